@@ -1,0 +1,1 @@
+"""The real agent CLIs, run under `recall wrap` against a scripted model."""

@@ -1,0 +1,29 @@
+"""The OpenAI Chat Completions API."""
+
+import json
+
+from tests.e2e.script import Say
+from tests.e2e.wire import event_stream, new_id
+
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+
+
+def is_turn(request):
+    return bool(request.body.get("tools"))
+
+
+def encode(reply, request):
+    if isinstance(reply, Say):
+        finish, delta = "stop", {"content": reply.text}
+    else:
+        function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+        call = {"index": 0, "id": new_id("call"), "type": "function", "function": function}
+        finish, delta = "tool_calls", {"tool_calls": [call]}
+    chunk = {"id": new_id("chatcmpl"), "object": "chat.completion.chunk", "model": request.body["model"]}
+    return event_stream(
+        [
+            {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+            {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": USAGE},
+        ],
+        end="data: [DONE]\n\n",
+    )
