@@ -1,0 +1,26 @@
+import pytest
+
+from tests.e2e import machine
+from tests.e2e.drivers import DRIVERS
+from tests.e2e.pages import Vault
+from tests.e2e.sandbox import open_sandbox
+
+
+@pytest.fixture
+def sandbox():
+    with open_sandbox() as opened:
+        yield opened
+
+
+@pytest.fixture
+def vault(sandbox):
+    return Vault(sandbox)
+
+
+@pytest.fixture(params=DRIVERS)
+def agent(request, sandbox, vault):
+    """Each agent in turn, unless the test names some with `only`."""
+    machine.require_cli(request.param)
+    driver = DRIVERS[request.param](sandbox, vault)
+    with driver.model.serving():
+        yield driver

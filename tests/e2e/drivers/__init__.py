@@ -1,0 +1,16 @@
+"""One driver per agent CLI."""
+
+import pytest
+
+from tests.e2e.drivers.claude import Claude
+from tests.e2e.drivers.codex import Codex
+from tests.e2e.drivers.gemini import Gemini
+from tests.e2e.drivers.opencode import Opencode
+from tests.e2e.drivers.pi import Pi
+
+DRIVERS = {driver.name: driver for driver in (Claude, Codex, Gemini, Opencode, Pi)}
+
+
+def only(*names):
+    """Mark a test to get just these agents from the `agent` fixture."""
+    return pytest.mark.parametrize("agent", names, indirect=True)

@@ -1,0 +1,98 @@
+"""Codex CLI, with a model in code mode: it has one tool, which runs JavaScript that calls the others."""
+
+import hashlib
+import json
+import re
+import shlex
+
+import tomlkit
+
+from tests.e2e import own
+from tests.e2e.drivers.base import Driver
+from tests.e2e.sandbox import write
+from tests.e2e.script import Call
+from tests.e2e.wire import responses
+
+
+def call(tool, argument):
+    return Call("exec", f"text(await tools.{tool}({json.dumps(argument)}))")
+
+
+def trusted_hash(event, handler):
+    hook = {"event_name": event, "hooks": [{**handler, "async": False}]}
+    return (
+        "sha256:"
+        + hashlib.sha256(json.dumps(hook, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    )
+
+
+class Codex(Driver):
+    name = "codex"
+    wire = responses
+    config_folder = ".codex"
+    headless = ("exec", "-")
+    resume = ("exec", "resume", "--last", "-")
+    ready = r"(?i)gpt-6\.2-sol.* · "
+    accept_keys = ("Down", "Enter")
+    refuse_keys = ("Enter",)
+
+    def configure(self):
+        self.sandbox.env["MOCK_KEY"] = "dummy"
+        provider = {
+            "name": "mock",
+            "base_url": f"{self.model.url}/v1",
+            "env_key": "MOCK_KEY",
+            "wire_api": "responses",
+            "request_max_retries": 0,
+            "stream_max_retries": 0,
+        }
+        self.update_toml(
+            model="gpt-6.2-sol",
+            model_provider="mock",
+            # Codex's own sandbox needs user namespaces, which some CI machines refuse.
+            sandbox_mode="danger-full-access",
+            approval_policy="on-request",
+            analytics={"enabled": False},
+            model_providers={"mock": provider},
+            projects={str(self.sandbox.project): {"trust_level": "trusted"}},
+        )
+
+    def update_toml(self, **keys):
+        path = self.config / "config.toml"
+        write(
+            path, tomlkit.dumps((tomlkit.loads(path.read_bytes()).unwrap() if path.exists() else {}) | keys)
+        )
+
+    def add_own_extras(self):
+        handler = {"type": "command", "command": own.hook_command("UserPromptSubmit"), "timeout": 30}
+        key = f"{self.config / 'config.toml'}:user_prompt_submit:0:0"
+        state = {key: {"trusted_hash": trusted_hash("user_prompt_submit", handler)}}
+        self.update_toml(
+            hooks={"UserPromptSubmit": [{"hooks": [handler]}], "state": state},
+            mcp_servers={own.NAME: {**own.SERVER, "required": True}},
+        )
+        own.write_skill(self.config / "skills")
+
+    def argv(self, *arguments, wrapped=True):
+        # Plain, the TUI would copy 400 MB and start a daemon. Wrapped, avoiding that is recall's job.
+        return super().argv(*([] if wrapped else ["--no-daemon"]), *arguments, wrapped=wrapped)
+
+    def shell(self, command):
+        return call("exec_command", {"cmd": command})
+
+    def edit(self, path, old, new):
+        return call(
+            "apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
+        )
+
+    def skill(self, name, request):
+        """Codex has no skill tool: the model reads the file at the path that it was given."""
+        listed = re.search(rf"\(file: (.*/{name}/SKILL\.md)\)", request.text)
+        if not listed:
+            return self.shell(f"echo no skill {name} was offered")
+        root, _, rest = listed[1].partition("/")
+        alias = re.search(rf"`{re.escape(root)}` = `(.*)`", request.text) if root else None
+        return self.shell(shlex.join(["cat", f"{alias[1]}/{rest}" if alias else listed[1]]))
+
+    def mcp(self, server, tool, arguments):
+        return call(f"mcp__{server}__{tool}", arguments)
