@@ -1,0 +1,76 @@
+"""What reaches the model under `recall wrap`. A launch takes seconds, so each run carries several checks."""
+
+import re
+
+import pytest
+
+from tests.e2e import pages
+from tests.e2e.drivers import only
+from tests.e2e.sandbox import write
+from tests.e2e.script import Edit, Mcp, Shell, Skill
+
+pytestmark = pytest.mark.e2e
+
+# Gemini CLI escapes the brackets.
+BLOCK = re.compile(r"(?:<|&lt;)recall-memory\b(.*?)(?:<|&lt;)/recall-memory", re.DOTALL)
+
+BUILD = """echo 'TypeError: Descriptors cannot be created directly.' >&2
+echo 'Error: duplicate symbol in descriptor pool' >&2
+exit 1
+"""
+
+
+def test_pages_arrive_when_they_apply_and_not_before(agent, sandbox):
+    write(sandbox.project / "build.sh", BUILD)
+    schema = write(sandbox.project / "db" / "001.sql", "old\n")
+
+    requests = agent.run(
+        pages.UNRELATED_PROMPT, Shell("sh build.sh"), Shell("uname -s"), Edit("db/001.sql", "old", "new")
+    )
+
+    assert [page.id for page in pages.PAGES if page.id in requests[0]] == []
+    assert [pages.found_in(request) for request in requests[1:]] == [
+        [pages.BY_FAILURE.id],
+        [pages.BY_FAILURE.id, pages.BY_COMMAND.id],
+        [pages.BY_FAILURE.id, pages.BY_COMMAND.id, pages.BY_PATH.id],
+    ]
+    assert schema.read_text() == "new\n"
+
+
+def test_prompt_brings_its_page_and_guards_skill_and_search_work(agent, sandbox, vault):
+    vault.arm(pages.ASK)
+    vault.arm(pages.DENY)
+
+    prompt, asked, denied, skill, search = agent.run(
+        pages.MATCHING_PROMPT,
+        Shell("touch asked-marker"),
+        Shell("touch denied-marker"),
+        Skill("recall"),
+        Mcp("recall", "search", {"query": "quokka invoices"}),
+    )
+
+    assert pages.found_in("\n".join(BLOCK.findall(prompt))) == [pages.BY_PROMPT.id]
+    assert list(sandbox.project.glob("*-marker")) == []
+    assert pages.ASK.reason in asked
+    assert pages.DENY.reason in denied
+    # Counted, because the MCP server's instructions may hold the same sentence.
+    assert skill.count("Cite the id of each page") > denied.count("Cite the id of each page")
+    assert pages.BY_SEARCH.id not in skill
+    assert pages.BY_SEARCH.id in search
+
+
+@pytest.mark.slow
+def test_page_is_pushed_once_across_a_resume(agent):
+    [first] = agent.run(pages.MATCHING_PROMPT)
+    [resumed] = agent.run(pages.MATCHING_PROMPT, resume=True)
+
+    assert resumed.count(pages.MATCHING_PROMPT) >= 2
+    assert [text.count(pages.BY_PROMPT.description) for text in (first, resumed)] == [1, 1]
+
+
+@only("pi")
+def test_subcommand_is_not_taken_for_a_prompt(agent, sandbox):
+    wrapped = sandbox.run(*agent.argv("list"))
+
+    assert agent.model.turns == agent.model.side_requests == []
+    assert wrapped.stdout == sandbox.run(*agent.argv("list", wrapped=False)).stdout
