@@ -1,0 +1,127 @@
+"""What an adapter tells wrap about its agent, and the helpers that adapters share for it."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from recall.core import _files, _text
+from recall.core._errors import Precondition
+from recall.core._memo import remembered
+from recall.core._paths import Home
+from recall.core._posix import probe
+from recall.skills._texts import text
+
+_Value = TypeVar("_Value")
+
+READING_TOOLS = ("search", "read")  # the only MCP tools that are pre-approved
+HOOK_TIMEOUT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Launch:
+    home: Home
+    folder: str  # for this launch's files, in recall's own storage
+    project_root: str
+    program: list[str]  # starts the agent
+    arguments: list[str]  # the user's
+    environment: dict[str, str]
+    hook: list[str]
+    mcp: list[str]
+    has_terminal: bool
+
+    @property
+    def hook_line(self) -> str:
+        # Exit 2 or 127 from a hook blocks the prompt, and that is what a deleted recall would give.
+        return f"{shlex.join(self.hook)} 2>/dev/null || true"
+
+    def user_folder(self, variable: str, default: str) -> str:
+        home = self.environment.get("HOME") or os.path.expanduser("~")
+        return os.path.abspath(self.environment.get(variable) or os.path.join(home, default))
+
+    def has_flag(self, *flags: str) -> bool:
+        return any(word.partition("=")[0] in flags for word in self._options())
+
+    def values_of(self, *flags: str) -> list[str]:
+        words = self._options()
+        joined = [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in flags]
+        return joined + [value for word, value in zip(words, words[1:], strict=False) if word in flags]
+
+    def remembered(self, question: str, files: Iterable[str], answer: Callable[[], _Value]) -> _Value:
+        """An answer that holds until the agent is upgraded or one of `files` changes."""
+        return remembered(self.home, f"{question} {self.program}", [self.program[0], *files], answer)
+
+    def _options(self) -> list[str]:
+        return self.arguments[: self.arguments.index("--")] if "--" in self.arguments else self.arguments
+
+
+@dataclass(frozen=True)
+class Injection:
+    arguments: list[str] = field(default_factory=list)  # go in front of the user's
+    environment: dict[str, str] = field(default_factory=dict)
+    own_files: dict[str, str] = field(default_factory=dict)  # by path within the launch's folder
+    user_files: dict[str, str] = field(default_factory=dict)  # by absolute path; journaled
+    user_folders: list[str] = field(default_factory=list)  # made by the agent for recall; journaled
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    title: str
+    package: str  # on npm
+    tested_version: str
+    signature: str  # a regex that finds this agent in the output of --version or --help
+    markers: tuple[str, ...]  # variables that it sets for the commands that it runs
+    sessionless: str  # the subcommands that start no session, and so get nothing injected
+    inject: Callable[[Launch], Injection]  # raises Precondition, with the reason, when it cannot
+
+    @property
+    def install_command(self) -> str:
+        return f"npm install -g {self.package}"
+
+
+def skill_files(root: str = "") -> dict[str, str]:
+    return {os.path.join(root, "skills", "recall", "SKILL.md"): text("recall", "SKILL.md")}
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+def javascript(constants: dict[str, Any], *sources: str) -> str:
+    """One self-contained module, from sources named by their path in this folder."""
+    folder = os.path.dirname(__file__)
+    parts = [_text.decode(_files.read_bytes(os.path.join(folder, name)) or b"") for name in sources]
+    return "\n".join([f"const RECALL = {json.dumps(constants)}", *parts])
+
+
+def parse_jsonc(source: str) -> Any:
+    """JSON that may have comments and trailing commas."""
+    string = r'("(?:[^"\\]|\\.)*+")'
+    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
+        source = re.sub(f"{string}|{extra}", lambda match: match[1] or " ", source, flags=re.DOTALL)
+    return json.loads(source)
+
+
+def settings_in(source: str) -> dict[str, Any]:
+    """An agent's JSON settings, from a path or inline. What cannot be read is the agent's to report."""
+    try:
+        text = source if source.lstrip().startswith("{") else _text.decode(_files.read_bytes(source) or b"")
+        settings = parse_jsonc(text)
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def require_flag(launch: Launch, flag: str) -> None:
+    """Refuse when the agent's own help no longer lists a flag. Output that is no help proves nothing."""
+
+    def is_missing() -> bool:
+        output = probe.ask([*launch.program, "--help"], launch.environment, patience=5).output
+        return "usage" in output.lower() and flag not in output
+
+    if launch.remembered(f"lacks {flag}", [], is_missing):
+        raise Precondition(f"this version has no {flag}")

@@ -1,0 +1,57 @@
+"""The hook envelope that Claude Code introduced and that Codex and Gemini CLI follow in part."""
+
+from __future__ import annotations
+
+from recall.adapters import _events
+from recall.adapters._events import Event, Verdict, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.adapters._events import Payload
+
+KINDS = {
+    "SessionStart": _events.SESSION_START,
+    "UserPromptSubmit": _events.PROMPT,
+    "PreToolUse": _events.BEFORE_TOOL,
+    "PostToolUse": _events.AFTER_TOOL,
+    "SessionEnd": _events.SESSION_END,
+}
+
+
+def read(payload: Payload, kinds: dict[str, str]) -> Event | None:
+    kind = kinds.get(text_in(payload, "hook_event_name"))
+    if kind is None:
+        return None
+    if kind == _events.SESSION_START and payload.get("source") == "compact":
+        kind = _events.COMPACTION
+    # A subagent has its parent's session id but a context of its own, which has seen no page yet.
+    session = "/".join(filter(None, (text_in(payload, "session_id"), text_in(payload, "agent_id"))))
+    return Event(kind, session, text_in(payload, "cwd"), text_in(payload, "prompt"))
+
+
+def write(payload: Payload, verdict: Verdict) -> Payload:
+    specific = {"additionalContext": verdict.context} if verdict.context else {}
+    if verdict.decision:
+        specific |= {"permissionDecision": verdict.decision, "permissionDecisionReason": verdict.reason}
+    output: Payload = {"systemMessage": verdict.notice} if verdict.notice else {}
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **specific}
+    return output
+
+
+def sample(event: Event, kinds: dict[str, str], tool: str, arguments: Payload) -> Payload:
+    name = next(name for name, kind in kinds.items() if kind == event.kind)
+    payload: Payload = {"hook_event_name": name, "session_id": event.session, "cwd": event.folder}
+    if event.kind == _events.PROMPT:
+        return payload | {"prompt": event.text}
+    return payload | {"tool_name": tool, "tool_input": arguments}
+
+
+def understand(output: Payload) -> Verdict:
+    specific = output.get("hookSpecificOutput")
+    return Verdict(
+        text_in(specific, "additionalContext"),
+        text_in(output, "systemMessage"),
+        text_in(specific, "permissionDecision"),
+        text_in(specific, "permissionDecisionReason"),
+    )

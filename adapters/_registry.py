@@ -1,0 +1,31 @@
+"""The agents. To add one, add its package and its name here."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from recall.adapters._agent import Agent
+    from recall.adapters._events import Dialect
+
+NAMES = ("claude", "codex", "gemini", "opencode", "pi")
+
+
+def _module(name: str, part: str) -> Any:
+    return __import__(f"recall.adapters.{name}.{part}", fromlist=["_"])
+
+
+def dialect(name: str) -> Dialect:
+    """Apart from `agent`, because the hook can afford to import only this."""
+    module: Dialect = _module(name, "_dialect")
+    return module
+
+
+def agent(name: str) -> Agent:
+    found: Agent = _module(name, "_inject").AGENT
+    return found
+
+
+def agents() -> list[Agent]:
+    return [agent(name) for name in NAMES]

@@ -1,0 +1,52 @@
+// Shared by the plugins for opencode and pi. Wrap puts `const RECALL = {...}` in front of it.
+// Both agents treat a throw in a hook as a veto, so nothing here throws or waits for long.
+import { spawn } from "node:child_process"
+
+const HOOK_TIMEOUT_MS = 5000
+
+function hook(payload) {
+  return new Promise((resolve) => {
+    try {
+      const input = JSON.stringify(payload)
+      const child = spawn(RECALL.hook[0], RECALL.hook.slice(1), { stdio: ["pipe", "pipe", "ignore"] })
+      const timer = setTimeout(() => {
+        child.kill("SIGKILL")
+        resolve({})
+      }, HOOK_TIMEOUT_MS)
+      let output = ""
+      const finish = () => {
+        clearTimeout(timer)
+        try {
+          resolve(JSON.parse(output) ?? {})
+        } catch {
+          resolve({})
+        }
+      }
+      child.on("error", finish).on("close", finish)
+      child.stdout.setEncoding("utf8").on("data", (chunk) => (output += chunk))
+      child.stdin.on("error", () => {}).end(input)
+    } catch {
+      resolve({})
+    }
+  })
+}
+
+// The hook's verdict on a tool call, after `confirm` has put a guard's question to the user.
+async function beforeTool(payload, confirm) {
+  const verdict = await hook({ ...payload, event: "before_tool" })
+  if (!verdict.recall_question) return verdict
+  let allowed = false
+  try {
+    allowed = (await confirm(verdict.recall_question)) === true
+  } catch {}
+  await hook({ ...payload, event: "before_tool", recall_answer: allowed ? "allowed" : "refused" })
+  return allowed ? {} : verdict.recall_refusal
+}
+
+function safely(handler) {
+  return async (...args) => {
+    try {
+      return await handler(...args)
+    } catch {}
+  }
+}

@@ -1,0 +1,54 @@
+"""The messages between the hook and recall's own JavaScript plugins. `_shim.js` is the other end."""
+
+from __future__ import annotations
+
+from recall.adapters import _events
+from recall.adapters._events import Event, Verdict, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.adapters._events import Payload
+
+_KINDS = (
+    _events.SESSION_START,
+    _events.PROMPT,
+    _events.BEFORE_TOOL,
+    _events.AFTER_TOOL,
+    _events.COMPACTION,
+    _events.SESSION_END,
+)
+
+
+def read(payload: Payload, *path_keys: str) -> Event | None:
+    if payload.get("event") not in _KINDS:
+        return None
+    event = Event(
+        payload["event"], text_in(payload, "session"), text_in(payload, "cwd"), text_in(payload, "text")
+    )
+    event.can_ask = lambda: payload.get("canAsk") is True
+    event.paths = _events.paths_in(payload.get("args"), *path_keys)
+    if payload.get("tool") == "bash":
+        event.command = text_in(payload, "args", "command")
+    if event.kind == _events.AFTER_TOOL and not (event.command and payload.get("failed")):
+        event.text = ""
+    return event
+
+
+def write(payload: Payload, verdict: Verdict) -> Payload:
+    if verdict.decision == "ask":
+        return {_events.QUESTION: verdict.reason, _events.REFUSAL: {"deny": verdict.refusal}}
+    output = {"context": verdict.context, "notice": verdict.notice, "deny": verdict.reason}
+    return {key: value for key, value in output.items() if value}
+
+
+def sample(event: Event, path_key: str) -> Payload:
+    payload = {"event": event.kind, "session": event.session, "cwd": event.folder, "text": event.text}
+    if event.paths:
+        return payload | {"tool": "write", "args": {path_key: event.paths[0]}}
+    return payload | {"tool": "bash", "args": {"command": event.command}}
+
+
+def understand(output: Payload) -> Verdict:
+    reason = text_in(output, _events.QUESTION) or text_in(output, "deny")
+    decision = "ask" if _events.QUESTION in output else "deny" if reason else ""
+    return Verdict(text_in(output, "context"), text_in(output, "notice"), decision, reason)

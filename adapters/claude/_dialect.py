@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+import os
+
+from recall.adapters import _envelope, _events
+from recall.adapters._events import Event, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.adapters._events import Payload
+
+KINDS = _envelope.KINDS | {"PostToolUseFailure": _events.AFTER_TOOL}
+_MACHINE_MADE = (
+    "<task-notification",
+    "<system-reminder",
+    "<teammate-message",
+    "<local-command-",
+    "<bash-std",
+)
+
+write = _envelope.write
+understand = _envelope.understand
+
+
+def read(payload: Payload) -> Event | None:
+    event = _envelope.read(payload, KINDS)
+    if event is None or event.text.lstrip().startswith(_MACHINE_MADE):
+        return None
+    event.can_ask = lambda: os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+    event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "notebook_path", "path")
+    if payload.get("tool_name") in ("Bash", "Monitor"):
+        event.command = text_in(payload, "tool_input", "command")
+        event.text = "" if payload.get("is_interrupt") else text_in(payload, "error")
+    return event
+
+
+def sample(event: Event) -> Payload:
+    if event.paths:
+        return _envelope.sample(event, KINDS, "Write", {"file_path": event.paths[0]})
+    return _envelope.sample(event, KINDS, "Bash", {"command": event.command})

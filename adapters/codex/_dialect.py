@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from recall.adapters import _envelope, _events
+from recall.adapters._events import Event, Verdict, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.adapters._events import Payload
+
+
+def read(payload: Payload) -> Event | None:
+    event = _envelope.read(payload, _envelope.KINDS)
+    if event is None or event.text.lstrip().startswith(("<hook_prompt", "<subagent_notification")):
+        return None
+    # Codex runs the command if a hook answers "ask". Only the MCP server can put a question.
+    event.can_ask = lambda: payload.get("canAsk") is True
+    tool, command = payload.get("tool_name"), text_in(payload, "tool_input", "command")
+    event.paths = _events.patch_paths(command) + _events.paths_in(payload.get("tool_input"), "path")
+    if tool == "Bash":
+        event.command = command
+        if event.kind == _events.AFTER_TOOL:
+            from recall.adapters.codex._failure import reads_as_error
+
+            output = text_in(payload, "tool_response")
+            event.text = output if reads_as_error(command, output) else ""
+    return event
+
+
+def write(payload: Payload, verdict: Verdict) -> Payload:
+    if verdict.decision != "ask":
+        return _envelope.write(payload, verdict)
+    refusal = _envelope.write(payload, Verdict(decision="deny", reason=verdict.refusal))
+    return {_events.QUESTION: verdict.reason, _events.REFUSAL: refusal}
+
+
+def sample(event: Event) -> Payload:
+    if not event.paths:
+        return _envelope.sample(event, _envelope.KINDS, "Bash", {"command": event.command})
+    patch = f"*** Begin Patch\n*** Update File: {event.paths[0]}\n*** End Patch"
+    return _envelope.sample(event, _envelope.KINDS, "apply_patch", {"command": patch})
+
+
+def understand(output: Payload) -> Verdict:
+    if question := text_in(output, _events.QUESTION):
+        return Verdict(decision="ask", reason=question)
+    return _envelope.understand(output)

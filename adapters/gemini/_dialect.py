@@ -1,0 +1,75 @@
+from __future__ import annotations
+
+import os
+
+from recall.adapters import _envelope, _events
+from recall.adapters._events import Event, Verdict, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.adapters._events import Payload
+
+KINDS = {
+    "SessionStart": _events.SESSION_START,
+    "BeforeAgent": _events.PROMPT,
+    "BeforeTool": _events.BEFORE_TOOL,
+    "AfterTool": _events.AFTER_TOOL,
+    "SessionEnd": _events.SESSION_END,
+}
+# Set by wrap only when someone can answer, to the policy paths that were on the command line.
+ATTENDED = "GEMINI_CLI_RECALL_ATTENDED"
+_SHELL = "run_shell_command"
+
+
+def read(payload: Payload) -> Event | None:
+    event = _envelope.read(payload, KINDS)
+    if event is None or event.text.startswith(("System: ", "Please continue.", "<state_snapshot>")):
+        return None
+    event.text = _typed(event.text)
+    event.can_push = event.kind != _events.BEFORE_TOOL
+    event.can_ask = lambda: _can_ask(text_in(payload, "tool_name"), event.folder)
+    event.compaction_mark = (text_in(payload, "transcript_path"), b'"<state_snapshot>')
+    event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "dir_path")
+    if payload.get("tool_name") == _SHELL:
+        event.command, event.paths = text_in(payload, "tool_input", "command"), []
+        response = payload.get("tool_response")
+        output = _events.joined_text(response.get("llmContent")) if isinstance(response, dict) else ""
+        body, mark, code = output.rpartition("\nExit Code: ")
+        event.text = body.partition("Output: ")[2] if mark and not code.startswith("0") else ""
+    return event
+
+
+def _typed(prompt: str) -> str:
+    """Without what hooks put in front and what `@file` put behind."""
+    return (
+        prompt.partition("--- Content from referenced files ---")[0].rpartition("</hook_context>")[2].strip()
+    )
+
+
+def _can_ask(tool: str, folder: str) -> bool:
+    # Asking hangs a headless run. GEMINI_CLI marks a Gemini that another one started from its shell.
+    if not os.environ.get(ATTENDED) or os.environ.get("GEMINI_CLI"):
+        return False
+    from recall.adapters.gemini._policies import has_deny_rule
+
+    return not has_deny_rule(tool, folder, os.environ[ATTENDED])
+
+
+def write(payload: Payload, verdict: Verdict) -> Payload:
+    if verdict.decision == "ask":
+        return {"decision": "ask", "systemMessage": verdict.reason}
+    if verdict.decision:
+        return {"decision": "deny", "reason": verdict.reason, "systemMessage": verdict.notice}
+    return _envelope.write(payload, verdict)
+
+
+def sample(event: Event) -> Payload:
+    if event.paths:
+        return _envelope.sample(event, KINDS, "write_file", {"file_path": event.paths[0]})
+    return _envelope.sample(event, KINDS, _SHELL, {"command": event.command})
+
+
+def understand(output: Payload) -> Verdict:
+    verdict = _envelope.understand(output)
+    verdict.decision, verdict.reason = text_in(output, "decision"), text_in(output, "reason")
+    return verdict

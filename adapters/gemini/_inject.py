@@ -1,0 +1,96 @@
+"""Gemini CLI has no flag for hooks, so recall journals an extension into the user's `.gemini`.
+
+The extension is the same for every wrap. It runs the commands that wrap puts in the environment, and so
+does nothing in a plain session. Only names that start with GEMINI_CLI_ always reach hooks and servers.
+"""
+
+import json
+import os
+import shlex
+
+from recall.adapters import _agent
+from recall.adapters._agent import Agent, Injection, Launch, as_json, settings_in
+from recall.adapters.gemini._dialect import ATTENDED, KINDS
+from recall.core._errors import Precondition
+from recall.core._version import VERSION
+
+_HOOK = "GEMINI_CLI_RECALL_HOOK"
+_SERVER = "GEMINI_CLI_RECALL_SERVER"
+_TOOLS = "^(run_shell_command|read_file|write_file|replace|grep_search|glob|list_directory)$"
+
+
+def _inject(launch: Launch) -> Injection:
+    config = os.path.join(launch.user_folder("GEMINI_CLI_HOME", ""), ".gemini")
+    chosen = _split(launch.values_of("-e", "--extensions"))
+    _check(launch, config, chosen)
+    # Gemini expands $NAME in these files itself, unquoted. It leaves ${NAME-} to the shell.
+    command = f'eval "${{{_HOOK}-}}" 2>/dev/null || true'
+    handler = {
+        "type": "command",
+        "name": "recall",
+        "command": command,
+        "timeout": _agent.HOOK_TIMEOUT_SECONDS * 1000,
+    }
+    hooks = {name: [({"matcher": _TOOLS} if "Tool" in name else {}) | {"hooks": [handler]}] for name in KINDS}
+    server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"']}
+    extension = os.path.join(config, "extensions", "recall")
+    manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server}}
+    is_attended = launch.has_terminal and not launch.has_flag("-p", "--prompt", "--acp", "--experimental-acp")
+    policies = _split(launch.values_of("--policy", "--admin-policy"))
+    return Injection(
+        arguments=["--extensions=recall"] if chosen and "recall" not in chosen else [],
+        environment={
+            _HOOK: shlex.join(launch.hook),
+            _SERVER: shlex.join(launch.mcp),
+            ATTENDED: json.dumps(policies) if is_attended and not _is_ci(launch) else "",
+        },
+        user_files={
+            os.path.join(extension, "gemini-extension.json"): as_json(manifest),
+            os.path.join(extension, "hooks", "hooks.json"): as_json({"hooks": hooks}),
+            **_agent.skill_files(extension),
+            os.path.join(config, "policies", "recall-wrap.toml"): _approvals(),
+        },
+    )
+
+
+def _is_ci(launch: Launch) -> bool:
+    """Gemini goes headless there even on a terminal."""
+    return "true" in (launch.environment.get("CI"), launch.environment.get("GITHUB_ACTIONS"))
+
+
+def _split(values: list[str]) -> list[str]:
+    return [part.strip() for value in values for part in value.split(",")]
+
+
+def _approvals() -> str:
+    """Gemini ignores allow rules inside an extension. At priority 0, any rule of the user's wins."""
+    targets = [f'mcpName = "recall"\ntoolName = "{tool}"' for tool in _agent.READING_TOOLS]
+    targets.append("""toolName = "activate_skill"\nargsPattern = '"name":"recall"'""")
+    rules = (f'\n[[rule]]\n{target}\ndecision = "allow"\npriority = 0\n' for target in targets)
+    return "# Written by `recall wrap`, which removes it when its last session ends.\n" + "".join(rules)
+
+
+def _check(launch: Launch, config: str, extensions: list[str]) -> None:
+    if extensions == ["none"]:
+        raise Precondition("`-e none` loads no extension")
+    if launch.has_flag("-s", "--sandbox"):
+        raise Precondition("recall cannot be reached from inside its sandbox")
+    for folder in ("/etc/gemini-cli", os.path.join(launch.project_root, ".gemini"), config):
+        path = os.path.join(folder, "settings.json")
+        hooks = settings_in(path).get("hooksConfig")
+        if isinstance(hooks, dict) and "enabled" in hooks:
+            if hooks["enabled"] is False:
+                raise Precondition(f"hooksConfig.enabled is false in {path}")
+            return
+
+
+AGENT = Agent(
+    name="gemini",
+    title="Gemini CLI",
+    package="@google/gemini-cli",
+    tested_version="0.72.0",
+    signature=r"^Usage: gemini ",
+    markers=("GEMINI_CLI", "GEMINI_SESSION_ID"),
+    sessionless="extension extensions gemma hook hooks models",
+    inject=_inject,
+)

@@ -1,0 +1,71 @@
+"""opencode takes a plugin from an environment variable, and a second one for the TUI's dialog."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from recall.adapters import _agent
+from recall.adapters._agent import Agent, Injection, Launch, as_json, javascript
+from recall.core._errors import Precondition
+from recall.core._paths import is_within
+
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
+_TUI_CONFIG = "OPENCODE_TUI_CONFIG"
+_RETRIES = "npm_config_fetch_retries"
+_ORIGINALS = "RECALL_WRAP_ORIGINALS"
+
+
+def _inject(launch: Launch) -> Injection:
+    if launch.has_flag("--pure", "--attach") or launch.arguments[:1] == ["attach"]:
+        raise Precondition("--pure and attach load no plugin")
+    folder, given = Path(launch.folder), launch.environment
+    config = _users_config(launch)
+    config["plugin"].append((folder / "plugin.js").as_uri())
+    # With any plugin opencode first runs its own npm install, which offline retries for over a minute.
+    environment = {_CONFIG: json.dumps(config), _RETRIES: given.get(_RETRIES) or "0"}
+    # The variable names one file. If it is the user's there is no dialog, and guards deny.
+    if not given.get(_TUI_CONFIG) or is_within(given[_TUI_CONFIG], launch.home.launches):
+        environment[_TUI_CONFIG] = str(folder / "tui.json")
+    originals = json.dumps({name: given.get(name, "") for name in environment})
+    constants = {
+        "hook": launch.hook,
+        "mcp": launch.mcp,
+        "skills": str(folder / "skills"),
+        "channel": "recall-guard",
+        "originals": _ORIGINALS,
+    }
+    return Injection(
+        environment=environment | {_ORIGINALS: originals},
+        own_files={
+            "plugin.js": javascript(constants, "_shim.js", os.path.join("opencode", "_plugin.js")),
+            "dialog.js": javascript(constants, os.path.join("opencode", "_dialog.js")),
+            "tui.json": as_json({"plugin": [(folder / "dialog.js").as_uri()]}),
+            **_agent.skill_files(),
+        },
+    )
+
+
+def _users_config(launch: Launch) -> dict[str, Any]:
+    """What the user has in the variable, less the plugin of a wrap that this one runs inside."""
+    ours = Path(launch.home.launches).as_uri()
+    try:
+        config: dict[str, Any] = _agent.parse_jsonc(launch.environment.get(_CONFIG, "").strip() or "{}")
+        return config | {
+            "plugin": [item for item in config.get("plugin", []) if not str(item).startswith(ours)]
+        }
+    except (ValueError, TypeError, AttributeError):
+        raise Precondition(f"{_CONFIG} is set and is not a JSON object") from None
+
+
+AGENT = Agent(
+    name="opencode",
+    title="opencode",
+    package="opencode-ai",
+    tested_version="1.19.5",
+    signature=r"^\s*opencode run ",
+    markers=("OPENCODE",),
+    sessionless="agent auth completion db export import models plugin providers "
+    "session stats uninstall upgrade",
+    inject=_inject,
+)

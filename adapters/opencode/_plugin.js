@@ -1,0 +1,85 @@
+// The server half: hooks, skill and MCP server. It runs in the TUI's worker, or alone under `run`.
+const DIALOG_ANSWERS_WITHIN_MS = 1000
+
+// One exchange with the TUI half. Resolves to undefined when there is none in this process.
+function tellDialog(question) {
+  return new Promise((resolve) => {
+    const channel = new BroadcastChannel(RECALL.channel)
+    const id = crypto.randomUUID()
+    const finish = (answer) => {
+      channel.close()
+      resolve(answer)
+    }
+    const timer = setTimeout(finish, DIALOG_ANSWERS_WITHIN_MS)
+    channel.onmessage = ({ data }) => {
+      if (data.id !== id) return
+      clearTimeout(timer)
+      if ("allowed" in data) finish(data.allowed)
+    }
+    channel.postMessage({ id, question })
+  })
+}
+
+export const Recall = async ({ client, directory }) => {
+  const parents = new Map()
+  const started = new Set()
+  let hasDialog = false
+  const announcements = new BroadcastChannel(RECALL.channel)
+  announcements.onmessage = ({ data }) => (hasDialog ||= data.present === true)
+  announcements.unref?.()
+  announcements.postMessage({ hello: true })
+
+  const send = async (event, session, more) => {
+    const verdict = await hook({ event, session, cwd: directory, ...more })
+    show(verdict)
+    return verdict
+  }
+  const show = safely(async ({ notice }) => {
+    if (notice) await client.tui.showToast({ body: { message: notice, variant: "info", duration: 6000 } })
+  })
+  const isSubagent = async (id) => {
+    if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data?.parentID)
+    return Boolean(parents.get(id))
+  }
+
+  return {
+    config: safely((config) => {
+      // Set here because one config source's skills.paths replaces another's.
+      config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), RECALL.skills] }
+      const name = config.mcp?.recall ? "recall_memory" : "recall"
+      config.mcp = { ...config.mcp, [name]: { type: "local", command: RECALL.mcp } }
+    }),
+    "shell.env": safely((_, output) => {
+      // The model's commands get the user's own values back.
+      Object.assign(output.env, JSON.parse(process.env[RECALL.originals] ?? "{}"))
+    }),
+    event: safely(async ({ event: { type, properties } }) => {
+      if (type === "session.created") parents.set(properties.sessionID, properties.info?.parentID)
+      if (type === "session.compacted") await send("compaction", properties.sessionID)
+    }),
+    "chat.message": safely(async ({ sessionID }, { message, parts }) => {
+      const isNew = !started.has(sessionID)
+      started.add(sessionID)
+      if (await isSubagent(sessionID)) return
+      if (isNew) await send("session_start", sessionID)
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      if (!typed.length) return
+      const { context } = await send("prompt", sessionID, { text: typed.map((part) => part.text).join("\n") })
+      const id = `${parts.at(-1).id}r`
+      if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context })
+    }),
+    "tool.execute.before": async ({ tool, sessionID }, output) => {
+      const call = { session: sessionID, cwd: directory, tool, args: output?.args, canAsk: hasDialog }
+      const verdict = await beforeTool(call, tellDialog)
+      show(verdict)
+      if (verdict.deny) throw new Error(verdict.deny)
+    },
+    "tool.execute.after": safely(async ({ tool, sessionID, args }, output) => {
+      if (typeof output.output !== "string") return
+      const failed = Boolean(output.metadata?.exit)
+      const { context } = await send("after_tool", sessionID, { tool, args, failed, text: failed ? output.output : "" })
+      if (context) output.output += `\n\n${context}`
+    }),
+    dispose: safely(() => announcements.close()),
+  }
+}

@@ -1,0 +1,47 @@
+export default function (pi) {
+  const on = (name, handler) => pi.on(name, safely(handler))
+  const about = (ctx) => ({ session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd })
+  const show = (verdict, ctx) => {
+    if (verdict.notice) ctx.ui.notify(verdict.notice, "info")
+    return verdict
+  }
+  const send = async (event, ctx, more) => show(await hook({ event, ...about(ctx), ...more }), ctx)
+  const message = (content) => ({ customType: "recall", content, display: false })
+  // Joins the next request. Any other way of delivering it would cost a model call of its own.
+  const note = (content) => content && pi.sendMessage(message(content), { triggerTurn: false })
+  let source
+
+  if (RECALL.mcp) {
+    const [command, ...args] = RECALL.mcp
+    safely(() => pi.registerMcpServer("recall", { command, args, exposure: "direct" }))()
+  }
+  on("resources_discover", () => ({ skillPaths: [RECALL.skills] }))
+  on("session_start", async (_, ctx) => void (await send("session_start", ctx)))
+  on("session_compact", async (_, ctx) => void (await send("compaction", ctx)))
+
+  on("input", async (event, ctx) => {
+    source = event.source
+    // A prompt typed while the agent works never reaches before_agent_start.
+    if (event.streamingBehavior) note((await send("prompt", ctx, { text: event.text, source })).context)
+  })
+  on("before_agent_start", async (event, ctx) => {
+    if ((event.messageType ?? "user") !== "user") return
+    const { context } = await send("prompt", ctx, { text: event.prompt, source })
+    if (context) return { message: message(context) }
+  })
+
+  on("tool_call", async (event, ctx) => {
+    const call = { ...about(ctx), tool: event.toolName, args: event.input, canAsk: ctx.hasUI }
+    const verdict = await beforeTool(call, (question) => ctx.ui.confirm("recall guard", question))
+    safely(show)(verdict, ctx)
+    if (verdict.deny) return { block: true, reason: verdict.deny }
+    note(verdict.context)
+  })
+  on("tool_result", async (event, ctx) => {
+    const failed = event.isError
+    const text = failed ? event.content.map((part) => part.text ?? "").join("\n") : ""
+    const { context } = await send("after_tool", ctx, { tool: event.toolName, args: event.input, failed, text })
+    if (!context) return
+    return { content: [...event.content, { type: "text", text: context }], structuredContent: event.structuredContent }
+  })
+}

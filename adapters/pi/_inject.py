@@ -1,0 +1,36 @@
+"""pi takes one extension by flag, which brings the hooks, the skill and the MCP server."""
+
+import os
+
+from recall.adapters import _agent
+from recall.adapters._agent import Agent, Injection, Launch, javascript
+
+
+def _inject(launch: Launch) -> Injection:
+    _agent.require_flag(launch, "--extension")
+    # With these flags pi has no MCP client, and registering a server would print an error.
+    has_mcp = not launch.has_flag("--no-mcp", "-ne", "--no-extensions")
+    constants = {
+        "hook": launch.hook,
+        "mcp": has_mcp and launch.mcp,
+        "skills": os.path.join(launch.folder, "skills"),
+    }
+    return Injection(
+        arguments=["-e", os.path.join(launch.folder, "recall.js")],
+        own_files={
+            "recall.js": javascript(constants, "_shim.js", os.path.join("pi", "_extension.js")),
+            **_agent.skill_files(),
+        },
+    )
+
+
+AGENT = Agent(
+    name="pi",
+    title="pi",
+    package="@earendil-works/pi-coding-agent",
+    tested_version="1.10.0",
+    signature=r"^pi - AI coding assistant",
+    markers=("PI_CODING_AGENT",),
+    sessionless="auth config install list mcp remove uninstall update",
+    inject=_inject,
+)

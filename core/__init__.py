@@ -1,0 +1,1 @@
+"""Config, paths, project identity, redaction, errors, atomic files and the journal. All private."""

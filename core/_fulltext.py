@@ -1,0 +1,28 @@
+"""How words go into SQLite's FTS5 and how a query comes out of any text."""
+
+from recall.core._words import is_cjk, words
+
+TOKENIZER = "porter unicode61 remove_diacritics 2"
+_MOST_TERMS = 64
+_FILLER = frozenset(
+    (
+        "a an and are as at be been but by can could did do does for from had has have how i if in is it "
+        "its me my of on or our should so that the their them then there these they this to was we were "
+        "what when where which who why will with would you your"
+    ).split()
+)
+
+
+def indexed(text: str) -> str:
+    return " ".join(words(text))
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct words worth searching for. Filler counts only when there is nothing else."""
+    terms = list(dict.fromkeys(words(text)))
+    return ([term for term in terms if term not in _FILLER] or terms)[:_MOST_TERMS]
+
+
+def any_of(terms: list[str]) -> str:
+    """An FTS5 query. Terms hold only letters and digits and are quoted, so none is an operator."""
+    return " OR ".join(f'"{term}"' + ("*" if len(term) == 1 and is_cjk(term) else "") for term in terms)

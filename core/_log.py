@@ -1,0 +1,72 @@
+"""The hook log: JSON lines, private to the user, rotated. Callers redact with `excerpt`."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from recall.core import _files, _json
+from recall.core._errors import StorageFailed
+from recall.core._paths import Home
+from recall.core._redact import redact
+from recall.core._text import ends_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_ROTATE_AT = 4 << 20
+_OLD_FILES = 3
+_MOST_TEXT = 8000
+_MOST_REDACTED = 200_000
+
+
+def excerpt(text: str) -> str:
+    """Redacted first and cut second, since a cut can make a secret unrecognisable."""
+    if len(text) > _MOST_REDACTED:
+        return redact(text[: 2 * _MOST_TEXT])[: _MOST_TEXT // 2] + "\n…"
+    return ends_of(redact(text), _MOST_TEXT)
+
+
+def append(home: Home, entry: dict[str, Any]) -> None:
+    """Never raises: a log that cannot be written must not stop anything."""
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    line = _json.dumps({"version": 1, "time": stamp, **entry}) + "\n"
+    try:
+        descriptor = _files.open_private(home.hook_log, os.O_WRONLY | os.O_APPEND)
+        try:
+            os.write(descriptor, line.encode())
+            full = os.fstat(descriptor).st_size > _ROTATE_AT
+        finally:
+            os.close(descriptor)
+        if full:
+            _rotate(home)
+    except (OSError, StorageFailed):
+        pass
+
+
+def entries(home: Home) -> Iterator[dict[str, Any]]:
+    """Oldest first. A line torn by a full disk is skipped."""
+    for path in reversed(_names(home)):
+        for line in (_files.read_bytes(path) or b"").splitlines():
+            try:
+                entry = _json.loads(line)
+            except ValueError:
+                continue
+            if isinstance(entry, dict) and "time" in entry:
+                yield entry
+
+
+def _names(home: Home) -> list[str]:
+    return [home.hook_log, *(f"{home.hook_log}.{number}" for number in range(1, _OLD_FILES + 1))]
+
+
+def _rotate(home: Home) -> None:
+    with _files.Lock(home.hook_log + ".lock", patience=0):
+        if os.path.getsize(home.hook_log) <= _ROTATE_AT:
+            return
+        names = _names(home)
+        for newer, older in reversed(list(zip(names, names[1:], strict=False))):
+            if os.path.exists(newer):
+                os.replace(newer, older)

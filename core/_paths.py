@@ -1,0 +1,59 @@
+"""Where recall keeps its own files."""
+
+from __future__ import annotations
+
+import os
+
+
+class Home:
+    """recall's four folders. The hook gets them from its launch record; everything else calls `find`."""
+
+    def __init__(self, config: str, data: str, state: str, cache: str) -> None:
+        self.config = config
+        self.data = data
+        self.state = state
+        self.cache = cache
+        self.config_file = os.path.join(config, "config.toml")
+        self.personal_vault = os.path.join(data, "vault")
+        self.arming = os.path.join(data, "guards.json")
+        self.hook_log = os.path.join(state, "logs", "hooks.jsonl")
+        self.sessions = os.path.join(state, "sessions")
+        self.launches = os.path.join(state, "launches")
+
+    @classmethod
+    def under(cls, root: str) -> Home:
+        return cls(root, root, os.path.join(root, "state"), os.path.join(root, "cache"))
+
+    @classmethod
+    def find(cls) -> Home:
+        if root := os.environ.get("RECALL_HOME"):
+            return cls.under(absolute(root))
+        from platformdirs import PlatformDirs
+
+        dirs = PlatformDirs("recall", appauthor=False)
+        return cls(dirs.user_config_dir, dirs.user_data_dir, dirs.user_state_dir, dirs.user_cache_dir)
+
+    def folders(self) -> list[str]:
+        return [self.config, self.data, self.state, self.cache]
+
+    def vault_cache(self, vault: str) -> str:
+        return os.path.join(self.cache, "vaults", short_hash(vault))
+
+    def vault_state(self, vault: str) -> str:
+        return os.path.join(self.state, "vaults", short_hash(vault))
+
+
+def absolute(path: str) -> str:
+    return os.path.realpath(os.path.expanduser(path))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def short_hash(content: str | bytes) -> str:
+    # hashlib would load OpenSSL, which the hook cannot afford.
+    from _blake2 import blake2b
+
+    data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
+    return blake2b(data, digest_size=10).hexdigest()

@@ -1,0 +1,77 @@
+"""Take secrets out of text before it is stored. Commit hashes and UUIDs stay.
+
+Each rule has needles, one of which is in everything that it matches. Most text holds none, and then
+no regex is compiled or run, which is what lets the hook afford this.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+
+MARK = "[redacted]"
+
+_NAMES = ("password", "passwd", "passphrase", "secret", "token", "key", "credential", "credentials", "pwd")
+_NAME = (
+    r"(?:passw(?:or)?d|passphrase|secret|(?<![a-z])pwd(?==\w)|token|credentials?"
+    r"|(?:api|access|secret|private|auth|account|signing|encryption|license|master)[_-]?key"
+    r"|(?-i:(?<![a-zA-Z])KEY|_PASS))"
+)
+# A quoted value, or a bare one that is not a variable, a call, a small number or a type's name.
+_VALUE = (
+    r"""(?P<secret>(?<=")[^"\n$]{4,}+(?=")|(?<=')[^'\n$]{4,}+(?=')"""
+    r"""|(?![$<{\[(=]|(?:str|string|none|null|true|false|number|int|bool|boolean)\b|\d{1,5}\b(?![^\s,;]))"""
+    r"""[^\s"'`,;&()]{4,}+(?!\())"""
+)
+
+
+def _assigned(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name + sign for name in names for sign in ("=", ":", " =", '"', "'", '\\"'))
+
+
+_RULES: list[tuple[tuple[str, ...], str]] = [
+    (("<private>",), r"(?is)<private>.*?(?:</private>|\Z)"),
+    (
+        ("private key",),
+        r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r".*?(?:-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|\Z)",
+    ),
+    (("eyj",), r"\beyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
+    (("sk-",), r"(?<![A-Za-z0-9-])sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
+    (("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_\w{10,}"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\b(?:gh[pousr]|github_pat)_\w{20,}"),
+    (("glpat-", "xox", "xapp-", "pypi-age"), r"\b(?:glpat-|xox[a-z]-|xapp-|pypi-AgE)[\w-]{10,}"),
+    (("akia", "asia"), r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b"),
+    (("aiza", "ya29.", "gocspx-"), r"\b(?:AIza|ya29\.|GOCSPX-)[\w-]{20,}"),
+    (("npm_", "hf_", "gsk_", "xai-", "dop_v1_"), r"\b(?:npm_|hf_|gsk_|xai-|dop_v1_)[A-Za-z0-9]{30,}"),
+    (("sg.",), r"\bSG\.[\w-]{16,}+\.[\w-]{16,}"),
+    (("hooks.slack.com/",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
+    (("@",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,})"),
+    (
+        ("authorization",),
+        r"""(?i)authorization["']?: ?["']?(?:basic|token|bearer) (?P<secret>[\w.~+/=-]{8,})""",
+    ),
+    (("--password ", "--token ", "--api-key "), r"--(?:password|token|api-key) (?P<secret>[^\s$<-]\S{3,})"),
+    (_assigned((*_NAMES, "_pass")), rf"""(?i){_NAME}(?:\\?["'])? ?[=:] {{0,3}}(?:\\?["'])?{_VALUE}"""),
+]
+
+
+def _hide(match: re.Match[str]) -> str:
+    if "secret" not in match.re.groupindex:
+        return MARK
+    start, end = match.span("secret")
+    return match.string[match.start() : start] + MARK + match.string[end : match.end()]
+
+
+def redact(text: str) -> str:
+    lowered = text.lower()
+    for needles, pattern in _RULES:
+        if needles == ("@",) and "://" not in text:
+            continue
+        if any(needle in lowered for needle in needles):
+            import re
+
+            text = re.sub(pattern, _hide, text, flags=re.ASCII)
+    return text

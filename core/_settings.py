@@ -1,0 +1,50 @@
+"""The settings that exist, with their types, defaults and meanings."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="ignore")
+
+
+class _Push(_Table):
+    enabled: bool = Field(True, description="Push pages at all. Guards hold either way.")
+    max_pages: int = Field(3, ge=1, le=50, description="The most pages in one push.")
+
+
+class _Log(_Table):
+    text: bool = Field(True, description="Keep the redacted text of prompts and commands in the hook log.")
+
+
+class Settings(_Table):
+    vault: str = Field("", description="The vault for folders that have none bound. Empty: the personal one.")
+    push: _Push = _Push()
+    log: _Log = _Log()
+
+
+def flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    result = {}
+    for key, value in table.items():
+        result.update(flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value})
+    return result
+
+
+def descriptions(model: type[BaseModel] = Settings, prefix: str = "") -> dict[str, str]:
+    result = {}
+    for key, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            result.update(descriptions(type(field.default), f"{prefix}{key}."))
+        else:
+            result[prefix + key] = field.description or ""
+    return result
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error on one line, without the rejected values, which may be secret."""
+    return "; ".join(
+        ".".join(map(str, item["loc"])) + ": " * bool(item["loc"]) + item["msg"].removeprefix("Value error, ")
+        for item in error.errors()[:8]
+    )

@@ -1,0 +1,3 @@
+from recall.launcher._cli import main
+
+main()

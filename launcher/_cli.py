@@ -1,0 +1,94 @@
+"""The `recall` command: it picks a command's module, and is the one place where errors become exit codes."""
+
+import importlib
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from recall.core._errors import Cancelled, InvalidInput, RecallError, StorageFailed
+from recall.core._version import VERSION
+from recall.launcher._render import emit_error
+
+_PANELS = {
+    "Agents": ("wrap", "unwrap", "status", "mcp"),
+    "Memory": ("search", "list", "show", "add", "match", "guard"),
+    "Set-up": ("demo", "init", "config", "doctor"),
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"recall {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """One long-term memory for all your coding agents. Start with `recall wrap AGENT`."""
+
+
+def build(first_argument: str = "") -> typer.Typer:
+    """Only the command that is about to run is imported, since each launch waits for it."""
+    commands = {name: panel for panel, names in _PANELS.items() for name in names}
+    app = typer.Typer(
+        pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback()(_root)
+    for name in [first_argument] if first_argument in commands else commands:
+        module = importlib.import_module(f"recall.launcher._commands.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name, rich_help_panel=commands[name])
+        else:
+            settings = getattr(module, "CONTEXT", None)
+            app.command(name, rich_help_panel=commands[name], context_settings=settings)(module.run)
+    return app
+
+
+def _use_utf8() -> None:
+    """Whatever the locale says: paths, pages and JSON are UTF-8."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher", *sys.argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _as_recall_error(error: BaseException) -> RecallError:
+    if isinstance(error, RecallError):
+        return error
+    if isinstance(error, typer.Abort | KeyboardInterrupt):
+        return Cancelled("Cancelled.")
+    if isinstance(error, typer.TyperException):
+        context = getattr(error, "ctx", None)
+        message = getattr(error, "format_message", error.__str__)()
+        return InvalidInput(f"{message} See `{context.command_path if context else 'recall'} --help`.")
+    if isinstance(error, OSError):
+        return StorageFailed(
+            f"{error}. Check that it exists, its permissions and the free space, then try again."
+        )
+    if os.environ.get("RECALL_DEBUG") == "1":
+        raise error
+    return RecallError(f"A bug in recall: {type(error).__name__}: {error}. RECALL_DEBUG=1 shows where.")
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        status = build("".join(arguments[:1]))(arguments or ["--help"], "recall", standalone_mode=False)
+        if status == 130:  # how typer reports Ctrl-C
+            raise KeyboardInterrupt
+        return int(status or 0)
+    except (Exception, KeyboardInterrupt) as caught:
+        error = _as_recall_error(caught)
+        emit_error(error.code, str(error), "--json" in arguments)
+        return error.exit_status
+
+
+def main() -> None:
+    _use_utf8()
+    sys.exit(run(sys.argv[1:]))

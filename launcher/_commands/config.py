@@ -1,0 +1,77 @@
+import json
+import os
+from typing import Annotated, Any
+
+import typer
+
+from recall.core import _config, _project
+from recall.core._paths import Home, absolute
+from recall.launcher._commands._common import JsonOption, MinimalOption
+from recall.launcher._render import Result, emit, table
+
+app = typer.Typer(help="Get and set settings.")
+
+_Key = Annotated[str, typer.Argument(help="A setting, such as push.max_pages.")]
+_ForProject = Annotated[bool, typer.Option("--project", help="For this project only.")]
+
+
+def _current() -> dict[str, Any]:
+    return _config.load(Home.find(), _project.identify(os.getcwd()).id)
+
+
+def _spelled(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _store(key: str, value: Any, for_project: bool, as_json: bool) -> None:
+    place = ["projects", _project.identify(os.getcwd()).id] if for_project else []
+    _config.store(Home.find(), [*place, *key.split(".")], value)
+    text = f"{key} is unset" if value is None else f"{key} = {_spelled(value)}"
+    emit(Result("config", {"key": key, "value": value}, f"{text}, from the next launch."), as_json)
+
+
+@app.callback(invoke_without_command=True)
+def _default(context: typer.Context, as_json: JsonOption = False, minimal: MinimalOption = False) -> None:
+    if context.invoked_subcommand is None:
+        list_settings(as_json, minimal)
+
+
+@app.command("list")
+def list_settings(as_json: JsonOption = False, minimal: MinimalOption = False) -> None:
+    """Show every setting as it applies here."""
+    from recall.core._settings import descriptions
+
+    current, path = _current(), Home.find().config_file
+    rows = [(key, _spelled(current[key]), meaning) for key, meaning in descriptions().items()]
+    data = {"path": path, "settings": {key: current[key] for key, _, _ in rows}}
+    emit(
+        Result("config-list", data, f"{table(rows)}\n\nFile: {path}", [row[:2] for row in rows]),
+        as_json,
+        minimal,
+    )
+
+
+@app.command()
+def get(key: _Key, as_json: JsonOption = False) -> None:
+    """Print one setting as it applies here."""
+    key = _config.check_key(key)
+    value = _current()[key]
+    emit(Result("config", {"key": key, "value": value}, _spelled(value)), as_json)
+
+
+@app.command("set", context_settings={"ignore_unknown_options": True})
+def set_value(key: _Key, value: str, for_project: _ForProject = False, as_json: JsonOption = False) -> None:
+    """Change a setting. Comments in the file are kept."""
+    key = _config.check_key(key)
+    _store(
+        key,
+        _config.parse_value(key, absolute(value) if key == "vault" and value else value),
+        for_project,
+        as_json,
+    )
+
+
+@app.command()
+def unset(key: _Key, for_project: _ForProject = False, as_json: JsonOption = False) -> None:
+    """Go back to the default."""
+    _store(_config.check_key(key), None, for_project, as_json)

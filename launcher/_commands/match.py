@@ -1,0 +1,39 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._commands import _common
+from recall.launcher._commands._common import JsonOption, MinimalOption, VaultOption
+from recall.launcher._render import Result, emit
+from recall.retrieval._explain import explain
+
+
+def run(
+    text: Annotated[list[str], typer.Argument(help="A prompt. - is standard input.")],
+    is_output: Annotated[
+        bool, typer.Option("--output", help="Take it as a failed command's output.")
+    ] = False,
+    is_command: Annotated[bool, typer.Option("--command", help="Take it as a command, for acts.")] = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """Show which pages a text would bring, and why the others stay silent."""
+    scope = _common.scope_here(vault)
+    with _common.catalog_of(scope) as catalog:
+        matches = explain(
+            catalog, scope, _common.text_argument(text), is_output=is_output, is_command=is_command
+        )
+    lines = [
+        f"{'push' if item['pushed'] else '    '}  {item['score']:5.2f}  {item['id']}\n"
+        f"             {item['why']}: {', '.join(item['words'])}"
+        for item in matches
+    ]
+    lines = lines or ["No page has a key word of this text."]
+    if not scope.settings["push.enabled"]:
+        lines.append("Pushing is switched off (RECALL_INJECT or push.enabled).")
+    rows = [
+        (item["id"], f"{item['score']:.2f}", "push" if item["pushed"] else "-", item["why"])
+        for item in matches
+    ]
+    emit(Result("match", {"matches": matches}, "\n".join(lines), rows), as_json, minimal)

@@ -1,0 +1,9 @@
+from recall.launcher import _results
+from recall.launcher._commands._common import IdArgument, JsonOption, VaultOption, catalog_of, scope_here
+from recall.launcher._render import emit
+
+
+def run(name: IdArgument, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+    """Print one page or note."""
+    with catalog_of(scope_here(vault)) as catalog:
+        emit(_results.shown(catalog, name, None), as_json)

@@ -1,0 +1,44 @@
+import os
+
+from recall.core._journal import Journal
+from recall.core._text import count
+from recall.launcher._commands._common import JsonOption, VaultOption, catalog_of, scope_here
+from recall.launcher._render import Result, emit, table
+from recall.vault import _guard
+
+
+def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
+    """Show the vault, the project and the live wraps."""
+    scope = scope_here(vault)
+    kinds: list[bool] = []
+    if exists := os.path.isdir(scope.vault):
+        with catalog_of(scope) as catalog:
+            kinds = [page.is_page for page in catalog.pages()]
+    shown = ("agent", "pid", "started", "folder", "vault")
+    wraps = [{key: wrap[key] for key in shown} for wrap in Journal(scope.home).live_wraps()]
+    pages, notes, guards = sum(kinds), kinds.count(False), len(_guard.armed(scope))
+    holds = f"{count(pages, 'page')}, {count(notes, 'note')}, {count(guards, 'armed guard')}"
+    rows = [
+        ("vault", f"{scope.vault} ({scope.chosen_by})"),
+        ("", holds if exists else "It does not exist. Make it with `recall init --vault PATH`."),
+        ("project", scope.project),
+        ("config", scope.home.config_file),
+        ("log", scope.home.hook_log),
+        ("wraps", f"{len(wraps)} live"),
+        *(
+            ("", "{agent}, pid {pid}, since {started}, in {folder}, vault {vault}".format(**wrap))
+            for wrap in wraps
+        ),
+    ]
+    data = {
+        "vault": scope.vault,
+        "vault_exists": exists,
+        "project": scope.project,
+        "pages": pages,
+        "notes": notes,
+        "guards": guards,
+        "config": scope.home.config_file,
+        "log": scope.home.hook_log,
+        "wraps": wraps,
+    }
+    emit(Result("status", data, table(rows)), as_json)

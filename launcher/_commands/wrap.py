@@ -1,0 +1,63 @@
+import shlex
+from typing import Annotated
+
+import typer
+
+from recall.adapters._registry import NAMES
+from recall.core._errors import Precondition
+from recall.core._paths import Home
+from recall.launcher import _wrap
+from recall.launcher._commands._common import JsonOption, VaultOption
+from recall.launcher._identify import Target, identify
+from recall.launcher._render import Result, emit
+
+# Everything after AGENT is the agent's, even --help.
+CONTEXT = {"allow_interspersed_args": False}
+
+
+def _agents(incomplete: str) -> list[str]:
+    return [name for name in NAMES if name.startswith(incomplete)]
+
+
+def run(
+    agent: Annotated[
+        str,
+        typer.Argument(help=f"{', '.join(NAMES)}, or a launcher or alias for one.", autocompletion=_agents),
+    ],
+    args: Annotated[list[str] | None, typer.Argument(help="Passed on untouched.")] = None,
+    vault: VaultOption = None,
+    known_as: Annotated[
+        str | None, typer.Option("--as", metavar="AGENT", help="Which agent it is.", autocompletion=_agents)
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be injected.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Launch an agent with the shared memory."""
+    target = identify(agent, known_as, Home.find())
+    if not dry_run:
+        _wrap.wrap(target, args or [], vault)
+    emit(_preview(target, args or [], vault), as_json)
+
+
+def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
+    scope = _wrap.scope_for_launch(vault)
+    data = {"agent": target.agent.name, "vault": scope.vault, "project": scope.project}
+    lines = [f"{key}: {value}" for key, value in data.items()]
+    try:
+        if not _wrap.starts_session(target, arguments):
+            raise Precondition("this subcommand starts no session")
+        plan = _wrap.plan(target, arguments, scope)
+    except Precondition as error:
+        argv = [*target.program, *target.arguments, *arguments]
+        nothing = {"argv": argv, "environment": {}, "files": {}, "journaled": [], "not_injected": str(error)}
+        return Result("wrap", data | nothing, "\n".join([*lines, f"Nothing would be injected: {error}"]))
+    own = {f"{plan.folder.path}/{name}": text for name, text in plan.injection.own_files.items()}
+    journaled = plan.injection.user_files
+    lines += [f"command: {shlex.join(plan.argv)}", "environment:"]
+    lines += [f"  {name}={shlex.quote(value)}" for name, value in plan.variables.items()]
+    for title, files in (("in recall's own storage", own), ("elsewhere, removed at exit", journaled)):
+        lines += [f"files {title}:", *(f"  {path}" for path in files)] if files else []
+    injected = {"argv": plan.argv, "environment": plan.variables, "files": own | journaled}
+    return Result(
+        "wrap", data | injected | {"journaled": list(journaled), "not_injected": None}, "\n".join(lines)
+    )

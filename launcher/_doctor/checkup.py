@@ -1,0 +1,135 @@
+"""Every check of recall's own state. Each names the cause and its fix, and none stops the others."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from recall.core import _files, _log
+from recall.core._errors import RecallError
+from recall.core._journal import Journal
+from recall.core._locate import locate
+from recall.core._scope import Scope
+from recall.core._shelf import Damaged, Shelf
+from recall.core._text import count
+from recall.launcher import _guards
+from recall.launcher._doctor.agents import check_agents
+from recall.launcher._doctor.check import Check
+from recall.vault import _bundle, _compiled, _guard
+from recall.vault._catalog import open_catalog
+
+_MOST_LISTED = 20
+
+
+def check_all(vault: str | None) -> list[Check]:
+    try:
+        scope = locate(os.getcwd(), vault)
+        checks = [_config(scope)]
+    except RecallError as error:
+        scope = locate(os.getcwd(), vault, no_config=True)
+        checks = [Check("config", "fail", str(error), "Until it parses, wrap starts agents plain.")]
+    parts: dict[str, Callable[[Scope], Iterable[Check]]] = {
+        "storage": _storage,
+        "vault": _vault,
+        "cache": _cache,
+        "guards": _armed,
+        "leftovers": _leftovers,
+        "hook log": _recent_errors,
+        "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),
+    }
+    for name, part in parts.items():
+        try:
+            checks.extend(part(scope))
+        except (RecallError, OSError) as error:
+            checks.append(Check(name, "fail", str(error), "Put that right, then run `recall doctor` again."))
+    return checks
+
+
+def _config(scope: Scope) -> Check:
+    if unknown := scope.settings["unknown"]:
+        message = f"{scope.home.config_file} has settings that do nothing: {', '.join(unknown)}"
+        return Check("config", "warn", message, "`recall config` lists the settings.")
+    if not scope.settings["push.enabled"]:
+        return Check(
+            "config", "warn", "pushing is off", "Unset RECALL_INJECT, or `recall config unset push.enabled`."
+        )
+    return Check("config", "ok", scope.home.config_file)
+
+
+def _storage(scope: Scope) -> Iterator[Check]:
+    for folder in (scope.home.state, scope.home.cache):
+        probe = os.path.join(folder, f"probe-{os.getpid()}")
+        try:
+            _files.write_atomic(probe, bytes(1 << 16))
+            _files.remove(probe)
+        except OSError as error:
+            fix = "Free some space or correct its permissions, or point RECALL_HOME elsewhere."
+            yield Check("storage", "fail", f"cannot write in {folder}: {error.strerror}", fix)
+            return
+    yield Check("storage", "ok", f"{scope.home.state} is writable")
+
+
+def _vault(scope: Scope) -> Iterator[Check]:
+    if scope.chosen_by == "default":
+        _bundle.create(scope.vault)
+    with open_catalog(scope.home, scope.vault) as catalog:
+        pages = catalog.pages()
+    pushable = sum(page.can_be_pushed and scope.serves(page.project) for page in pages)
+    yield Check(
+        "vault", "ok", f"{scope.vault}: {count(len(pages), 'file')}, of which {pushable:,} can be pushed here"
+    )
+    problems = [(page.path, problem) for page in pages for problem in page.problems]
+    for path, problem in problems[:_MOST_LISTED]:
+        yield Check("page", "fail", f"{path}: {problem}", f"Edit {os.path.join(scope.vault, path)}")
+    if len(problems) > _MOST_LISTED:
+        yield Check(
+            "page", "fail", f"and {len(problems) - _MOST_LISTED} more", "Mend those above to see them."
+        )
+
+
+def _cache(scope: Scope) -> Iterator[Check]:
+    if not os.path.isdir(scope.vault):
+        return
+    path = _compiled.compiled_path(scope.home, scope.vault)
+    check = Check("cache", "ok", "the compiled vault is sound")
+    try:
+        if os.path.exists(path):
+            Shelf.open(path).verify()
+    except Damaged as error:
+        _files.remove(path)
+        check = Check("cache", "warn", f"{path} was corrupt ({error})", "None: it has been rebuilt.")
+    _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    yield check
+
+
+def _armed(scope: Scope) -> Iterator[Check]:
+    rules = _guard.all_armed(scope.home)
+    yield Check("guards", "ok", f"{len(_guard.armed(scope))} armed for this vault")
+    for rule in rules:
+        if not os.path.isdir(rule["vault"]):
+            fix = f"Arm it in the vault's new place, and `recall guard disarm {rule['id']} --vault OLD`."
+            yield Check("guards", "warn", f"{rule['id']} is armed for {rule['vault']}, which is gone", fix)
+    for guard in _guards.overview(scope) if os.path.isdir(scope.vault) else []:
+        if guard["state"] in ("changed", "orphaned"):
+            message = f"{guard['id']} still holds as it was armed, but its page no longer says so"
+            yield Check("guards", "warn", message, "Arm it again, or disarm it.")
+
+
+def _leftovers(scope: Scope) -> Iterator[Check]:
+    if paths := Journal(scope.home).leftovers():
+        fix = "Run `recall unwrap`. It keeps a file that was edited; delete that one by hand."
+        yield Check("leftovers", "fail", f"a wrap that has ended left {', '.join(paths)}", fix)
+    else:
+        yield Check("leftovers", "ok", "none")
+
+
+def _recent_errors(scope: Scope) -> Iterator[Check]:
+    since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 24 * 3600))
+    recent: list[dict[str, Any]] = [entry for entry in _log.entries(scope.home) if entry["time"] >= since]
+    errors = Counter(error for entry in recent for error in entry.get("errors", []))
+    for error, times in errors.most_common(5):
+        fix = f"Nothing was blocked. If it goes on, see {scope.home.hook_log}"
+        yield Check("hook log", "warn", f"{count(times, 'time')} in the last day: {error}", fix)
+    if not errors:
+        yield Check("hook log", "ok", f"{count(len(recent), 'call')} in the last day, no errors")

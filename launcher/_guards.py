@@ -1,0 +1,87 @@
+"""Guards as a person manages them: from a page to a rule, their states, and the proof that they fire."""
+
+import os
+from typing import Any
+
+from recall.adapters._registry import NAMES
+from recall.core._errors import InvalidInput, NotFound, Precondition
+from recall.core._scope import Scope
+from recall.launcher import _rehearsal
+from recall.vault import _guard
+from recall.vault._catalog import open_catalog
+from recall.vault._page import Page
+from recall.vault._patterns import first_match
+from recall.vault._subjects import subjects
+
+_Rule = dict[str, Any]
+
+
+def _proposed(page: Page) -> _Rule:
+    return {"id": page.id, "project": page.project, **(page.guard or {})}
+
+
+def rule_to_arm(page: Page, scope: Scope) -> _Rule:
+    if not page.guard:
+        cause = "; ".join(page.problems) or "it has no `guard:` block"
+        raise InvalidInput(
+            f"{page.id} cannot be armed: {cause}. Edit {os.path.join(scope.vault, page.path)}."
+        )
+    if page.status == "deprecated":
+        raise Precondition(f"{page.id} is deprecated. Arm the page that replaced it.")
+    for example in page.guard["examples"]:
+        if first_match(page.guard["match"], subjects(example, [example], scope.root, scope.root)) is None:
+            raise InvalidInput(
+                f"The pattern of {page.id} misses its own example `{example}`. Correct the page."
+            )
+    return _proposed(page)
+
+
+def overview(scope: Scope) -> list[_Rule]:
+    """Each rule with its `state`: armed, changed (the page differs), orphaned (it has none now), unarmed."""
+    proposed = {}
+    if os.path.isdir(scope.vault) or not _guard.armed(scope):
+        with open_catalog(scope.home, scope.vault) as catalog:
+            proposed = {p.id: _proposed(p) for p in catalog.pages() if p.guard and p.status != "deprecated"}
+    guards = []
+    for rule in _guard.armed(scope):
+        in_page = proposed.pop(rule["id"], None)
+        state = "orphaned" if in_page is None else "armed" if in_page.items() <= rule.items() else "changed"
+        guards.append(rule | {"state": state, "armed": True})
+    unarmed = {"vault": scope.vault, "armed_at": None, "state": "unarmed", "armed": False}
+    return guards + [rule | unarmed for rule in proposed.values()]
+
+
+def find(rules: list[_Rule], name: str, noun: str) -> _Rule:
+    found = [rule for rule in rules if rule["id"] == name] or [
+        r for r in rules if name and r["id"].startswith(name)
+    ]
+    if not found:
+        raise NotFound(f"There is no {noun} {name!r}. See `recall guard list`.")
+    if len(found) > 1:
+        raise InvalidInput(
+            f"{name!r} could be {', '.join(rule['id'] for rule in found)}. Give more of the id."
+        )
+    return found[0]
+
+
+def prove(rule: _Rule) -> dict[str, Any]:
+    """The rule is armed alone in a temporary home, so no other rule can pass the test for it."""
+    misses = []
+    with _rehearsal.scratch_scope(project=rule["project"]) as scope:
+        scope.settings["push.enabled"] = False
+        _guard.store(scope, rule["id"], rule)
+        for example in rule["examples"]:
+            is_path = first_match(rule["match"], subjects("", [example], scope.root, scope.root)) is not None
+            event = (
+                _rehearsal.action(path=example)
+                if is_path and " " not in example
+                else _rehearsal.action(example)
+            )
+            silent = [agent for agent in NAMES if not _rehearsal.rehearse(agent, scope, event).decision]
+            misses += [{"agent": agent, "example": example} for agent in silent]
+    return {
+        "id": rule["id"],
+        "state": rule["state"],
+        "checks": len(rule["examples"]) * len(NAMES),
+        "misses": misses,
+    }

@@ -1,0 +1,14 @@
+"""The script that agents run: `python -I -S _hook_entry.py AGENT LAUNCH_RECORD`.
+
+`-S` skips site-packages and the finder of an editable install, so `recall` is made here from this
+file's own place. A script is compiled on every run, hence nothing else belongs in it.
+"""
+
+import sys
+
+if __name__ == "__main__":
+    sys.modules["recall"] = type(sys)("recall")
+    sys.modules["recall"].__path__ = [__file__.rsplit("/", 2)[0]]
+    from recall.launcher._hook import main
+
+    main(sys.argv[1:])

@@ -1,0 +1,64 @@
+"""A launch's folder: the record that tells hooks their scope, and the adapter's own files.
+
+The folder is named after its content, so like launches share one. It outlives the wrap, because a
+session that was sent to the background does too.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from typing import Any
+
+from recall.core import _files
+from recall.core._paths import Home, short_hash
+from recall.core._scope import Scope
+from recall.launcher._hook import LAUNCH_FORMAT
+
+_KEEP_SECONDS = 30 * 24 * 3600
+_RECORD = "launch.json"
+_ENTRY = os.path.join(os.path.dirname(os.path.realpath(__file__)), "_hook_entry.py")
+
+
+class LaunchFolder:
+    def __init__(self, agent: str, scope: Scope) -> None:
+        self._content = json.dumps({"version": LAUNCH_FORMAT, "agent": agent, "scope": scope.to_record()})
+        self.path = os.path.join(scope.home.launches, short_hash(self._content + sys.executable + _ENTRY))
+        record = os.path.join(self.path, _RECORD)
+        self.hook = hook_command(agent, record)
+        self.mcp = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher", "mcp", "--launch", record]
+
+    def write(self, files: dict[str, str]) -> None:
+        for name, text in {_RECORD: self._content, **files}.items():
+            path, data = os.path.join(self.path, name), text.encode("utf-8", "surrogateescape")
+            if _files.read_bytes(path) != data:
+                _files.write_atomic(path, data, durable=False)
+        os.utime(self.path)
+
+
+def hook_command(agent: str, record: str) -> list[str]:
+    return [sys.executable, "-I", "-S", "-X", "utf8", _ENTRY, agent, record]
+
+
+def call_hook(command: list[str], payload: dict[str, Any], environment: dict[str, str] | None = None) -> Any:
+    """Run the hook as an agent would, and return what it printed."""
+    done = subprocess.run(
+        command, input=json.dumps(payload).encode(), capture_output=True, env=environment, timeout=20
+    )
+    return json.loads(done.stdout or b"{}")
+
+
+def prune(home: Home, in_use: set[str]) -> None:
+    """Once a day, drop the launch folders and session states that have not been used for a month."""
+    stamp, now = os.path.join(home.state, "pruned"), time.time()
+    if os.path.exists(stamp) and now - os.path.getmtime(stamp) < 24 * 3600:
+        return
+    _files.write_atomic(stamp, b"", durable=False)
+    for folder in filter(os.path.isdir, (home.launches, home.sessions)):
+        for entry in list(os.scandir(folder)):
+            with contextlib.suppress(OSError):
+                if now - entry.stat().st_mtime > _KEEP_SECONDS and entry.path not in in_use:
+                    (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)

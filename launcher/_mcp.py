@@ -1,0 +1,120 @@
+"""The MCP server, on stdio."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import Field
+
+from recall.adapters import _events
+from recall.core._errors import RecallError
+from recall.core._redact import redact
+from recall.core._scope import Scope
+from recall.core._version import VERSION
+from recall.launcher import _results
+from recall.launcher._launches import call_hook
+from recall.launcher._render import Result, as_text
+from recall.skills._texts import text
+from recall.vault._catalog import Catalog, open_catalog
+
+_MOST_CHARACTERS = 40_000
+_SECONDS_TO_ANSWER = 3000  # less than the agent waits, for when that runs out the command runs
+# A required field with "no" first: some modes accept an empty form without showing it.
+_FORM = {
+    "type": "object",
+    "properties": {"allow": {"type": "string", "title": "Run it", "enum": ["no", "yes"]}},
+    "required": ["allow"],
+}
+
+
+class _Server(MCPServer):
+    """Under wrap it also answers `hook`, which is for the agent's own use and so is never listed."""
+
+    hook_command: list[str] | None = None
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        if name != "hook" or not self.hook_command or context is None:
+            return await super().call_tool(name, arguments, context)
+        output = await _relay(self.hook_command, arguments, context)
+        return CallToolResult(content=[TextContent(type="text", text=json.dumps(output))])
+
+
+async def _relay(command: list[str], payload: dict[str, Any], context: Context[Any, Any]) -> Any:
+    async def call(more: dict[str, Any]) -> Any:
+        try:
+            return await asyncio.to_thread(call_hook, command, payload | more)
+        except Exception:
+            return {}
+
+    capabilities = context.client_capabilities
+    output = await call({"canAsk": bool(capabilities and capabilities.elicitation is not None)})
+    if _events.QUESTION not in output:
+        return output
+    try:
+        asking = context.session.elicit_form(output[_events.QUESTION], _FORM, context.request_id)
+        reply = await asyncio.wait_for(asking, _SECONDS_TO_ANSWER)
+        is_allowed = reply.action == "accept" and (reply.content or {}).get("allow") == "yes"
+    except Exception:
+        is_allowed = False
+    await call({_events.ANSWERED: "allowed" if is_allowed else "refused"})
+    return {} if is_allowed else output[_events.REFUSAL]
+
+
+def _part(content: str, start: int) -> str:
+    end = start + _MOST_CHARACTERS
+    return content[start:end] + (
+        f"\n[Cut. Call read with start={end} for more.]" if len(content) > end else ""
+    )
+
+
+def build(scope: Scope, hook_command: list[str] | None = None) -> MCPServer:
+    server = _Server(
+        "recall", instructions=text("server-instructions.md"), version=VERSION, log_level="ERROR"
+    )
+    server.hook_command = hook_command
+    reading = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+    def answer(ask: Callable[[Catalog], Result], failure: type[Exception] = ToolError) -> str:
+        try:
+            with open_catalog(scope.home, scope.vault) as catalog:
+                return redact(as_text(ask(catalog)))
+        except (RecallError, OSError) as error:
+            raise failure(str(error)) from None
+
+    # These are async only to run in the main thread, where a page's patterns can be given a time limit.
+    @server.tool(annotations=reading, structured_output=False)
+    async def search(
+        query: Annotated[str, Field(description="The error, symptom or topic, in plain words.")],
+        limit: Annotated[int, Field(ge=1, le=50)] = 5,
+        literal: Annotated[bool, Field(description="Find this exact substring.")] = False,
+    ) -> str:
+        """Search the user's saved lessons, decisions and notes. Returns ids with their conclusions."""
+        return answer(lambda catalog: _results.searched(catalog, query, scope.project, limit, literal))
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def read(
+        id: Annotated[str, Field(description="A page's id or path.")],
+        start: Annotated[int, Field(ge=0, description="Where to go on in a long page.")] = 0,
+    ) -> str:
+        """Read one page or note in full."""
+        return _part(answer(lambda catalog: _results.shown(catalog, id, scope.project)), start)
+
+    @server.resource("recall://index", mime_type="text/plain")
+    async def index() -> str:
+        """The id and title of each current page and note."""
+        return answer(
+            lambda c: _results.listed(c, scope, all_projects=False, current_only=True), ResourceError
+        )
+
+    @server.resource("recall://page/{+id}", mime_type="text/markdown")
+    async def page(id: str) -> str:
+        """One page or note, by id."""
+        return answer(lambda catalog: _results.shown(catalog, id, scope.project), ResourceError)
+
+    return server

@@ -1,0 +1,48 @@
+"""Put made-up events through the real hook process, leaving no mark on the user's log or sessions."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+
+from recall.adapters import _events, _registry
+from recall.adapters._events import Event, Verdict
+from recall.core._config import load
+from recall.core._paths import Home
+from recall.core._scope import Scope
+from recall.launcher._launches import LaunchFolder, call_hook
+from recall.vault import _compiled
+
+
+@contextlib.contextmanager
+def scratch_scope(vault: str = "", project: str = "") -> Iterator[Scope]:
+    """A temporary home with default settings. Its vault is `vault`, or one to be made at `scope.vault`."""
+    with tempfile.TemporaryDirectory(prefix="recall-") as folder:
+        root = os.path.realpath(folder)
+        home = Home.under(root)
+        settings = load(home, root) | {"push.enabled": True, "debug": False}
+        yield Scope(home, vault or home.personal_vault, project or root, root, settings)
+
+
+def compile_now(scope: Scope) -> None:
+    _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+
+
+def prompt(text: str) -> Event:
+    return Event(_events.PROMPT, os.urandom(8).hex(), "", text)
+
+
+def action(command: str = "", path: str = "") -> Event:
+    event = Event(_events.BEFORE_TOOL, os.urandom(8).hex(), "")
+    event.command, event.paths = command, [path] if path else []
+    return event
+
+
+def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
+    """What `agent` would make of the hook's answer, with nobody there to be asked."""
+    folder = LaunchFolder(agent, scope)
+    folder.write({})
+    dialect = _registry.dialect(agent)
+    event.folder = scope.root
+    environment = {name: os.environ[name] for name in ("PATH", "HOME", "PYTHONPATH") if name in os.environ}
+    return dialect.understand(call_hook(folder.hook, dialect.sample(event), environment))

@@ -1,0 +1,143 @@
+"""Launch an agent with recall injected. Whatever goes wrong on recall's side, the agent still starts."""
+
+import contextlib
+import os
+import sys
+from typing import NamedTuple, NoReturn
+
+from recall.adapters._agent import Injection, Launch
+from recall.core import _files
+from recall.core._errors import InvalidInput, RecallError
+from recall.core._journal import Journal
+from recall.core._locate import locate
+from recall.core._posix import foreground
+from recall.core._scope import WRAP_MARKER, WRAP_VAULT, Scope
+from recall.core._text import one_line
+from recall.launcher import _launches
+from recall.launcher._identify import Target
+from recall.launcher._launches import LaunchFolder
+from recall.launcher._render import say
+from recall.vault import _bundle, _compiled
+
+_SECONDS_IN_SILENCE = 2
+_SECONDS_FOR_COMPILING = 8
+
+
+class Plan(NamedTuple):
+    scope: Scope
+    folder: LaunchFolder
+    injection: Injection
+    argv: list[str]
+    variables: dict[str, str]  # those that wrap adds
+
+
+def starts_session(target: Target, arguments: list[str]) -> bool:
+    first = [*target.arguments, *arguments, ""][0]
+    return first not in (*target.agent.sessionless.split(), "--version", "--help", "-h")
+
+
+def scope_for_launch(vault: str | None) -> Scope:
+    try:
+        return locate(os.getcwd(), vault, afresh=True)
+    except InvalidInput as error:
+        # Without the config a bound vault is unknown, and guessing could mix two vaults.
+        if not (vault or os.environ.get("RECALL_VAULT")):
+            raise
+        say(f"recall: using default settings. {error}")
+        return locate(os.getcwd(), vault, afresh=True, no_config=True)
+
+
+def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
+    """Changes nothing but caches. Raises, with the reason, when injection is impossible."""
+    folder = LaunchFolder(target.agent.name, scope)
+    arguments = [*target.arguments, *arguments]
+    launch = Launch(
+        home=scope.home,
+        folder=folder.path,
+        project_root=scope.root,
+        program=target.program,
+        arguments=arguments,
+        environment=target.environment,
+        hook=folder.hook,
+        mcp=folder.mcp,
+        has_terminal=os.isatty(0) and os.isatty(1),
+    )
+    injection = target.agent.inject(launch)
+    variables = {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault, **injection.environment}
+    return Plan(scope, folder, injection, [*target.program, *injection.arguments, *arguments], variables)
+
+
+def wrap(target: Target, arguments: list[str], vault: str | None) -> NoReturn:
+    plain = [*target.program, *target.arguments, *arguments]
+    if not starts_session(target, arguments):
+        foreground.become(plain, target.environment)
+    environment = dict(target.environment)
+    try:
+        scope = scope_for_launch(vault)
+        environment |= {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault}
+        if (
+            scope.chosen_by == "--vault"
+        ):  # or `recall` inside the agent would use another vault than its hooks
+            environment.pop("RECALL_VAULT", None)
+        journal = Journal(scope.home)
+        journal.clear()
+        _welcome(scope)
+        if scope.settings["push.enabled"]:
+            _compile(scope)
+        planned = plan(target, arguments, scope)
+        alive = _enter(journal, target, planned)
+    except Exception as error:
+        say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
+        foreground.become(plain, environment)
+    try:
+        status = foreground.run(planned.argv, environment | planned.variables)
+    finally:
+        _leave(journal, alive, scope)
+    foreground.exit_as(status)
+
+
+def _welcome(scope: Scope) -> None:
+    home = scope.home
+    welcomed = os.path.join(home.state, "welcomed")
+    if scope.vault == os.path.realpath(home.personal_vault) or not os.path.exists(welcomed):
+        _bundle.create(home.personal_vault)
+    if not os.path.exists(welcomed):
+        _files.write_atomic(welcomed, b"", durable=False)
+        say("recall: shows your agent a saved lesson when a prompt or command matches one.")
+        say(f"recall: your pages are Markdown files in {scope.vault}")
+        say(f"recall: settings go in {home.config_file}; try `recall demo` and `recall doctor`.")
+
+
+def _compile(scope: Scope) -> None:
+    """So that the first prompt finds the vault ready. A long job goes on behind the session."""
+    try:
+        try:
+            _compiled.load(scope.home, scope.vault, _SECONDS_IN_SILENCE, [], thorough=True)
+        except _compiled.StillCompiling:
+            if sys.stderr.isatty():
+                say("recall: reading the vault for the first time...")
+            _compiled.load(scope.home, scope.vault, _SECONDS_FOR_COMPILING, [], thorough=True)
+    except (RecallError, OSError) as error:
+        say(f"recall: no page can be pushed yet. {error}")
+
+
+def _enter(journal: Journal, target: Target, planned: Plan) -> _files.Lock:
+    scope, injection = planned.scope, planned.injection
+    planned.folder.write(injection.own_files)
+    wrap = {
+        "agent": target.agent.name,
+        "folder": os.path.realpath(os.getcwd()),
+        "vault": scope.vault,
+        "chosen_by": scope.chosen_by,
+        "launch": planned.folder.path,
+    }
+    return journal.join(wrap, injection.user_files, injection.user_folders)
+
+
+def _leave(journal: Journal, alive: _files.Lock, scope: Scope) -> None:
+    try:
+        journal.leave(alive)
+        _launches.prune(scope.home, {wrap["launch"] for wrap in journal.live_wraps()})
+    except Exception as error:
+        with contextlib.suppress(OSError):  # the terminal may be gone
+            say(f"recall: could not tidy up ({error}). Run `recall unwrap`.")

@@ -1,0 +1,51 @@
+"""Why each page would or would not be pushed for a text."""
+
+from typing import Any
+
+from recall.core._fulltext import query_terms
+from recall.core._scope import Scope
+from recall.core._words import words
+from recall.retrieval import _push
+from recall.vault._catalog import Catalog
+from recall.vault._compile import compile_in_memory
+from recall.vault._page import Page
+from recall.vault._subjects import subjects
+
+_MOST = 10
+
+
+def explain(
+    catalog: Catalog, scope: Scope, text: str, *, is_output: bool, is_command: bool
+) -> list[dict[str, Any]]:
+    compiled = compile_in_memory(catalog)
+    if is_command:
+        candidates = _push.by_action(compiled, scope, subjects(text, [], scope.root, scope.root), [])
+    else:
+        candidates = _push.by_text(compiled, scope, text, is_output=is_output)
+    choice = _push.choose(scope, candidates, [])
+    scored = [
+        candidate.describe() | {"pushed": not candidate.why_not, "why": candidate.why_not or "matched"}
+        for candidate in choice.candidates[: max(_MOST, len(choice.pushed))]
+    ]
+    return scored + _barred(catalog, scope, set(query_terms(text)))
+
+
+def _barred(catalog: Catalog, scope: Scope, terms: set[str]) -> list[dict[str, Any]]:
+    """Pages that look relevant but never reach the scorer."""
+    found: list[dict[str, Any]] = []
+    for page in catalog.pages():
+        if why := _bar(page, scope):
+            shared = sorted(terms.intersection(words(" ".join([page.id, page.title, *page.symptoms]))))
+            if len(shared) >= 2:
+                found.append({"id": page.id, "score": 0.0, "words": shared, "pushed": False, "why": why})
+    return sorted(found, key=lambda item: -len(item["words"]))[:_MOST]
+
+
+def _bar(page: Page, scope: Scope) -> str:
+    if page.status == "broken":
+        return page.problems[0]
+    if not page.is_page:
+        return "a plain note is only searched"
+    if not page.can_be_pushed:
+        return f"its status is {page.status}"
+    return "" if scope.serves(page.project) else f"it belongs to {page.project}"

@@ -1,0 +1,88 @@
+"""From matches to what is pushed. The hook and `recall match` both come through here."""
+
+from __future__ import annotations
+
+from recall.core._scope import Scope
+from recall.core._text import one_line
+from recall.retrieval import _wording
+from recall.vault._compiled import Compiled
+from recall.vault._scorer import rank
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_CANDIDATES = 60
+_NEAR = 0.6
+_OUTDATED = "the page has changed since it was compiled"
+_SEEN = "already pushed in this session"
+_NO_SLOT = "qualified, but lost its slot"
+
+
+class Candidate:
+    def __init__(self, compiled: Compiled, number: int, score: float, words: list[str], why_not: str) -> None:
+        self.page = compiled.page(number)
+        self.score = score
+        self.words = words
+        self.is_outdated = not why_not and not compiled.is_current(self.page)
+        self.why_not = _OUTDATED if self.is_outdated else why_not
+
+    def describe(self) -> dict[str, Any]:
+        return {"id": self.page["id"], "score": round(self.score, 2), "words": self.words}
+
+
+def by_text(compiled: Compiled, scope: Scope, text: str, *, is_output: bool = False) -> list[Candidate]:
+    matches = rank(compiled, scope, text, is_output=is_output)[:_MOST_CANDIDATES] if text else []
+    return [Candidate(compiled, match.number, match.score, match.words, match.why_not) for match in matches]
+
+
+def by_action(compiled: Compiled, scope: Scope, subjects: list[str], faults: list[str]) -> list[Candidate]:
+    if not subjects:
+        return []
+    from recall.vault._patterns import BadPattern, first_match
+
+    found = []
+    everything = "\n".join(subjects).lower()
+    for needle, pattern, number, project in compiled.get("#acts"):
+        try:
+            if needle in everything and scope.serves(project) and first_match(pattern, subjects) is not None:
+                found.append(Candidate(compiled, number, 1.0, [f"acts: {pattern}"], ""))
+        except BadPattern as error:
+            faults.append(f"An acts pattern of {compiled.page(number)['id']} {error}.")
+    return found
+
+
+class Choice:
+    def __init__(self, candidates: list[Candidate]) -> None:
+        self.candidates = candidates
+        self.pushed = [candidate for candidate in candidates if not candidate.why_not]
+        self.lost = [candidate for candidate in candidates if candidate.why_not == _NO_SLOT]
+        settled = ("", _NO_SLOT, _SEEN, _OUTDATED)
+        self.near = [c for c in candidates if c.why_not not in settled and c.score >= _NEAR]
+
+    def log_fields(self, *, with_words: bool) -> dict[str, Any]:
+        groups = {"pushed": self.pushed, "lost": self.lost[:10], "near": self.near[:5]}
+        hidden: dict[str, Any] = {} if with_words else {"words": []}
+        return {name: [item.describe() | hidden for item in group] for name, group in groups.items()}
+
+    def explain(self) -> str:
+        lines = [
+            one_line(f"{c.score:.2f} {c.page['id']}: {c.why_not or 'pushed'} ({', '.join(c.words)})", 150)
+            for c in self.candidates[:5]
+        ]
+        return "\n".join(["recall debug:", *lines]) if lines else "recall debug: no page shares a key word"
+
+
+def choose(scope: Scope, candidates: list[Candidate], seen: list[str]) -> Choice:
+    """Give each qualified candidate a slot, or the reason why it has none."""
+    distinct: dict[str, Candidate] = {}
+    for candidate in candidates:
+        distinct.setdefault(candidate.page["id"], candidate)
+    qualified = [c.page for c in distinct.values() if not c.why_not and c.page["id"] not in seen]
+    slots = {
+        page["id"] for page in _wording.fitting(scope.vault, qualified[: scope.settings["push.max_pages"]])
+    }
+    for page_id, candidate in distinct.items():
+        if not candidate.why_not and page_id not in slots:
+            candidate.why_not = _SEEN if page_id in seen else _NO_SLOT
+    return Choice(list(distinct.values()))

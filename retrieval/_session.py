@@ -1,0 +1,67 @@
+"""What the hook remembers about one agent session: pages already pushed, and questions still open."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core import _files, _json
+from recall.core._errors import StorageFailed
+from recall.core._paths import Home, short_hash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_TRANSCRIPT = 32 << 20
+
+
+class Session:
+    """Locked, since tool calls run in parallel. If it cannot be stored, the hook goes on without."""
+
+    def __init__(self, home: Home, key: str, faults: list[str]) -> None:
+        self._lock = _files.Lock(os.path.join(home.sessions, short_hash(key)), patience=0.15)
+        self._faults = faults
+        self._stored: bytes | None = None
+        self.pushed: list[str] = []
+        self.asked: dict[str, str] = {}  # the guard's id, by a hash of the action
+        self.transcript_size = 0
+
+    def exists(self) -> bool:
+        return os.path.exists(self._lock.path)
+
+    def __enter__(self) -> Session:
+        try:
+            self._stored = os.read(self._lock.__enter__().descriptor, 1 << 22)
+            state: dict[str, Any] = _json.loads(self._stored or b"{}")
+            self.pushed, self.asked = list(state.get("pushed", [])), dict(state.get("asked", {}))
+            self.transcript_size = int(state.get("transcript_size", 0))
+        except (OSError, StorageFailed) as error:
+            self._faults.append(f"The session's state cannot be read: {error}")
+        except (ValueError, TypeError, AttributeError):
+            pass  # torn by a kill; at worst a page is pushed twice
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._stored is None:
+            return
+        state = {"pushed": self.pushed, "asked": self.asked, "transcript_size": self.transcript_size}
+        try:
+            if (data := _json.dumps(state).encode()) != self._stored:
+                os.lseek(self._lock.descriptor, 0, os.SEEK_SET)
+                os.ftruncate(self._lock.descriptor, os.write(self._lock.descriptor, data))
+        except OSError as error:
+            self._faults.append(f"The session's state cannot be saved: {error}")
+        finally:
+            self._lock.__exit__()
+
+    def notice_compaction(self, transcript: str, mark: bytes) -> None:
+        """Forget what was pushed if the transcript has gained a compaction since the last look."""
+        try:
+            with open(transcript, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                file.seek(max(self.transcript_size, size - _MOST_TRANSCRIPT))
+                if self.pushed and mark in file.read():
+                    self.pushed = []
+                self.transcript_size = size
+        except (OSError, ValueError):
+            pass  # not written yet

@@ -1,0 +1,155 @@
+"""The one function between every agent's event and its answer."""
+
+from __future__ import annotations
+
+import time
+
+from recall.adapters import _events
+from recall.adapters._events import Event, Verdict
+from recall.core import _log
+from recall.core._errors import RecallError
+from recall.core._paths import short_hash
+from recall.core._scope import Scope
+from recall.core._shelf import Damaged
+from recall.retrieval import _push, _wording
+from recall.retrieval._session import Session
+from recall.vault import _compiled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def decide(event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> Verdict:
+    """`entry` is the log line, filled in on the way. A rebuild is awaited until `wait_until` (monotonic)."""
+    return _Turn(event, scope, entry, wait_until).decide()
+
+
+class _Turn:
+    def __init__(self, event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> None:
+        self.event = event
+        self.scope = scope
+        self.entry = entry
+        self.faults: list[str] = entry.setdefault("errors", [])
+        self.wait_until = wait_until
+        self.session = Session(scope.home, f"{entry.get('agent')} {scope.vault} {event.session}", self.faults)
+        self.subjects: list[str] = []
+
+    def decide(self) -> Verdict:
+        event = self.event
+        self.record_text()
+        if event.kind in (_events.PROMPT, _events.AFTER_TOOL, _events.ANSWER, _events.SESSION_END):
+            self.close_questions()
+        if event.kind == _events.COMPACTION and self.session.exists():
+            with self.session:
+                self.session.pushed = []
+        if event.kind in (_events.BEFORE_TOOL, _events.AFTER_TOOL) and (event.command or event.paths):
+            from recall.vault._subjects import subjects
+
+            self.subjects = subjects(
+                event.command, event.paths, event.folder or self.scope.root, self.scope.root
+            )
+        if event.kind == _events.BEFORE_TOOL and (objection := self.guard()):
+            return objection
+        if not (self.scope.settings["push.enabled"] and event.can_push) or event.kind == _events.ANSWER:
+            return Verdict()
+        if event.kind == _events.SESSION_START:
+            self.compiled(thorough=True)
+        return self.push() if event.text or self.subjects else Verdict()
+
+    def record_text(self) -> None:
+        if not self.scope.settings["log.text"] or self.event.kind == _events.ANSWER:
+            return
+        paths = "\n".join(self.event.paths)
+        texts = {"text": self.event.text, "command": self.event.command, "paths": paths}
+        self.entry.update({name: _log.excerpt(text) for name, text in texts.items() if text})
+
+    def action(self) -> str:
+        return short_hash("\n".join([self.event.command, *self.event.paths]))
+
+    def guard(self) -> Verdict | None:
+        from recall.vault._guard import tripped
+
+        try:
+            found = tripped(self.scope, self.subjects, self.faults) if self.subjects else []
+        except (RecallError, OSError) as error:
+            self.faults.append(f"No guard is in force: {error}")
+            return None
+        if not found:
+            return None
+        rules = [rule for rule, _ in found]
+        outcome = (
+            "denied" if rules[0]["action"] == "deny" else "asked" if self.event.can_ask() else "unattended"
+        )
+        self.entry["guards"] = [{"id": rules[0]["id"], "outcome": outcome}]
+        denial = _wording.denial(rules, outcome)
+        if outcome != "asked":
+            return Verdict(notice=_wording.stopped(rules), decision="deny", reason=denial)
+        with self.session:
+            self.session.asked[self.action()] = rules[0]["id"]
+        verdict = Verdict(decision="ask", reason=_wording.question(rules, found[0][1]))
+        verdict.refusal = denial
+        return verdict
+
+    def close_questions(self) -> None:
+        """An agent's own dialog reports nothing: either the action ran, or the turn ended without it."""
+        if not self.session.exists():
+            return
+        with self.session as session:
+            if self.event.kind in (_events.PROMPT, _events.SESSION_END):
+                closed, outcome = list(session.asked), "refused"
+            else:
+                closed = [self.action()] if self.action() in session.asked else []
+                outcome = self.event.text if self.event.kind == _events.ANSWER else "allowed"
+            self.entry["guards"] = [{"id": session.asked.pop(key), "outcome": outcome} for key in closed]
+
+    def compiled(self, *, thorough: bool = False) -> _compiled.Compiled:
+        patience = self.wait_until - time.monotonic()
+        return _compiled.load(self.scope.home, self.scope.vault, patience, self.faults, thorough=thorough)
+
+    def push(self) -> Verdict:
+        try:
+            candidates = self.candidates(self.compiled())
+        except Damaged as error:
+            self.faults.append(f"The compiled vault was rebuilt because {error}.")
+            candidates = self.candidates(self.rebuilt())
+        if any(candidate.is_outdated for candidate in candidates):  # an edit in a vault too large to watch
+            self.rebuilt_in_background()
+        if all(candidate.why_not for candidate in candidates):
+            choice = _push.choose(self.scope, candidates, [])
+        else:
+            with self.session as session:
+                if self.event.compaction_mark:
+                    session.notice_compaction(*self.event.compaction_mark)
+                choice = _push.choose(self.scope, candidates, session.pushed if self.event.session else [])
+                session.pushed += [candidate.page["id"] for candidate in choice.pushed]
+        self.entry.update(choice.log_fields(with_words=self.scope.settings["log.text"]))
+        return self.verdict(choice)
+
+    def candidates(self, compiled: _compiled.Compiled) -> list[_push.Candidate]:
+        found = _push.by_action(compiled, self.scope, self.subjects, self.faults)
+        is_output = self.event.kind != _events.PROMPT
+        return found + _push.by_text(compiled, self.scope, self.event.text, is_output=is_output)
+
+    def rebuilt(self) -> _compiled.Compiled:
+        return _compiled.rebuild(
+            self.scope.home, self.scope.vault, self.wait_until - time.monotonic(), self.faults
+        )
+
+    def rebuilt_in_background(self) -> None:
+        try:
+            _compiled.rebuild(self.scope.home, self.scope.vault, 0, self.faults)
+        except RecallError:
+            pass  # still at work, as intended
+
+    def verdict(self, choice: _push.Choice) -> Verdict:
+        pages = [candidate.page for candidate in choice.pushed]
+        verdict = Verdict()
+        if pages:
+            verdict = Verdict(
+                _wording.block(self.scope.vault, pages, len(choice.lost)), _wording.notice(pages)
+            )
+            self.entry["bytes"] = len(verdict.context.encode())
+        if self.scope.settings["debug"] and (self.event.text or choice.candidates):
+            verdict.notice = "\n".join(filter(None, [verdict.notice, choice.explain()]))
+        return verdict

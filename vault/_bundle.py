@@ -1,0 +1,68 @@
+"""The text of what recall writes into a vault: pages, `index.md` and `log.md`, as OKF 0.2 lays them out."""
+
+import os
+import re
+from typing import Any
+from urllib.parse import quote
+
+from recall.core import _files
+from recall.core._errors import InvalidInput
+from recall.vault._scan import FOLDERS
+
+_FORMAT = 1
+_MARKER = ".recall.json"
+EMPTY_INDEX = '---\nokf_version: "0.2"\n---\n'
+EMPTY_LOG = "# Log\n"
+
+
+def create(vault: str) -> bool:
+    """Make an empty vault. A folder that already has files is left exactly as it is."""
+    if os.path.lexists(vault) and not os.path.isdir(vault):
+        raise InvalidInput(f"{vault} is not a folder. Name a folder for the vault.")
+    if os.path.isdir(vault) and os.listdir(vault):
+        return False
+    _files.make_private_folder(os.path.join(vault, FOLDERS["concept"]))
+    for name, text in {"index.md": EMPTY_INDEX, "log.md": EMPTY_LOG, **marker(vault)}.items():
+        _files.write_atomic(os.path.join(vault, name), text.encode(), mode=0o666, durable=False)
+    return True
+
+
+def marker(vault: str) -> dict[str, str]:
+    """The file that gives the vault's format, if it is still to be written. Refuses a newer format."""
+    present = _files.read_record(os.path.join(vault, _MARKER), _FORMAT)
+    return {} if present else {_MARKER: f'{{"version": {_FORMAT}}}\n'}
+
+
+def page_text(fields: dict[str, Any], body: str) -> str:
+    import frontmatter
+
+    post = frontmatter.Post(body)
+    post.metadata = {key: value for key, value in fields.items() if value}
+    return frontmatter.dumps(post, sort_keys=False, width=10_000) + "\n"
+
+
+def link(title: str, path: str) -> str:
+    label = re.sub(r"([\[\]\\])", r"\\\1", title)
+    return f"[{label}]({quote(path)})"
+
+
+def index_line(title: str, path: str, description: str) -> str:
+    return f"* {link(title, path)}" + (f" - {description}" if description else "")
+
+
+def with_index_line(index: str, folder: str, line: str) -> str:
+    """Add a bullet under the folder's heading. Whatever a person wrote there stays."""
+    heading = re.search(rf"^#+ {folder}[ \t]*\n+", index, re.MULTILINE | re.IGNORECASE)
+    if not heading:
+        return f"{index.rstrip()}\n\n# {folder.capitalize()}\n\n{line}\n".lstrip()
+    return f"{index[: heading.end()]}{line}\n{index[heading.end() :]}"
+
+
+def with_log_line(log: str, day: str, line: str) -> str:
+    """Add a bullet under the day's heading, newest first."""
+    newest = re.search(r"^## (\d{4}-\d\d-\d\d)[ \t]*\n+", log, re.MULTILINE)
+    if not newest:
+        return f"{log.rstrip()}\n\n## {day}\n\n* {line}\n"
+    if newest[1] >= day:
+        return f"{log[: newest.end()]}* {line}\n{log[newest.end() :]}"
+    return f"{log[: newest.start()]}## {day}\n\n* {line}\n\n{log[newest.start() :]}"

@@ -1,0 +1,162 @@
+"""Every file of a vault, parsed, in SQLite with a full-text index. A cache: only changed files are read."""
+
+import contextlib
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from recall.core import _files, _fulltext
+from recall.core._errors import InvalidInput, NotFound, StorageFailed
+from recall.core._paths import Home
+from recall.vault._compiled import code_stamp
+from recall.vault._features import features
+from recall.vault._page import Page
+from recall.vault._scan import Listing, assign_ids, scan
+
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS files (
+    number INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT, stamp TEXT, project TEXT, status TEXT,
+    page TEXT, features TEXT, body TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, keys, description, body,
+    tokenize='{_fulltext.TOKENIZER}');
+"""
+_FIELDS = ("title", "keys", "description", "body")
+_WEIGHTS = "4.0, 4.0, 3.0, 1.0"
+_VISIBLE = "status IN ('stable', 'draft') AND (:project IS NULL OR project IN ('', :project))"
+
+Progress = Callable[[int, int], None]
+
+
+class Catalog:
+    def __init__(self, vault: str, database: sqlite3.Connection, listing: Listing) -> None:
+        self.vault = vault
+        self.listing = listing
+        self._database = database
+
+    def pages(self) -> list[Page]:
+        """Without their bodies."""
+        return [
+            Page(**json.loads(row[0])) for row in self._database.execute("SELECT page FROM files ORDER BY id")
+        ]
+
+    def with_features(self) -> Iterator[tuple[Page, Any]]:
+        for page, found in self._database.execute("SELECT page, features FROM files ORDER BY id"):
+            yield Page(**json.loads(page)), json.loads(found)
+
+    def find(self, name: str, project: str | None = None) -> Page:
+        """By id, by path, or by the start of an id. With `project`, other projects' pages do not exist."""
+        visible = "?1 IS NULL OR (project IN ('', ?1) AND status != 'broken')"
+        query = f"SELECT number, id, path FROM files WHERE {visible}"
+        rows = self._database.execute(query, [project]).fetchall()
+        wanted = name.removeprefix(self.vault + "/").lstrip("/").casefold()
+        found = (
+            [row for row in rows if name in row[1:]]
+            or [row for row in rows if wanted in map(str.casefold, (*row[1:], row[2].rpartition(".")[0]))]
+            or [row for row in rows if wanted and row[1].casefold().startswith(wanted)]
+        )
+        if not found:
+            raise NotFound(f"There is no page {name!r} in {self.vault}. Look for it with `recall search`.")
+        if len(found) > 1:
+            raise InvalidInput(
+                f"{name!r} could be {', '.join(row[1] for row in found[:8])}. Give more of the id."
+            )
+        return self._whole(found[0][0])
+
+    def search(self, terms: list[str], project: str | None, limit: int) -> list[tuple[Page, float]]:
+        rows = self._database.execute(
+            f"SELECT number, -bm25(words, {_WEIGHTS}) AS score FROM words JOIN files ON number = words.rowid "
+            f"WHERE words MATCH :query AND {_VISIBLE} ORDER BY score DESC, id LIMIT :limit",
+            {"query": _fulltext.any_of(terms), "project": project, "limit": limit},
+        )
+        return [(self._whole(number), score) for number, score in rows.fetchall()]
+
+    def visible(self, project: str | None) -> Iterator[Page]:
+        query = f"SELECT page, body FROM files WHERE {_VISIBLE} ORDER BY id"
+        return (_page(*row) for row in self._database.execute(query, {"project": project}))
+
+    def _whole(self, number: int) -> Page:
+        return _page(
+            *self._database.execute("SELECT page, body FROM files WHERE number = ?", [number]).fetchone()
+        )
+
+
+def _page(fields: str, body: str) -> Page:
+    return Page(**{**json.loads(fields), "body": body})
+
+
+@contextlib.contextmanager
+def open_catalog(home: Home, vault: str, progress: Progress | None = None) -> Iterator[Catalog]:
+    """Up to date with the vault. A damaged cache is rebuilt; one that cannot be written is kept in memory."""
+    path = os.path.join(home.vault_cache(vault), "catalog.db")
+    listing = scan(vault)
+    try:
+        with _files.Lock(path + ".lock", patience=30):
+            try:
+                database = _synced(path, vault, listing, progress)
+            except sqlite3.DatabaseError:
+                _discard(path)
+                database = _synced(path, vault, listing, progress)
+    except (OSError, sqlite3.Error, StorageFailed):
+        database = _synced(":memory:", vault, listing, progress)
+    try:
+        yield Catalog(vault, database, listing)
+    except sqlite3.DatabaseError as error:
+        _discard(path)
+        raise StorageFailed(
+            f"The search index was damaged ({error}) and has been dropped. Try again."
+        ) from None
+    finally:
+        database.close()
+
+
+def _discard(path: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        _files.remove(path + suffix)
+
+
+def _synced(path: str, vault: str, listing: Listing, progress: Progress | None) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=10)
+    try:
+        if database.execute("PRAGMA user_version").fetchone()[0] not in (0, code_stamp()):
+            raise sqlite3.DatabaseError("written by other code")
+        database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}")
+        with database:
+            _sync(database, vault, listing, progress)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _sync(database: sqlite3.Connection, vault: str, listing: Listing, progress: Progress | None) -> None:
+    ids = assign_ids(list(listing.files))
+    waiting = {path: f"{stamp} {ids[path]}" for path, stamp in listing.files.items()}
+    for number, path, stamp in database.execute("SELECT number, path, stamp FROM files").fetchall():
+        if waiting.get(path) == stamp:
+            del waiting[path]
+        else:
+            database.execute("DELETE FROM files WHERE number = ?", [number])
+            database.execute("DELETE FROM words WHERE rowid = ?", [number])
+    if not waiting:
+        return
+    from recall.vault._reader import read_page  # YAML is slow to import, and most runs read nothing
+
+    for done, (path, stamp) in enumerate(waiting.items(), 1):
+        _insert(database, read_page(vault, path, ids[path]), stamp)
+        if progress:
+            progress(done, len(waiting))
+    database.execute(f"PRAGMA user_version = {code_stamp()}")
+
+
+def _insert(database: sqlite3.Connection, page: Page, stamp: str) -> None:
+    fields = json.dumps({**vars(page), "body": ""})
+    found = json.dumps(features(page) if page.can_be_pushed else None)
+    row = [page.path, page.id, stamp, page.project, page.status, fields, found, page.body]
+    number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    texts = [page.title, " ".join([page.id, *page.symptoms, *page.tags]), page.description, page.body]
+    database.execute(
+        f"INSERT INTO words (rowid, {', '.join(_FIELDS)}) VALUES (?, ?, ?, ?, ?)",
+        [number, *map(_fulltext.indexed, texts)],
+    )

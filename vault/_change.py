@@ -1,0 +1,83 @@
+"""A change to several files of a vault that happens whole, even if recall is killed halfway.
+
+The new contents are saved as an intent first. Whoever takes the vault's lock next finishes the job.
+"""
+
+import contextlib
+import difflib
+import os
+from collections.abc import Iterator
+
+from recall.core import _files, _text
+from recall.core._errors import Precondition
+from recall.core._paths import Home, short_hash
+
+_FORMAT = 1
+_TAG = "recall"
+
+
+class Change:
+    def __init__(self, vault: str, intent: str) -> None:
+        self._vault = vault
+        self._intent = intent
+        self._before: dict[str, bytes | None] = {}
+        self._after: dict[str, str] = {}
+
+    def read(self, path: str) -> str | None:
+        """The file as it will be once this change is made."""
+        if path in self._after:
+            return self._after[path]
+        if path not in self._before:
+            self._before[path] = _files.read_bytes(os.path.join(self._vault, path))
+        data = self._before[path]
+        return None if data is None else _text.decode(data)
+
+    def write(self, path: str, text: str) -> None:
+        self.read(path)
+        self._after[path] = text
+
+    def diff(self) -> str:
+        lines: list[str] = []
+        for path, text in self._after.items():
+            old = _text.decode(self._before[path] or b"")
+            lines += difflib.unified_diff(
+                old.splitlines(True), text.splitlines(True), f"a/{path}", f"b/{path}"
+            )
+        return "".join(lines)
+
+    def commit(self) -> None:
+        files = {}
+        for path, text in self._after.items():
+            before = self._before[path]
+            if _files.read_bytes(os.path.join(self._vault, path)) != before:
+                raise Precondition(
+                    f"{path} changed while recall was working. Nothing was written; try again."
+                )
+            ending = "\r\n" if before and b"\r\n" in before else "\n"
+            files[path] = {"before": _fingerprint(before), "text": text.replace("\n", ending)}
+        if files:
+            _files.write_record(self._intent, _FORMAT, {"files": files})
+            self.finish()
+
+    def finish(self) -> None:
+        for path, entry in _files.read_record(self._intent, _FORMAT).get("files", {}).items():
+            target = os.path.realpath(os.path.join(self._vault, path))
+            _files.remove(_files.scratch_name(target, _TAG))
+            # A file that differs has been written already, or has been edited since and is the person's.
+            if _fingerprint(_files.read_bytes(target)) == entry["before"]:
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                _files.write_atomic(target, entry["text"].encode(), mode=0o666, tag=_TAG)
+        _files.remove(self._intent)
+
+
+def _fingerprint(data: bytes | None) -> str | None:
+    return None if data is None else short_hash(data)
+
+
+@contextlib.contextmanager
+def changing(home: Home, vault: str) -> Iterator[Change]:
+    state = home.vault_state(vault)
+    with _files.Lock(os.path.join(state, "write.lock"), patience=60):
+        change = Change(vault, os.path.join(state, "intent.json"))
+        change.finish()
+        yield change

@@ -1,0 +1,91 @@
+"""Compile a vault into the file that the hook reads. The hook runs this as a child process."""
+
+import os
+import sys
+from typing import Any
+
+from recall.core import _files, _shelf
+from recall.core._errors import RecallError
+from recall.core._paths import Home
+from recall.core._text import one_line
+from recall.vault._catalog import Catalog, open_catalog
+from recall.vault._compiled import Compiled, code_stamp, compiled_path
+from recall.vault._features import build_index
+from recall.vault._page import Page
+from recall.vault._pattern_check import needle
+
+# Checking a file costs the hook about 2 µs. The margin over 1,000 pages leaves room for notes and folders.
+_MOST_WATCHED = 1500
+_MOST_CONCLUSION = 1200
+
+
+def compile_vault(catalog: Catalog) -> bytes:
+    everything = list(catalog.with_features())
+    pushable = [(page, found) for page, found in everything if page.can_be_pushed]
+    items, apart = build_index(pushable)
+    for number, (page, _) in enumerate(pushable):
+        items[f"#page {number}"] = {
+            "id": page.id,
+            "path": page.path,
+            "stamp": catalog.listing.files[page.path],
+            "title": one_line(page.title, 200),
+            "conclusion": one_line(page.description, _MOST_CONCLUSION),
+            "tokens": page.tokens,
+        }
+    items["#code"] = code_stamp()
+    apart["#acts"] = [
+        (needle(pattern), pattern, number, page.project)
+        for number, (page, _) in enumerate(pushable)
+        for pattern in page.acts
+    ]
+    return _shelf.pack(items, apart | _watch_lists(catalog, [page for page, _ in everything]))
+
+
+def compile_in_memory(catalog: Catalog) -> Compiled:
+    return Compiled(catalog.vault, _shelf.Shelf(compile_vault(catalog)))
+
+
+def _watch_lists(catalog: Catalog, pages: list[Page]) -> dict[str, Any]:
+    files, folders = catalog.listing
+    likely = {page.path: files[page.path] for page in pages if page.is_page or page.problems}
+    watched: dict[str, Any] = {}
+    for group in ({"": folders[""]}, likely, folders, files):
+        if len(watched | group) <= _MOST_WATCHED:
+            watched |= group
+    return {"#watched": watched, "#rest": {k: v for k, v in (files | folders).items() if k not in watched}}
+
+
+def _is_done(vault: str, path: str) -> bool:
+    try:
+        compiled = Compiled(vault, _shelf.Shelf.open(path))
+        compiled.shelf.verify()
+        return compiled.is_fresh(thorough=True)
+    except (OSError, _shelf.Damaged):
+        return False
+
+
+def _main(vault: str, *folders: str) -> None:
+    home = Home(*folders)
+    path, data = compiled_path(home, vault), b""
+
+    def make() -> bytes:
+        with open_catalog(home, vault) as catalog:
+            return compile_vault(catalog)
+
+    try:
+        try:
+            with _files.Lock(path + ".lock", patience=60):
+                if not _is_done(vault, path):  # another hook's child may have got there first
+                    data = make()
+                    _files.write_atomic(path, data, durable=False, tag="new")
+        except OSError as error:
+            complaint = one_line(f"The compiled vault cannot be saved in {home.cache}: {error.strerror}.")
+            sys.stdout.buffer.write(complaint.encode() + b"\n" + (data or make()))
+    except RecallError as error:
+        sys.stdout.buffer.write(one_line(str(error)).encode() + b"\n")
+    sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
+    os._exit(0)  # a prompt is waiting, and freeing everything first would take a while

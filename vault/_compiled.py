@@ -1,0 +1,106 @@
+"""The compiled vault as the hook reads it, and how it is kept up to date."""
+
+from __future__ import annotations
+
+import os
+import sys
+from zlib import crc32
+
+from recall.core import _files, _posix
+from recall.core._errors import NotFound, StorageFailed
+from recall.core._paths import Home
+from recall.core._shelf import Damaged, Shelf
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+Stamps = dict[str, _files.Signature]
+
+
+class StillCompiling(StorageFailed):
+    pass
+
+
+def code_stamp() -> int:
+    """Differs between installs of recall, so that no cache outlives the code that wrote it."""
+    folder = os.path.dirname(os.path.realpath(__file__))
+    sources = ("_compile.py", "_features.py", "_reader.py", "_catalog.py")
+    return crc32(repr([_files.signature(os.path.join(folder, name)) for name in sources]).encode()) >> 1 or 1
+
+
+def compiled_path(home: Home, vault: str) -> str:
+    return os.path.join(home.vault_cache(vault), "compiled")
+
+
+class Compiled:
+    def __init__(self, vault: str, shelf: Shelf) -> None:
+        self.vault = vault
+        self.shelf = shelf
+        self.get = shelf.get
+        if shelf.get("#code") != code_stamp():
+            raise Damaged("another version of recall wrote it")
+
+    def page(self, number: int) -> dict[str, Any]:
+        page: dict[str, Any] = self.get(f"#page {number}")
+        return page
+
+    def is_current(self, page: dict[str, Any]) -> bool:
+        return bool(_files.signature(os.path.join(self.vault, page["path"])) == page["stamp"])
+
+    def is_fresh(self, *, thorough: bool) -> bool:
+        """A small vault is watched whole. Of a large one only the folders are, unless `thorough`."""
+        return self._unchanged(self.get("#watched")) and (not thorough or self._unchanged(self.get("#rest")))
+
+    def _unchanged(self, stamps: Stamps) -> bool:
+        # The hook's largest cost. Going from the vault's descriptor spares the kernel most of each path.
+        folder, stat = os.open(self.vault, os.O_RDONLY), os.stat
+        try:
+            for path, stamp in stamps.items():
+                info = stat(path or ".", dir_fd=folder)
+                if (info.st_mtime_ns, info.st_ctime_ns, info.st_size) != stamp:
+                    return False
+        except OSError:
+            return False
+        finally:
+            os.close(folder)
+        return True
+
+
+def load(home: Home, vault: str, patience: float, faults: list[str], *, thorough: bool = False) -> Compiled:
+    """The compiled vault, rebuilt first if need be. When that takes too long, the old one is returned."""
+    if not os.path.isdir(vault):
+        raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
+    old = None
+    try:
+        old = Compiled(vault, Shelf.open(compiled_path(home, vault)))
+        if old.is_fresh(thorough=thorough):
+            return old
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (Damaged, OSError) as error:
+        old = None
+        faults.append(f"The compiled vault was rebuilt because {error}.")
+    try:
+        return rebuild(home, vault, patience, faults)
+    except StorageFailed as error:
+        if old is None:
+            raise
+        faults.append(str(error))
+        return old
+
+
+def rebuild(home: Home, vault: str, patience: float, faults: list[str]) -> Compiled:
+    """Have a child compile the vault. It may import anything, and it carries on if we stop waiting."""
+    argv = [sys.executable, "-P", "-X", "utf8", "-m", "recall.vault._compile", vault, *home.folders()]
+    output = _posix.run_detached(argv, patience)
+    if output is None:
+        raise StillCompiling("The vault is still being compiled; changes will count shortly.")
+    # The child is silent when it saved the file. Otherwise it says why not, and sends what it made.
+    complaint, _, data = output.partition(b"\n")
+    if complaint and data:
+        faults.append(complaint.decode())
+    try:
+        return Compiled(vault, Shelf(data) if complaint else Shelf.open(compiled_path(home, vault)))
+    except (Damaged, OSError) as error:
+        raise StorageFailed(complaint.decode() or f"The vault could not be compiled: {error}") from None

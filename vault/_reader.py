@@ -1,0 +1,152 @@
+"""Read a page as people write them. Nothing here fails: what is wrong goes into `Page.problems`.
+
+This is done by hand rather than with pydantic because a prompt waits for it after each edit, and
+because one bad field should cost a page only that field.
+"""
+
+import os
+import re
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from recall.core import _text
+from recall.core._project import normalise
+from recall.vault._page import Page
+from recall.vault._pattern_check import fault
+from recall.vault._scan import FOLDERS
+
+MOST_BYTES = 4 << 20
+_MOST_FRONTMATTER = 64 << 10
+_MOST_COLLECTIONS = 2000
+_STATUSES = ("draft", "stable", "deprecated")
+_RETIRED = ("superseded", "rejected", "stale", "historical")
+# Every scalar stays text, so that `no`, `404` and `2026-13-01` mean what the writer meant.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
+
+
+def read_text(path: str) -> str:
+    with open(path, "rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise OSError(f"it is larger than {MOST_BYTES >> 20} MB; split it")
+    return _text.decode(data)
+
+
+def read_page(vault: str, path: str, page_id: str) -> Page:
+    try:
+        return parse(read_text(os.path.join(vault, path)), path, page_id)
+    except OSError as error:
+        return Page(page_id, path, title=page_id, problems=[f"cannot be read: {error.strerror or error}"])
+
+
+def parse(text: str, path: str, page_id: str) -> Page:
+    page = Page(page_id, path, body=text, tokens=_text.estimate_tokens(text))
+    try:
+        fields, page.body = _split(text.lstrip())
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        # Its project and status are unknown, so it must not surface anywhere until it is mended.
+        page.status, page.title = "broken", page_id
+        page.problems.append(f"its frontmatter is not valid YAML: {_explain(error)}")
+        return page
+    _read_names(page, fields)
+    _read_lifecycle(page, fields)
+    page.symptoms = _texts(fields.get("symptoms"))
+    page.tags = [tag.strip() for item in _texts(fields.get("tags")) for tag in item.split(",") if tag.strip()]
+    if page.is_page:
+        page.acts = [pattern for pattern in _texts(fields.get("acts")) if _is_sound(page, "acts", pattern)]
+        page.guard = _guard(page, fields.get("guard"))
+    return page
+
+
+def _split(text: str) -> tuple[dict[str, Any], str]:
+    handler = YAMLHandler()
+    if not handler.detect(text):
+        return {}, text
+    try:
+        header, body = handler.split(text)
+    except ValueError:
+        if re.match(r"-+\s+\w+:", text):
+            raise ValueError("the closing --- is missing") from None
+        return {}, text
+    if len(header) > _MOST_FRONTMATTER or sum(map(header.count, ("[", "{", "- ", "? "))) > _MOST_COLLECTIONS:
+        raise ValueError(f"it is over {_MOST_FRONTMATTER >> 10} KB or has over {_MOST_COLLECTIONS} items")
+    fields = handler.load(header, Loader=_LOADER)
+    return (_lowered(fields), body.strip()) if isinstance(fields, dict) else ({}, text)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem} (line {error.problem_mark.line + 1}); put text with : or # in quotes"
+    return _text.one_line(str(error), 200)
+
+
+def _lowered(fields: dict[Any, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in fields.items()}
+
+
+def _scalar(value: Any) -> str:
+    # `- Error: no such table` is a mapping to YAML, but the writer meant a line of text.
+    if isinstance(value, dict):
+        return " ".join(f"{key}: {item}" for key, item in value.items() if isinstance(item, str))
+    return _text.well_formed(value) if isinstance(value, str) and value not in ("null", "~") else ""
+
+
+def _line(value: Any) -> str:
+    return _text.one_line(" ".join(_texts(value)))
+
+
+def _texts(value: Any) -> list[str]:
+    items = map(_scalar, value) if isinstance(value, list) else _scalar(value).split("\n")
+    return [item.rstrip("\n") for item in items if item.strip()]
+
+
+def _read_names(page: Page, fields: dict[str, Any]) -> None:
+    required = {key: _line(fields.get(key)) for key in ("type", "title", "description")}
+    page.is_page = all(required.values())
+    page.type = required["type"].lower() or "note"
+    page.description = required["description"]
+    heading = _HEADING.search(page.body)
+    page.title = required["title"] or _text.one_line(heading[1] if heading else page.id, 200)
+    in_page_folder = page.path.partition("/")[0] in set(FOLDERS.values()) - {"notes"}
+    if not page.is_page and ("symptoms" in fields or "guard" in fields or (fields and in_page_folder)):
+        missing = " and ".join(key for key, value in required.items() if not value)
+        page.problems.append(f"it has no {missing}, so it is only a searchable note")
+
+
+def _read_lifecycle(page: Page, fields: dict[str, Any]) -> None:
+    page.project = normalise(_line(fields.get("project")))
+    status = _line(fields.get("status")).lower() or "stable"
+    if _line(fields.get("superseded_by")) or _line(fields.get("validity")).lower() in _RETIRED:
+        page.status = "deprecated"
+    elif status in _STATUSES:
+        page.status = status
+    elif page.is_page:
+        page.status = "draft"
+        page.problems.append(f"its status {status!r} is none of {', '.join(_STATUSES)}, so it is not pushed")
+
+
+def _is_sound(page: Page, key: str, pattern: str) -> bool:
+    if problem := fault(pattern):
+        page.problems.append(f"its {key} pattern `{_text.one_line(pattern, 80)}` {problem}")
+    return not problem
+
+
+def _guard(page: Page, value: Any) -> dict[str, Any] | None:
+    if not value or value in ("null", "~"):
+        return None
+    fields = _lowered(value) if isinstance(value, dict) else {}
+    pattern, action = _scalar(fields.get("match")).rstrip("\n"), _line(fields.get("action")).lower() or "ask"
+    if not pattern or action not in ("ask", "deny"):
+        page.problems.append("its guard needs one `match` pattern, and an `action` of ask or deny")
+    elif _is_sound(page, "guard", pattern):
+        reason = _line(fields.get("reason")) or page.description
+        return {
+            "match": pattern,
+            "reason": reason,
+            "action": action,
+            "examples": _texts(fields.get("examples")),
+        }
+    return None

@@ -1,0 +1,118 @@
+"""The strings that `acts:` and `guard:` patterns are tried on: each simple command, and each path."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core._paths import is_within
+from recall.vault._shell_syntax import Command, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_MOST_LENGTH = 20_000
+_MOST_LAYERS = 24
+_MOST_SHELLS = 8
+_KEYWORDS = {"!", "{", "if", "then", "elif", "else", "do", "while", "until", "coproc"}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", "su"}
+# Programs that run their arguments, each with its options that take a value.
+_WRAPPERS = {
+    "sudo": "-u -g -h -p -C -D -R -T -U -r -t --user --group --chdir",
+    "doas": "-u -C",
+    "env": "-u -C --unset --chdir",
+    "command": "",
+    "builtin": "",
+    "exec": "-a",
+    "nohup": "",
+    "setsid": "",
+    "time": "-f -o",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n",
+    "stdbuf": "-i -o -e",
+    "timeout": "-k -s --kill-after --signal",
+    "xargs": "-a -d -E -I -L -n -P -s",
+    "watch": "-n --interval",
+    "caffeinate": "-t -w",
+}
+_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
+
+
+def subjects(command: str, paths: list[str], folder: str, root: str) -> list[str]:
+    """`folder` is where the action runs. A path is given from there, from the project's `root`, and whole."""
+    found, files = [], list(paths)
+    for simple in _commands(command, 0):
+        files += simple.files
+        found += [" ".join(words).replace("\n", " ") for words in _layers(simple.words)]
+    for path in files:
+        whole = os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\0", ""))))
+        for spelling in (whole, os.path.realpath(whole)):
+            found += [os.path.relpath(spelling, base) for base in (root, folder) if is_within(spelling, base)]
+            found.append(spelling)
+    return list(dict.fromkeys(subject[:_MOST_LENGTH] for subject in found))
+
+
+def _commands(script: str, depth: int) -> Iterator[Command]:
+    for command in parse(script):
+        yield command
+        if depth < _MOST_SHELLS and (inner := _inner_script(command)):
+            yield from _commands(inner, depth + 1)
+
+
+def _inner_script(command: Command) -> str:
+    """What `bash -c`, `eval`, `find -exec` or a shell reading its stdin will run."""
+    program, *arguments = [[""], *_layers(command.words)][-1]
+    if program == "eval":
+        return " ".join(arguments)
+    if program == "find":
+        runs = [at for at, word in enumerate(arguments) if word in ("-exec", "-execdir")]
+        return " ".join(arguments[runs[0] + 1 :]) if runs else ""
+    if program not in _SHELLS:
+        return ""
+    for at, word in enumerate(arguments):
+        if word == "--command" or (word[:1] == "-" and word[:2] != "--" and "c" in word):
+            return " ".join(_after_options(arguments[at + 1 :], "-o")[:1])
+    source = command.piped_from
+    if source and source.words[:1] in (["echo"], ["printf"]):
+        return " ".join(_after_options(source.words[1:], ""))
+    return command.stdin or (source.stdin if source else "")
+
+
+def _layers(words: list[str]) -> Iterator[list[str]]:
+    """The command as written, then with each prefix taken off, so `^sudo` and `^git` both find theirs."""
+    for _ in range(_MOST_LAYERS):
+        if not words:
+            return
+        if words[0] not in _KEYWORDS:
+            yield words
+        words = _peeled(words)
+
+
+def _peeled(words: list[str]) -> list[str]:
+    program, *arguments = words
+    if program in _KEYWORDS:
+        return arguments
+    if _is_assignment(program):
+        return next((words[at:] for at, word in enumerate(words) if not _is_assignment(word)), [])
+    if "/" in program.rstrip("/"):
+        return [os.path.basename(program), *arguments]
+    if program == "command" and arguments[:1] in (["-v"], ["-V"]):
+        return []
+    if program in _WRAPPERS:
+        rest = _after_options(arguments, _WRAPPERS[program])
+        return rest[1:] if program == "timeout" else rest
+    if program == "git" and arguments and arguments[0].startswith("-"):
+        return ["git", *_after_options(arguments, _GIT_OPTIONS)]
+    return []
+
+
+def _is_assignment(word: str) -> bool:
+    name, sign, _ = word.partition("=")
+    return bool(sign) and name.rstrip("+").isidentifier()
+
+
+def _after_options(words: list[str], with_value: str) -> list[str]:
+    at = 0
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in with_value.split() else 1
+    return words[at:]
