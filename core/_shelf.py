@@ -47,14 +47,15 @@ def pack(items: dict[str, Any], apart: dict[str, Any]) -> bytes:
     for blob in blobs:
         table.append(_number(offset) + _number(len(blob)) + _number(crc32(blob)))
         offset += len(blob)
-    return b"".join([_MAGIC, _number(shared), _number(offset), *table, *blobs])
+    return b"".join([_MAGIC, _number(shared), _number(offset ^ shared), *table, *blobs])
 
 
 class Shelf:
     def __init__(self, data: bytes | mmap.mmap) -> None:
         self._data = data
         self._buckets = self._read_number(len(_MAGIC))
-        if data[: len(_MAGIC)] != _MAGIC or not self._buckets or self._read_number(_TABLE - 4) != len(data):
+        # The header gives the number of buckets, then that XOR the file's size, which vouches for both.
+        if data[: len(_MAGIC)] != _MAGIC or self._read_number(_TABLE - 4) != len(data) ^ self._buckets:
             raise Damaged("it is cut short or is not in this version's format")
 
     @classmethod

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.server.runner import serve_loop
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import Field
 
@@ -32,9 +34,17 @@ _FORM = {
 
 
 class _Server(MCPServer):
-    """Under wrap it also answers `hook`, which is for the agent's own use and so is never listed."""
+    """Given a hook command it also answers `hook`, which is for the agent's own use and is never listed."""
 
     hook_command: list[str] | None = None
+
+    async def run_stdio_async(self) -> None:
+        if not self.hook_command:
+            return await super().run_stdio_async()
+        # Only under the protocols with a handshake does the server hold a question open itself. Under
+        # later ones the client would, and a question that timed out there would let the command run.
+        async with stdio_server() as streams:
+            return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -59,11 +69,11 @@ async def _relay(command: list[str], payload: dict[str, Any], context: Context[A
     try:
         asking = context.session.elicit_form(output[_events.QUESTION], _FORM, context.request_id)
         reply = await asyncio.wait_for(asking, _SECONDS_TO_ANSWER)
-        is_allowed = reply.action == "accept" and (reply.content or {}).get("allow") == "yes"
+        said = (reply.content or {}).get("allow") if reply.action == "accept" else None
     except Exception:
-        is_allowed = False
-    await call({_events.ANSWERED: "allowed" if is_allowed else "refused"})
-    return {} if is_allowed else output[_events.REFUSAL]
+        said = None
+    await call({_events.ANSWERED: {"yes": "allowed", "no": "refused"}.get(str(said), "unanswered")})
+    return {} if said == "yes" else output[_events.REFUSAL]
 
 
 def _part(content: str, start: int) -> str:

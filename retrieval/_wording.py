@@ -76,6 +76,6 @@ def denial(rules: list[Rule], outcome: str) -> str:
     advice = {
         "denied": "The user forbids this.",
         "unattended": "It needs the user's approval, and they cannot be asked here.",
-        "asked": "The user did not approve it.",
+        "asked": "It needs the user's approval, which was not given.",
     }[outcome]
     return inert(f"recall guard: {_reasons(rules)} {advice} Do not work around it; tell the user.")

@@ -152,7 +152,7 @@ class User:
 
     def hook(self, payload, agent="claude", compile_first=True, **variables):
         """Run the real hook process. It must exit 0 and keep stderr empty, whatever it is given."""
-        if compile_first and self.vault.is_dir():
+        if compile_first and os.path.isdir(self.scope().vault):
             _rehearsal.compile_now(self.scope())
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         done = subprocess.run(

@@ -25,7 +25,7 @@ def _inject(launch: Launch) -> Injection:
     server = "recall_memory" if _OWN_SERVER.search(_files.read_bytes(config) or b"") else "recall"
     handlers = _handlers(launch, server)
     settings = {
-        f"mcp_servers.{server}": {"command": launch.mcp[0], "args": launch.mcp[1:]},
+        f"mcp_servers.{server}": {"command": launch.mcp[0], "args": [*launch.mcp[1:], "--relay", "codex"]},
         **{f"hooks.{name}": [{"hooks": [handler]}] for name, handler in handlers.items()},
         "hooks.state": trust_table(handlers),
         "plugins": {"recall@recall": {"enabled": True}},

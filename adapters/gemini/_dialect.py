@@ -28,7 +28,7 @@ def read(payload: Payload) -> Event | None:
     event.text = _typed(event.text)
     event.can_push = event.kind != _events.BEFORE_TOOL
     event.can_ask = lambda: _can_ask(text_in(payload, "tool_name"), event.folder)
-    event.compaction_mark = (text_in(payload, "transcript_path"), b'"<state_snapshot>')
+    event.compaction_mark = (text_in(payload, "transcript_path"), b"<state_snapshot>")
     event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "dir_path")
     if payload.get("tool_name") == _SHELL:
         event.command, event.paths = text_in(payload, "tool_input", "command"), []

@@ -79,6 +79,7 @@ def _vault(scope: Scope) -> Iterator[Check]:
     yield Check(
         "vault", "ok", f"{scope.vault}: {count(len(pages), 'file')}, of which {pushable:,} can be pushed here"
     )
+    pages.sort(key=lambda page: page.can_be_pushed)  # the worst first
     problems = [(page.path, problem) for page in pages for problem in page.problems]
     for path, problem in problems[:_MOST_LISTED]:
         yield Check("page", "fail", f"{path}: {problem}", f"Edit {os.path.join(scope.vault, path)}")

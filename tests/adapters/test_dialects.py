@@ -1,0 +1,143 @@
+"""Each agent's payloads, in the shapes that the real CLIs send."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recall.adapters import _registry
+from recall.adapters._agent import parse_jsonc
+from recall.adapters._registry import NAMES
+from recall.adapters.codex._failure import reads_as_error
+from recall.adapters.codex._trust import trust_table
+from tests.user import KAFKA_PROMPT, write
+
+ERROR = f"Error: {KAFKA_PROMPT}"
+BASH = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+SHELL = {"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_input": {"command": "make"}}
+SHIM = {"event": "after_tool", "tool": "bash", "args": {"command": "make"}, "text": ERROR}
+PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n*** Delete File: c d.py\n*** End Patch"
+
+
+def read(agent, payload):
+    return _registry.dialect(agent).read(payload)
+
+
+@pytest.mark.parametrize(
+    ("agent", "failed", "passed"),
+    [
+        (
+            "claude",
+            BASH | {"hook_event_name": "PostToolUseFailure", "error": f"Exit code 2\n{ERROR}"},
+            BASH | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": ERROR}},
+        ),
+        (
+            "codex",
+            BASH | {"hook_event_name": "PostToolUse", "tool_response": ERROR},
+            BASH | {"hook_event_name": "PostToolUse", "tool_response": KAFKA_PROMPT},
+        ),
+        (
+            "gemini",
+            SHELL
+            | {"tool_response": {"llmContent": f"<untrusted_context>\nOutput: {ERROR}\nExit Code: 1\n"}},
+            SHELL | {"tool_response": {"llmContent": f"<untrusted_context>\nOutput: {ERROR}\n"}},
+        ),
+        ("opencode", SHIM | {"failed": True}, SHIM | {"failed": False}),
+        ("pi", SHIM | {"failed": True}, SHIM | {"failed": False}),
+    ],
+)
+def test_only_a_failed_commands_output_brings_a_page(user, agent, failed, passed):
+    user.page()
+    assert user.hook(passed, agent) == {}
+    assert "kafka-rebalance" in json.dumps(user.hook(failed, agent))
+
+
+@pytest.mark.parametrize(
+    ("agent", "payload"),
+    [
+        ("claude", {"hook_event_name": "UserPromptSubmit", "prompt": "<task-notification>done"}),
+        ("gemini", {"hook_event_name": "BeforeAgent", "prompt": "System: Please continue."}),
+        ("pi", {"event": "prompt", "text": "x", "source": "extension"}),
+    ],
+)
+def test_machine_made_prompts_are_not_events(agent, payload):
+    assert read(agent, payload) is None
+
+
+def test_only_what_was_typed_is_scored():
+    prompt = "<hook_context>a</hook_context> typed\n--- Content from referenced files ---\nfile"
+    assert read("gemini", {"hook_event_name": "BeforeAgent", "prompt": prompt}).text == "typed"
+    assert read("pi", {"event": "prompt", "text": '<skill name="x">body</skill>\ntyped'}).text == "typed"
+
+
+def test_patches_give_their_paths():
+    codex = {"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": {"command": PATCH}}
+    opencode = {"event": "before_tool", "tool": "apply_patch", "args": {"patchText": PATCH}}
+    assert read("codex", codex).paths == read("opencode", opencode).paths == ["a.py", "b.py", "c d.py"]
+
+
+FIELDS = "session_id cwd prompt tool_input tool_response args text error transcript_path".split()
+JUNK = st.recursive(
+    st.none() | st.integers() | st.text(), lambda inner: st.lists(inner, max_size=2), max_leaves=3
+)
+
+
+@given(
+    st.sampled_from(NAMES),
+    st.sampled_from(["UserPromptSubmit", "PostToolUse", "AfterTool", "BeforeAgent"]),
+    st.sampled_from(["Bash", "run_shell_command"]),
+    st.dictionaries(
+        st.sampled_from(FIELDS), JUNK | st.dictionaries(st.sampled_from(["command", "path"]), JUNK)
+    ),
+)
+def test_fields_of_the_wrong_type_are_taken_as_empty(agent, name, tool, fields):
+    event = read(agent, {"hook_event_name": name, "event": "after_tool", "tool_name": tool, **fields})
+    assert event is None or all(isinstance(text, str) for text in (event.text, event.command, *event.paths))
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "failed"),
+    [
+        ("python a.py", "Traceback (most recent call last):\nKeyError: 1", True),
+        ("cargo build", "error[E0382]: borrow of moved value", True),
+        ("git push", " ! [rejected] main -> main (non-fast-forward)", True),
+        ("cat a", "cat: a: No such file or directory", True),
+        ("pytest", "1 failed, 3 passed", True),
+        ("pytest", "4 passed, 0 failed, no errors", False),
+        ("cat errors.py", "error: text in a file\nValueError: more", False),
+        ("ls", "error_handler.py\nREADME.md", False),
+    ],
+)
+def test_codex_failure_is_read_from_the_output(command, output, failed):
+    assert reads_as_error(command, output) == failed
+
+
+def test_codex_hash_is_the_one_that_codex_computes():
+    table = trust_table({"UserPromptSubmit": {"type": "command", "command": "recall hook", "timeout": 5}})
+    digest = "sha256:04c47c1a13f88c6608f2e31b24f773aed6fd076628d5a3dae545e057ee281a6e"
+    assert table == {"/<session-flags>/config.toml:user_prompt_submit:0:0": {"trusted_hash": digest}}
+
+
+@given(st.dictionaries(st.text('a/*",]}\\'), st.text('a/*",]}\\\n'), min_size=1))
+def test_comments_go_and_strings_that_look_like_them_stay(table):
+    assert parse_jsonc(f"// one\n{json.dumps(table)[:-1]}, /* two */ }}") == table
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (".gemini/policies/mine.toml", '[[rule]]\ntoolName = ["run_shell_command"]\ndecision = "deny"'),
+        (".gemini/policies/mine.toml", "not toml ["),
+        ("shop/.gemini/policies/mine.toml", '[[rule]]\ntoolName = "*"\ndecision = "deny"'),
+        (".gemini/settings.json", '{"tools": {"exclude": ["run_shell_command(git push)"]}} // mine'),
+    ],
+)
+def test_gemini_never_asks_over_a_deny_rule(user, path, content):
+    user.arm()
+    write(user.home / ".gemini/policies/other.toml", '[[rule]]\ntoolName = "glob"\ndecision = "deny"')
+    attended = {"agent": "gemini", "GEMINI_CLI_RECALL_ATTENDED": "[]"}
+    assert user.act("git push --force", **attended).decision == "ask"
+    assert user.act("git push --force", GEMINI_CLI="1", **attended).decision == "deny"
+    write(user.home / path, content)
+    assert user.act("git push --force", **attended).decision == "deny"

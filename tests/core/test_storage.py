@@ -1,0 +1,78 @@
+import json
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recall.core import _files, _json, _log, _shelf
+from recall.core._errors import Precondition, StorageFailed
+from recall.core._paths import Home
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=4),
+    max_leaves=12,
+)
+
+
+@given(VALUES)
+def test_quick_json_agrees_with_the_standard_library(value):
+    assert json.loads(_json.dumps(value)) == value
+    assert _json.loads(json.dumps(value, ensure_ascii=False).encode()) == value
+
+
+@pytest.mark.parametrize("junk", [b"", b"{", b'{"a":1} x', b"\xff\xfe", b"[" * 200_000, b'"\\u12'])
+def test_quick_json_refuses_junk_with_a_value_error(junk):
+    with pytest.raises(ValueError):
+        _json.loads(junk)
+
+
+@given(st.dictionaries(st.text(), VALUES, max_size=20))
+def test_shelf_gives_back_what_was_packed(items):
+    shelf = _shelf.Shelf(_shelf.pack(items, {"\0large": [1] * 99}))
+    assert {key: shelf.get(key) for key in items} == items
+    assert (shelf.get("\0large"), shelf.get("\0absent")) == ([1] * 99, None)
+
+
+@given(st.data())
+def test_a_damaged_shelf_never_gives_a_wrong_value(data):
+    items = {f"key {number}": number for number in range(12)}
+    packed = bytearray(_shelf.pack(items, {}))
+    packed[data.draw(st.integers(0, len(packed) - 1))] ^= data.draw(st.integers(1, 255))
+    with pytest.raises(_shelf.Damaged):
+        _shelf.Shelf(bytes(packed)).verify()
+
+
+def test_atomic_write_keeps_symlink_and_mode(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.write_bytes(b"old")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    _files.write_atomic(str(link), b"new")
+    assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o640)
+
+
+def test_a_record_from_a_newer_recall_is_refused(tmp_path):
+    path = str(tmp_path / "record.json")
+    _files.write_record(path, 2, {})
+    with pytest.raises(Precondition, match="newer recall"):
+        _files.read_record(path, 1)
+
+
+def test_a_held_lock_is_given_up_on(tmp_path):
+    path = str(tmp_path / "lock")
+    with _files.Lock(path), pytest.raises(StorageFailed), _files.Lock(path, patience=0.02):
+        pass
+
+
+def test_log_rotates_stays_private_and_keeps_the_newest(monkeypatch):
+    monkeypatch.setattr(_log, "_ROTATE_AT", 500)
+    home = Home.find()
+    for number in range(200):
+        _log.append(home, {"number": number})
+    numbers = [entry["number"] for entry in _log.entries(home)]
+    assert numbers == list(range(numbers[0], 200)) and 20 < len(numbers) < 50
+    folder = os.path.dirname(home.hook_log)
+    assert {entry.stat().st_mode & 0o777 for entry in os.scandir(folder)} == {0o600}
+    assert os.stat(home.state).st_mode & 0o777 == 0o700

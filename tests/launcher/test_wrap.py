@@ -1,0 +1,219 @@
+"""The launcher, with shell scripts standing in for the agents."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from recall.adapters._registry import NAMES
+from tests.user import RECALL, eventually, git, tree, write
+
+PROBED = 'case "$*" in --help|--version|*app-server) exit;; esac\n'
+WAITS = PROBED + "echo $$; read line"
+
+
+def waiting(user, *options, agent="gemini", script=WAITS):
+    """A live wrap, and its agent's process."""
+    user.program(agent, script)
+    wrap = user.start("wrap", *options, agent)
+    return wrap, psutil.Process(int(wrap.stdout.readline()))
+
+
+def finish(wrap):
+    wrap.stdin.write(b"\n")
+    wrap.stdin.close()
+    return wrap.wait(20)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def users_files(user):
+    own = [Path(folder).relative_to(user.home).parts[0] for folder in user.storage.folders()]
+    return {path: value for path, value in tree(user.home).items() if Path(path).parts[0] not in own}
+
+
+@pytest.mark.parametrize("agent", NAMES)
+def test_arguments_stdin_and_exit_code_pass_through_and_no_trace_is_left(user, agent):
+    user.program(agent, PROBED + 'printf "%s\\n" "$RECALL_WRAP_VAULT" "$(cat)" "$@"; exit 42')
+    before = users_files(user)
+    arguments = ["-x", "--vault", "a b'$é", "--", "--help", "", "--dry-run"]
+    lines = user.process("wrap", agent, *arguments, stdin="piped", code=42).out.splitlines()
+    assert lines[:2] == [str(user.vault), "piped"] and lines[-len(arguments) :] == arguments
+    assert users_files(user) == before and git(user.project, "status", "--porcelain") == b""
+
+
+def test_the_first_run_makes_the_vault_and_says_three_lines_once(user):
+    shutil.rmtree(user.vault)
+    user.program("pi", "true")
+    first = user.process("wrap", "pi")
+    assert (first.out, first.err.count("\n")) == ("", 3) and str(user.vault) in first.err
+    assert 'okf_version: "0.2"' in (user.vault / "index.md").read_text()
+    assert user.process("wrap", "pi").err == ""
+
+
+def test_a_missing_agent_gets_its_install_command(user, monkeypatch):
+    monkeypatch.setenv("PATH", str(user.home / "bin"))
+    assert "npm install -g @openai/codex" in user.recall("wrap", "codex", code=3).err
+
+
+@pytest.mark.parametrize(
+    ("words", "script", "agent"),
+    [
+        (["claude-work"], "true", "claude"),
+        (["pipeline"], "echo '2.1.0 (Claude Code)'", "claude"),
+        (["g"], '[ "$1" = --help ] && echo "Usage: gemini [options]"', "gemini"),
+        (["--as", "pi", "claude-ish"], "true", "pi"),
+    ],
+)
+def test_a_renamed_launcher_is_known(user, words, script, agent):
+    user.program(words[-1], script)
+    assert user.recall("wrap", "--dry-run", "--json", *words).data["agent"] == agent
+
+
+def test_an_unknown_launcher_asks_for_as(user):
+    user.program("mystery", "echo 1.0")
+    assert "--as AGENT" in user.recall("wrap", "mystery", code=2).err
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "alias claude-work='PROFILE=~/work claude --mine'",
+        'claude-work() { PROFILE=~/work claude --mine "$@"; }',
+    ],
+)
+def test_a_shell_alias_or_function_keeps_its_variables_and_flags(user, shell, definition):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    user.program("claude", PROBED + 'echo "$PROFILE $*"')
+    write(user.home / f".{shell}rc", f'PATH="$HOME/bin:$PATH"\n{definition}\n')
+    output = user.process("wrap", "claude-work", "hello", SHELL=shutil.which(shell)).out
+    assert f"{user.home}/work " in output and all(
+        word in output for word in ("--mine", "--plugin-dir", "hello")
+    )
+
+
+def test_an_alias_to_wrap_itself_does_not_loop(user):
+    write(user.home / ".bashrc", "alias pi-work='recall wrap pi-work'\n")
+    assert "not found" in user.process("wrap", "pi-work", SHELL="/bin/bash", code=3).err
+
+
+@pytest.mark.parametrize("fault", ["config", "storage", "flag"])
+def test_when_recall_cannot_get_in_the_agent_starts_plain_after_one_line(user, fault):
+    user.program("claude", PROBED + 'echo "$@"')
+    user.process("wrap", "claude")
+    config = write(Path(user.storage.config_file), "[broken" if fault == "config" else "")
+    variables = {"RECALL_HOME": "/dev/null/recall"} if fault == "storage" else {}
+    argument = "--bare" if fault == "flag" else "hello"
+    done = user.process("wrap", "claude", argument, **variables)
+    assert (done.out, done.err.count("\n")) == (f"{argument}\n", 1) and "without memory" in done.err
+    assert config.read_text() == ("[broken" if fault == "config" else "")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_ends_wrap_as_it_ends_the_agent_and_nothing_is_left(user, number, send):
+    wrap, _ = waiting(user, script="echo $$; exec sleep 60")
+    eventually(lambda: len(psutil.Process(wrap.pid).children()) == 2)
+    children = psutil.Process(wrap.pid).children()
+    send(wrap.pid, number)
+    assert wrap.wait(20) == -number
+    assert all(map(is_gone, children)) and not (user.home / ".gemini").exists()
+
+
+COUNTS = """
+import os, signal
+wanted = {signal.SIGINT, signal.SIGWINCH, signal.SIGTERM}
+signal.signal(signal.SIGWINCH, print)
+signal.pthread_sigmask(signal.SIG_BLOCK, wanted)
+print(os.getpid(), flush=True)
+while (number := signal.sigwait(wanted)) != signal.SIGTERM:
+    print(signal.Signals(number).name, flush=True)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGWINCH])
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_that_the_agent_handles_reaches_it_exactly_once(user, number, send):
+    write(user.project / "counts.py", COUNTS)
+    wrap, _ = waiting(user, script=f"exec '{sys.executable}' counts.py")
+    eventually(lambda: len(psutil.Process(wrap.pid).children()) == 2)
+    # While wrap is stopped the agent takes the group's signal, so a second one could not merge with it.
+    os.kill(wrap.pid, signal.SIGSTOP)
+    send(wrap.pid, number)
+    first = wrap.stdout.readline() if send is os.killpg else b""
+    os.kill(wrap.pid, signal.SIGCONT)
+    first = first or wrap.stdout.readline()
+    eventually(lambda: psutil.Process(wrap.pid).status() == psutil.STATUS_SLEEPING)
+    os.kill(wrap.pid, signal.SIGTERM)
+    assert (first + wrap.stdout.read(), wrap.wait(20)) == (f"{number.name}\n".encode(), 0)
+
+
+@pytest.mark.parametrize("who", ["group", "agent"])
+def test_ctrl_z_stops_the_job_and_fg_resumes_it(user, who):
+    wrap, agent = waiting(user)
+    os.killpg(wrap.pid, signal.SIGTSTP) if who == "group" else agent.send_signal(signal.SIGTSTP)
+    assert os.WSTOPSIG(os.waitpid(wrap.pid, os.WUNTRACED)[1]) == signal.SIGTSTP
+    os.killpg(wrap.pid, signal.SIGCONT)
+    assert finish(wrap) == 0
+
+
+@pytest.mark.parametrize("cleaner", [["unwrap"], ["wrap", "pi"]])
+def test_what_kill_9_left_is_cleared_and_the_users_edits_stay(user, cleaner):
+    user.program("pi", "true")
+    wrap, agent = waiting(user)
+    eventually(lambda: len(psutil.Process(wrap.pid).children()) == 2)
+    during = write(user.home / ".gemini" / "settings.json", "{}")
+    wrap.kill()
+    wrap.wait()
+    eventually(lambda: is_gone(agent))
+    after = write(user.home / ".gemini" / "policies" / "mine.toml", "# mine")
+    assert "recall unwrap" in user.recall("doctor", code=5).out
+    user.process(*cleaner)
+    assert set((user.home / ".gemini").rglob("*")) == {during, after, after.parent}
+
+
+def test_overlapping_wraps_share_files_and_the_last_one_tidies(user):
+    vault = user.home / "team vault"
+    vault.mkdir()
+    first, _ = waiting(user, "--vault", vault)
+    second, _ = waiting(user)
+    status = user.recall("status", "--json").data
+    assert [(wrap["pid"], wrap["vault"]) for wrap in status["wraps"]] == [
+        (w.pid, str(vault)) for w in (first, second)
+    ]
+    finish(first)
+    assert user.recall("unwrap", "--json").data == {"removed": [], "kept": [], "live_wraps": 1}
+    assert (user.home / ".gemini/extensions/recall/gemini-extension.json").exists()
+    finish(second)
+    assert not (user.home / ".gemini").exists()
+    assert user.recall("status", "--json").data["vault"] == str(user.vault)
+
+
+def test_a_nested_wrap_chooses_its_vault_afresh_while_other_commands_inherit(user):
+    outer = user.home / "outer"
+    outer.mkdir()
+    user.program("pi", PROBED + 'echo "$RECALL_WRAP_VAULT"')
+    user.program("gemini", f"cd ..; '{RECALL}' status --json; '{RECALL}' wrap pi")
+    status, nested = user.process("wrap", "--vault", outer, "gemini").out.splitlines()
+    assert (json.loads(status)["data"]["vault"], nested) == (str(outer), str(user.vault))
+
+
+def test_many_wraps_at_once_leave_no_process_and_no_file(user):
+    user.program("gemini", WAITS)
+    wraps = [user.start("wrap", "gemini") for _ in range(8)]
+    assert all(wrap.stdout.readline() for wrap in wraps)
+    children = [child for wrap in wraps for child in psutil.Process(wrap.pid).children(recursive=True)]
+    assert [finish(wrap) for wrap in wraps] == [0] * 8
+    assert all(map(is_gone, children)) and not (user.home / ".gemini").exists()

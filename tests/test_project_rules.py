@@ -1,0 +1,30 @@
+import os
+import pwd
+import re
+import tomllib
+from pathlib import Path
+
+from recall.adapters._registry import NAMES
+from recall.core._version import VERSION
+from tests.user import ROOT
+
+
+def test_tests_run_away_from_the_real_home(tmp_path):
+    assert Path.home().is_relative_to(tmp_path.resolve())
+    assert os.environ["HOME"] != pwd.getpwuid(os.getuid()).pw_dir
+    keys = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"}
+    names = {name for name in os.environ if not name.startswith("PYTEST_")}
+    assert names == {"HOME", "PATH", "LANG", "GIT_CONFIG_NOSYSTEM"} | keys
+    assert {os.environ[key] for key in keys} == {"dummy"}
+
+
+def test_the_two_places_that_give_the_version_agree():
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"] == VERSION
+
+
+def test_only_adapters_know_an_agent_by_name():
+    name = re.compile(rf"[\"']({'|'.join(NAMES)})[\"']")
+    folders = ("core", "vault", "retrieval", "launcher", "extraction")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    assert len(files) > 40
+    assert [path for path in files if name.search(path.read_text("utf-8"))] == []
