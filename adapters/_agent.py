@@ -31,6 +31,7 @@ class Launch:
     environment: dict[str, str]
     hook: list[str]
     mcp: list[str]
+    idle_mcp: list[str]  # a server that offers nothing, for sessions that are not wrapped
     has_terminal: bool
 
     @property

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
@@ -48,7 +47,8 @@ class Bench:
         (root / "bin").mkdir()
         self.env = {"HOME": str(root), "PATH": f"{root / 'bin'}:/usr/bin:/bin", "LANG": "C.UTF-8"}
         for agent in ("claude", "codex", "gemini", "opencode", "pi"):
-            (root / "bin" / agent).symlink_to(shutil.which("true"))
+            (root / "bin" / agent).write_bytes(b"#!/bin/sh\n")
+            (root / "bin" / agent).chmod(0o755)
 
     def run(self, *argv, stdin=b""):
         done = subprocess.run(

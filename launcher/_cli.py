@@ -4,12 +4,14 @@ import importlib
 import io
 import os
 import sys
+from types import ModuleType
 from typing import Annotated
 
 import typer
 
 from recall.core._errors import Cancelled, InvalidInput, RecallError, StorageFailed
 from recall.core._version import VERSION
+from recall.launcher import _shortcut
 from recall.launcher._render import emit_error
 
 _PANELS = {
@@ -17,6 +19,7 @@ _PANELS = {
     "Memory": ("search", "list", "show", "add", "match", "guard"),
     "Set-up": ("demo", "init", "config", "doctor"),
 }
+_HURRIED = ("wrap", "search")  # these have speed targets
 
 
 def _show_version(wanted: bool) -> None:
@@ -33,6 +36,10 @@ def _root(
     """One long-term memory for all your coding agents. Start with `recall wrap AGENT`."""
 
 
+def _module(command: str) -> ModuleType:
+    return importlib.import_module(f"recall.launcher._commands.{command}")
+
+
 def build(first_argument: str = "") -> typer.Typer:
     """Only the command that is about to run is imported, since each launch waits for it."""
     commands = {name: panel for panel, names in _PANELS.items() for name in names}
@@ -41,7 +48,7 @@ def build(first_argument: str = "") -> typer.Typer:
     )
     app.callback()(_root)
     for name in [first_argument] if first_argument in commands else commands:
-        module = importlib.import_module(f"recall.launcher._commands.{name}")
+        module = _module(name)
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, rich_help_panel=commands[name])
         else:
@@ -77,9 +84,21 @@ def _as_recall_error(error: BaseException) -> RecallError:
     return RecallError(f"A bug in recall: {type(error).__name__}: {error}. RECALL_DEBUG=1 shows where.")
 
 
+def _dispatch(arguments: list[str]) -> int | None:
+    first = "".join(arguments[:1])
+    if first in _HURRIED:
+        module = _module(first)
+        interspersed = getattr(module, "CONTEXT", {}).get("allow_interspersed_args", True)
+        if values := _shortcut.read(module.run, arguments[1:], interspersed=interspersed):
+            module.run(**values)
+            return 0
+    status: int | None = build(first)(arguments or ["--help"], "recall", standalone_mode=False)
+    return status
+
+
 def run(arguments: list[str]) -> int:
     try:
-        status = build("".join(arguments[:1]))(arguments or ["--help"], "recall", standalone_mode=False)
+        status = _dispatch(arguments)
         if status == 130:  # how typer reports Ctrl-C
             raise KeyboardInterrupt
         return int(status or 0)

@@ -18,6 +18,7 @@ from recall.core._paths import Home, short_hash
 from recall.core._scope import Scope
 from recall.launcher._hook import LAUNCH_FORMAT
 
+MCP = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher", "mcp"]
 _KEEP_SECONDS = 30 * 24 * 3600
 _RECORD = "launch.json"
 _ENTRY = os.path.join(os.path.dirname(os.path.realpath(__file__)), "_hook_entry.py")
@@ -29,7 +30,7 @@ class LaunchFolder:
         self.path = os.path.join(scope.home.launches, short_hash(self._content + sys.executable + _ENTRY))
         record = os.path.join(self.path, _RECORD)
         self.hook = hook_command(agent, record)
-        self.mcp = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher", "mcp", "--launch", record]
+        self.mcp = [*MCP, "--launch", record]
 
     def write(self, files: dict[str, str]) -> None:
         for name, text in {_RECORD: self._content, **files}.items():

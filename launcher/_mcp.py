@@ -128,3 +128,15 @@ def build(scope: Scope, hook_command: list[str] | None = None) -> MCPServer:
         return answer(lambda catalog: _results.shown(catalog, id, scope.project), ResourceError)
 
     return server
+
+
+def build_idle() -> MCPServer:
+    """For a plain session that meets another session's injection. Clients take an empty server for broken."""
+    server = MCPServer("recall", version=VERSION, log_level="ERROR")
+
+    @server.resource("recall://off")
+    def off() -> str:
+        """recall is not active in this session."""
+        return "Start the agent with `recall wrap` to use recall."
+
+    return server

@@ -60,6 +60,7 @@ def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
         environment=target.environment,
         hook=folder.hook,
         mcp=folder.mcp,
+        idle_mcp=[*_launches.MCP, "--idle"],
         has_terminal=os.isatty(0) and os.isatty(1),
     )
     injection = target.agent.inject(launch)

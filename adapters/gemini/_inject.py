@@ -32,7 +32,9 @@ def _inject(launch: Launch) -> Injection:
         "timeout": _agent.HOOK_TIMEOUT_SECONDS * 1000,
     }
     hooks = {name: [({"matcher": _TOOLS} if "Tool" in name else {}) | {"hooks": [handler]}] for name in KINDS}
-    server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"']}
+    # A plain session needs a server too, or it reports a fault. Quotes after $ stop the expansion.
+    idle = shlex.join(launch.idle_mcp).replace("$", "$''")
+    server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"; exec {idle}']}
     extension = os.path.join(config, "extensions", "recall")
     manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server}}
     is_attended = launch.has_terminal and not launch.has_flag("-p", "--prompt", "--acp", "--experimental-acp")

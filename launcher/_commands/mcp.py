@@ -8,11 +8,18 @@ from recall.launcher._commands._common import VaultOption, scope_here
 _Internal = Annotated[str | None, typer.Option(hidden=True)]
 
 
-def run(vault: VaultOption = None, launch: _Internal = None, relay: _Internal = None) -> None:
+def run(
+    vault: VaultOption = None,
+    launch: _Internal = None,
+    relay: _Internal = None,
+    idle: Annotated[bool, typer.Option("--idle", hidden=True)] = False,
+) -> None:
     """Serve the vault to an MCP client, on stdio."""
     from recall.launcher._hook import read_launch
     from recall.launcher._launches import hook_command
-    from recall.launcher._mcp import build
+    from recall.launcher._mcp import build, build_idle
 
+    if idle:
+        return build_idle().run()
     scope = read_launch(launch) if launch else scope_here(vault)
-    build(scope, hook_command(relay, launch) if launch and relay else None).run()
+    return build(scope, hook_command(relay, launch) if launch and relay else None).run()

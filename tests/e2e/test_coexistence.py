@@ -3,6 +3,8 @@
 import pytest
 
 from tests.e2e import own, pages
+from tests.e2e.drivers import only
+from tests.e2e.drivers.base import DONE
 from tests.e2e.sandbox import files_in, snapshot, write
 from tests.e2e.script import Mcp, Skill
 
@@ -32,3 +34,15 @@ def test_own_extras_work_and_no_trace_is_left(agent, sandbox):
     assert sandbox.run("git", "status", "--porcelain", "--ignored").stdout == ""
     if agent.name in WRITTEN_INTO:
         assert list(agent.config.rglob("*recall*")) == []
+
+
+@pytest.mark.slow
+@only("gemini")
+def test_a_plain_session_beside_a_wrapped_one_notices_nothing(agent, sandbox):
+    with agent.tui():
+        agent.model.play([DONE])
+        plain = sandbox.run(*agent.argv(*agent.headless, wrapped=False), stdin=pages.MATCHING_PROMPT)
+        [request] = agent.model.turns
+
+    assert pages.found_in(request.text) == [] and "mcp_recall" not in request.text
+    assert "MCP" not in plain.stderr

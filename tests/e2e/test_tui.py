@@ -56,3 +56,16 @@ def test_asking_does_not_override_a_deny_policy(agent, sandbox, vault):
         agent.converse(terminal, pages.UNRELATED_PROMPT, GUARDED)
 
     assert not (sandbox.project / "asked-marker").exists()
+
+
+@only("pi")
+def test_a_prompt_typed_while_the_agent_works_brings_its_page(agent):
+    with agent.tui() as terminal:
+        agent.converse(
+            terminal, pages.UNRELATED_PROMPT, Shell("echo started-$((6*7)); sleep 5"), until="started-42"
+        )
+        terminal.submit(pages.MATCHING_PROMPT)
+        terminal.wait_for(DONE.text)
+        requests = [request.text for request in agent.model.turns]
+
+    assert [pages.found_in(request) for request in requests] == [[], [pages.BY_PROMPT.id]]
