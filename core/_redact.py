@@ -19,15 +19,17 @@ _NAME = (
     r"|(?-i:(?<![a-zA-Z])KEY|_PASS))"
 )
 # A quoted value, or a bare one that is not a variable, a call, a small number or a type's name.
+# After a colon it must not be a plain word either: `Unexpected token: illegal` holds no secret.
 _VALUE = (
     r"""(?P<secret>(?<=")[^"\n$]{4,}+(?=")|(?<=')[^'\n$]{4,}+(?=')"""
     r"""|(?![$<{\[(=]|(?:str|string|none|null|true|false|number|int|bool|boolean)\b|\d{1,5}\b(?![^\s,;]))"""
-    r"""[^\s"'`,;&()]{4,}+(?!\())"""
+    r"""(?:(?<!: )|(?=[^\s"']*[\d_@#$%^*+/=!-]|\w{16}))"""
+    r"""[^\s"'`,;&()](?:[^\s"'`,;&()]|[,;&](?=\w++(?!=))){3,}+(?!\())"""
 )
 
 
 def _assigned(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name + sign for name in names for sign in ("=", ":", " =", '"', "'", '\\"'))
+    return tuple(name + sign for name in names for sign in ("=", ":", " =", "  ", '"', "'", '\\"'))
 
 
 _RULES: list[tuple[tuple[str, ...], str]] = [
@@ -48,13 +50,18 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
     (("sg.",), r"\bSG\.[\w-]{16,}+\.[\w-]{16,}"),
     (("hooks.slack.com/",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
     (("@",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (("curl ",), r"""\bcurl [^\n]{0,400}?(?<= )(?:-u|--user) ["']?[^\s:]{1,80}:(?P<secret>[^\s"'$]{3,})"""),
+    (("mysql",), r"\bmysql\w* [^\n]{0,200}?(?<= )-p(?P<secret>[^\s$]{3,})"),
     (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,})"),
     (
         ("authorization",),
         r"""(?i)authorization["']?: ?["']?(?:basic|token|bearer) (?P<secret>[\w.~+/=-]{8,})""",
     ),
     (("--password ", "--token ", "--api-key "), r"--(?:password|token|api-key) (?P<secret>[^\s$<-]\S{3,})"),
-    (_assigned((*_NAMES, "_pass")), rf"""(?i){_NAME}(?:\\?["'])? ?[=:] {{0,3}}(?:\\?["'])?{_VALUE}"""),
+    (
+        _assigned((*_NAMES, "_pass")),
+        rf"""(?i){_NAME}(?:\\?["'])? {{0,20}}[=:] {{0,3}}+(?:\\?["'])?{_VALUE}""",
+    ),
 ]
 
 

@@ -12,15 +12,7 @@ from recall.core._errors import InvalidInput, NotFound
 from recall.core._memo import remembered
 from recall.core._paths import Home
 from recall.core._posix import probe
-
-_MARK = "recall-definition:"
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-# Aliases and functions exist only inside an interactive shell. Each script prints the one named $0.
-_SCRIPTS = {
-    "bash": 'printf "%s" MARK"${BASH_ALIASES[$0]-}"; alias "$0" >/dev/null 2>&1 || declare -f "$0"',
-    "zsh": 'printf "%s" MARK"${aliases[$0]-}"; [ -n "${aliases[$0]-}" ] || functions "$0"',
-    "fish": "printf MARK; functions --no-details $argv[1]",
-}
+from recall.launcher import _aliases
 
 
 class Target(NamedTuple):
@@ -38,10 +30,13 @@ def identify(name: str, outright: str | None, home: Home) -> Target:
     arguments: list[str] = []
     if path := shutil.which(name):
         program = [os.path.abspath(path)]
-    elif definition := _definition(name):
-        program, arguments = _expand(name, definition, environment)
-        # What an alias runs says more than what it is called.
-        known = (outright or "").lower() or _by_tokens(os.path.basename(program[0])) or known
+    elif expansion := _aliases.expand(name):
+        program, arguments, variables = expansion
+        environment |= variables
+        if runs := _by_tokens(os.path.basename(program[0])):  # this says more than the alias's name
+            known = (outright or "").lower() or runs
+        else:  # such as `npx codex`: recall's flags must come after all of it
+            program, arguments = [*program, *arguments], []
     elif known:
         agent = _registry.agent(known)
         raise NotFound(f"{name} was not found. Install {agent.title} with: {agent.install_command}")
@@ -74,38 +69,3 @@ def _by_output(program: list[str], environment: dict[str, str]) -> str:
         if flag == "--version" and (named := _by_tokens(output.partition("\n")[0])):
             return named
     return ""
-
-
-def _definition(name: str) -> str:
-    shell = os.environ.get("SHELL", "")
-    script = _SCRIPTS.get(os.path.basename(shell))
-    if not script or not re.fullmatch(r"\w[\w.+-]*", name):
-        return ""
-    answer = probe.ask([shell, "-ic", script.replace("MARK", _MARK) + f"; printf {_MARK}", name])
-    definition = ([*answer.output.split(_MARK), ""])[1].strip()
-    # `alias claude='recall wrap claude'` with no claude installed would go round for ever.
-    return "" if re.search(r"\brecall\W+wrap\b", definition) else definition
-
-
-def _expand(name: str, definition: str, environment: dict[str, str]) -> tuple[list[str], list[str]]:
-    """A plain alias is run directly, so that adapters see its variables. Anything else goes to the shell."""
-    try:
-        words = [] if re.search(r"[;&|<>()`\n\\]|'[^']*\$", definition) else shlex.split(definition)
-    except ValueError:
-        words = []
-    assigned = {}
-    while words and ((match := _ASSIGNMENT.match(words[0])) or words[0] in ("env", "command")):
-        if match:
-            assigned[match[1]] = _expanded(match[2])
-        words.pop(0)
-    words = [_expanded(word) for word in words]
-    if words and (path := shutil.which(words[0])) and _by_tokens(os.path.basename(path)):
-        environment.update(assigned)
-        return [os.path.abspath(path)], words[1:]
-    shell = os.environ["SHELL"]
-    call = [f"{name} $argv", "--"] if shell.endswith("fish") else [f'{name} "$@"', name]
-    return [shell, "-ic", *call], []
-
-
-def _expanded(word: str) -> str:
-    return os.path.expandvars(os.path.expanduser(word))

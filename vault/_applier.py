@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from recall.core._errors import InvalidInput, NotFound
-from recall.core._redact import redact
+from recall.core._redact import MARK, redact
 from recall.core._scope import Scope
 from recall.core._settings import explain
 from recall.core._text import well_formed
@@ -53,12 +53,14 @@ class _Batch:
         self.taken = {path.rpartition("/")[2].rpartition(".")[0].casefold() for path in catalog.listing.files}
 
     def attempt(self, operation: Any) -> dict[str, Any]:
+        clean = _redacted(operation)
         try:
-            page = self.add(Add.model_validate(_redacted(operation)))
+            page = self.add(Add.model_validate(clean))
         except (ValidationError, InvalidInput, NotFound) as error:
             reason = explain(error) if isinstance(error, ValidationError) else str(error)
-            return {"status": "refused", "id": None, "path": None, "reason": reason}
-        return {"status": "applied", "id": page.id, "path": page.path, "reason": None}
+            return {"status": "refused", "id": None, "path": None, "reason": reason, "redacted": 0}
+        hidden = str(clean).count(MARK) - str(operation).count(MARK)
+        return {"status": "applied", "id": page.id, "path": page.path, "reason": None, "redacted": hidden}
 
     def add(self, operation: Add) -> Page:
         closest = self.find(operation.closest) if operation.closest else None

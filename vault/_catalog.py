@@ -6,6 +6,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from typing import Any
+from urllib.parse import quote
 
 from recall.core import _files, _fulltext
 from recall.core._errors import InvalidInput, NotFound, StorageFailed
@@ -94,12 +95,14 @@ def open_catalog(home: Home, vault: str, progress: Progress | None = None) -> It
     try:
         with _files.Lock(path + ".lock", patience=30):
             try:
-                database = _synced(path, vault, listing, progress)
-            except sqlite3.DatabaseError:
+                database = _synced(sqlite3.connect(path, timeout=10), vault, listing, progress)
+            except sqlite3.DatabaseError as error:
+                if _is_about_storage(error):
+                    raise
                 _discard(path)
-                database = _synced(path, vault, listing, progress)
+                database = _synced(sqlite3.connect(path, timeout=10), vault, listing, progress)
     except (OSError, sqlite3.Error, StorageFailed):
-        database = _synced(":memory:", vault, listing, progress)
+        database = _in_memory(path, vault, listing, progress)
     try:
         yield Catalog(vault, database, listing)
     except sqlite3.DatabaseError as error:
@@ -116,8 +119,25 @@ def _discard(path: str) -> None:
         _files.remove(path + suffix)
 
 
-def _synced(path: str, vault: str, listing: Listing, progress: Progress | None) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=10)
+def _is_about_storage(error: sqlite3.Error) -> bool:
+    """A full or busy disk says nothing against the data, which takes seconds to make again."""
+    causes = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+    return getattr(error, "sqlite_errorname", "").startswith(causes)
+
+
+def _in_memory(path: str, vault: str, listing: Listing, progress: Progress | None) -> sqlite3.Connection:
+    """Start from the stored catalog, if there is a usable one."""
+    with contextlib.suppress(OSError, sqlite3.Error):
+        database = sqlite3.connect(":memory:")
+        with contextlib.closing(sqlite3.connect(f"file:{quote(path)}?immutable=1", uri=True)) as stored:
+            stored.backup(database)
+        return _synced(database, vault, listing, progress)
+    return _synced(sqlite3.connect(":memory:"), vault, listing, progress)
+
+
+def _synced(
+    database: sqlite3.Connection, vault: str, listing: Listing, progress: Progress | None
+) -> sqlite3.Connection:
     try:
         if database.execute("PRAGMA user_version").fetchone()[0] not in (0, code_stamp()):
             raise sqlite3.DatabaseError("written by other code")

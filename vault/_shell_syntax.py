@@ -14,6 +14,7 @@ _IN_HEREDOC = re.compile(r"[^\\$`]+")
 _REDIRECT = re.compile(r"\d{0,3}(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|[<>](?!\())")
 _ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
 _BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
+_DATA = re.compile(r"\([^$`()]*\)")
 _ARITHMETIC = re.compile(r"\$?\(\([^$`\n]{0,200}?\)\)")
 
 
@@ -23,6 +24,10 @@ class Command:
         self.files: list[str] = []  # redirected to or from
         self.stdin = ""  # a here-document or here-string
         self.piped_from = piped_from
+
+    def holds_data(self) -> bool:
+        """Whether a parenthesis here opens an array or a regex, not a subshell."""
+        return bool(self.words) and self.words[-1].endswith(("=", "=~"))
 
 
 def parse(script: str) -> list[Command]:
@@ -67,7 +72,7 @@ class _Reader:
                 self.skip_to("\n")
             elif redirect := self.take(_REDIRECT):
                 self.redirect(command, redirect[1])
-            elif character == "(" and self.take(_ARITHMETIC):
+            elif character == "(" and self.take(_DATA if command.holds_data() else _ARITHMETIC):
                 continue
             elif character in "\n;&|()":
                 self.at += 1

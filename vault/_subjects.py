@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from recall.core._paths import is_within
+from recall.core._text import well_formed
 from recall.vault._shell_syntax import Command, parse
 
 TYPE_CHECKING = False
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _MOST_LENGTH = 20_000
+_MOST_PATH = 4096
+_MOST_OPERANDS = 200
 _MOST_LAYERS = 24
 _MOST_SHELLS = 8
 _KEYWORDS = {"!", "{", "if", "then", "elif", "else", "do", "while", "until", "coproc"}
@@ -32,24 +35,49 @@ _WRAPPERS = {
     "stdbuf": "-i -o -e",
     "timeout": "-k -s --kill-after --signal",
     "xargs": "-a -d -E -I -L -n -P -s",
+    "flock": "-w -E",
+    "npx": "-p --package",
     "watch": "-n --interval",
     "caffeinate": "-t -w",
 }
+_RUNNERS = {"uv": "run", "poetry": "run", "pipenv": "run", "pdm": "run", "bundle": "exec", "pnpm": "exec"}
+_FILE_TOOLS = set("cat head tail nl less wc diff tee touch rm mv cp ln chmod truncate source".split())
+_SCRIPT_THEN_FILES = {"sed", "awk", "grep", "rg", "jq"}
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 
 
 def subjects(command: str, paths: list[str], folder: str, root: str) -> list[str]:
     """`folder` is where the action runs. A path is given from there, from the project's `root`, and whole."""
-    found, files = [], list(paths)
+    found = [spelling for path in paths for spelling in _spellings(path, folder, root)]
     for simple in _commands(command, 0):
-        files += simple.files
-        found += [" ".join(words).replace("\n", " ") for words in _layers(simple.words)]
-    for path in files:
-        whole = os.path.normpath(os.path.join(folder, os.path.expanduser(path.replace("\0", ""))))
-        for spelling in (whole, os.path.realpath(whole)):
-            found += [os.path.relpath(spelling, base) for base in (root, folder) if is_within(spelling, base)]
-            found.append(spelling)
+        layers = list(_layers(simple.words))
+        found += [" ".join(words).replace("\n", " ") for words in layers]
+        program, *arguments = [[""], *layers][-1]
+        for path in [*simple.files, *_operands(program, arguments)][:_MOST_OPERANDS]:
+            found += _spellings(path, folder, root)
+        if program == "cd" and len(arguments) == 1:
+            folder = _whole(arguments[0], folder)
     return list(dict.fromkeys(subject[:_MOST_LENGTH] for subject in found))
+
+
+def _whole(path: str, folder: str) -> str:
+    path = well_formed(path[:_MOST_PATH]).replace("\0", "")
+    return os.path.normpath(os.path.join(well_formed(folder), os.path.expanduser(path)))
+
+
+def _spellings(path: str, folder: str, root: str) -> Iterator[str]:
+    whole = _whole(path, folder)
+    for spelling in (whole, os.path.realpath(whole)):
+        yield from (os.path.relpath(spelling, base) for base in (root, folder) if is_within(spelling, base))
+        yield spelling
+
+
+def _operands(program: str, arguments: list[str]) -> list[str]:
+    """The files that a common tool is given. Some agents read and edit mostly through these."""
+    if program not in _FILE_TOOLS and program not in _SCRIPT_THEN_FILES:
+        return []
+    operands = [word for word in arguments if word and not word.startswith("-")]
+    return [word for word in operands[program in _SCRIPT_THEN_FILES :] if " " not in word or "/" in word]
 
 
 def _commands(script: str, depth: int) -> Iterator[Command]:
@@ -66,7 +94,7 @@ def _inner_script(command: Command) -> str:
         return " ".join(arguments)
     if program == "find":
         runs = [at for at, word in enumerate(arguments) if word in ("-exec", "-execdir")]
-        return " ".join(arguments[runs[0] + 1 :]) if runs else ""
+        return "\n".join(" ".join(arguments[at + 1 :]) for at in runs[:8])
     if program not in _SHELLS:
         return ""
     for at, word in enumerate(arguments):
@@ -100,7 +128,11 @@ def _peeled(words: list[str]) -> list[str]:
         return []
     if program in _WRAPPERS:
         rest = _after_options(arguments, _WRAPPERS[program])
-        return rest[1:] if program == "timeout" else rest
+        return rest[1:] if program in ("timeout", "flock") else rest
+    if program == "function":
+        return arguments[1:]
+    if arguments and arguments[0] == _RUNNERS.get(program):
+        return _after_options(arguments[1:], "--with --python --project --directory")
     if program == "git" and arguments and arguments[0].startswith("-"):
         return ["git", *_after_options(arguments, _GIT_OPTIONS)]
     return []
@@ -114,5 +146,9 @@ def _is_assignment(word: str) -> bool:
 def _after_options(words: list[str], with_value: str) -> list[str]:
     at = 0
     while at < len(words) and words[at].startswith("-"):
-        at += 2 if words[at] in with_value.split() else 1
+        # In a cluster such as -iu, it is the last letter that takes the value.
+        option = (
+            words[at] if words[at].startswith("--") or not words[at][1:].isalpha() else f"-{words[at][-1]}"
+        )
+        at += 2 if option in with_value.split() else 1
     return words[at:]

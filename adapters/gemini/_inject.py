@@ -6,6 +6,7 @@ does nothing in a plain session. Only names that start with GEMINI_CLI_ always r
 
 import json
 import os
+import re
 import shlex
 
 from recall.adapters import _agent
@@ -37,7 +38,8 @@ def _inject(launch: Launch) -> Injection:
     server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"; exec {idle}']}
     extension = os.path.join(config, "extensions", "recall")
     manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server}}
-    is_attended = launch.has_terminal and not launch.has_flag("-p", "--prompt", "--acp", "--experimental-acp")
+    is_headless = _has_letter(launch, "p") or launch.has_flag("--prompt", "--acp", "--experimental-acp")
+    is_attended = launch.has_terminal and not is_headless
     policies = _split(launch.values_of("--policy", "--admin-policy"))
     return Injection(
         arguments=["--extensions=recall"] if chosen and "recall" not in chosen else [],
@@ -53,6 +55,11 @@ def _inject(launch: Launch) -> Injection:
             os.path.join(config, "policies", "recall-wrap.toml"): _approvals(),
         },
     )
+
+
+def _has_letter(launch: Launch, letter: str) -> bool:
+    """A short flag, alone or in a cluster such as -yp."""
+    return any(re.fullmatch(rf"-[a-z]*{letter}[a-z]*(=.*)?", word, re.DOTALL) for word in launch.arguments)
 
 
 def _is_ci(launch: Launch) -> bool:
@@ -75,7 +82,7 @@ def _approvals() -> str:
 def _check(launch: Launch, config: str, extensions: list[str]) -> None:
     if extensions == ["none"]:
         raise Precondition("`-e none` loads no extension")
-    if launch.has_flag("-s", "--sandbox"):
+    if _has_letter(launch, "s") or launch.has_flag("--sandbox"):
         raise Precondition("recall cannot be reached from inside its sandbox")
     for folder in ("/etc/gemini-cli", os.path.join(launch.project_root, ".gemini"), config):
         path = os.path.join(folder, "settings.json")

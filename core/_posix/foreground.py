@@ -84,8 +84,9 @@ def _suffer(number: int) -> None:
     """Take the signal's default action, be it to stop or to die."""
     if number not in (signal.SIGKILL, signal.SIGSTOP):
         signal.signal(number, signal.SIG_DFL)
-    mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, {number})
+    # Sent before it is unblocked, so that it merges with one still pending and we do not stop twice.
     os.kill(os.getpid(), number)
+    mask = signal.pthread_sigmask(signal.SIG_UNBLOCK, {number})
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 

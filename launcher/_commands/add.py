@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from recall.core._errors import InvalidInput
+from recall.core._text import count
 from recall.launcher._commands._common import JsonOption, VaultOption, read_input, scope_here
 from recall.launcher._render import Result, emit
 
@@ -40,6 +41,7 @@ def run(
         f"Refused operation {item['index'] + 1}: {item['reason']}"
         if item["reason"]
         else f"{'Would add' if dry_run else 'Added'} {item['id']} ({item['path']})"
+        + (f", with {count(item['redacted'], 'secret')} redacted" if item["redacted"] else "")
         for item in data["results"]
     ]
     status = InvalidInput.exit_status if any(item["reason"] for item in data["results"]) else 0

@@ -61,7 +61,7 @@ def _storage(scope: Scope) -> Iterator[Check]:
     for folder in (scope.home.state, scope.home.cache):
         probe = os.path.join(folder, f"probe-{os.getpid()}")
         try:
-            _files.write_atomic(probe, bytes(1 << 16))
+            _files.write_atomic(probe, bytes(8 << 20))
             _files.remove(probe)
         except OSError as error:
             fix = "Free some space or correct its permissions, or point RECALL_HOME elsewhere."

@@ -109,3 +109,11 @@ def test_a_probe_is_repeated_only_when_the_agent_changes(user):
         preview(user, "claude", script=script)
         user.recall("wrap", "--dry-run", "claude")
         assert len((user.project / "probed").read_bytes()) == expected
+
+
+@pytest.mark.parametrize(
+    ("flags", "attended"), [([], True), (["-i", "x"], True), (["-p", "x"], False), (["-yp", "x"], False)]
+)
+def test_gemini_may_ask_only_in_its_tui(user, monkeypatch, flags, attended):
+    monkeypatch.setattr(os, "isatty", lambda _: True)
+    assert bool(preview(user, "gemini", *flags)["environment"]["GEMINI_CLI_RECALL_ATTENDED"]) == attended

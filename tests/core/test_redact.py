@@ -22,6 +22,10 @@ SECRETS = [
     ('{"apiKey": "hunter22"}', "hunter22"),
     ('{\\"client_secret\\": \\"hunter22\\"}', "hunter22"),
     ("password: hunter22", "hunter22"),
+    ("password   = hunter", "hunter"),
+    ("password=abc;defghij", "defghij"),
+    ("curl -s -u bob:Hunter2 localhost", "Hunter2"),
+    ("mysql -u root -pHunter2", "Hunter2"),
     ("mysql --password hunter22", "hunter22"),
     (f"Authorization: Bearer {BODY}", BODY),
     ("<private>my diagnosis</private>", "diagnosis"),
@@ -43,7 +47,7 @@ def test_secret_goes_and_its_surroundings_stay(text, secret):
         "API_KEY=$API_KEY max_tokens=4096 password: string",
         "https://example.com:8080/a@b and git@example.com:acme/shop.git",
         "the task-runner-with-a-very-long-name and sorted(key=len)",
-        "SyntaxError: Unexpected token: '<'",
+        "SyntaxError: Unexpected token: '<', or Unexpected token: illegal",
     ],
 )
 def test_ordinary_text_is_untouched(text):

@@ -42,6 +42,9 @@ class Terminal:
             self.settle()
             self._tmux("send-keys", key)
 
+    def resize(self, columns, rows):
+        self._tmux("resize-window", "-x", columns, "-y", rows)
+
     def submit(self, line):
         self.settle()
         self._tmux("send-keys", "-l", line)

@@ -90,7 +90,8 @@ def test_an_unknown_launcher_asks_for_as(user):
     "definition",
     [
         "alias claude-work='PROFILE=~/work claude --mine'",
-        'claude-work() { PROFILE=~/work claude --mine "$@"; }',
+        """alias claude-work='PROFILE=~/work claude --mine "be brief (really)"'""",
+        'inner() { claude --mine "$@"; }; claude-work() { PROFILE=~/work inner "$@"; }',
     ],
 )
 def test_a_shell_alias_or_function_keeps_its_variables_and_flags(user, shell, definition):
@@ -102,6 +103,26 @@ def test_a_shell_alias_or_function_keeps_its_variables_and_flags(user, shell, de
     assert f"{user.home}/work " in output and all(
         word in output for word in ("--mine", "--plugin-dir", "hello")
     )
+
+
+def test_an_agent_behind_a_function_can_be_suspended(user):
+    write(user.home / ".bashrc", 'pi-work() { pi "$@"; }\n')
+    user.program("pi", WAITS)
+    wrap = user.start("wrap", "pi-work", env=os.environ | {"SHELL": "/bin/bash"})
+    wrap.stdout.readline()
+    os.killpg(wrap.pid, signal.SIGTSTP)
+    assert os.WIFSTOPPED(os.waitpid(wrap.pid, os.WUNTRACED)[1])
+    os.killpg(wrap.pid, signal.SIGCONT)
+    assert finish(wrap) == 0
+
+
+@pytest.mark.skipif(not shutil.which("fish"), reason="fish is not installed")
+def test_a_fish_alias_shows_its_variables_to_the_adapter(user):
+    user.program("codex", "true")
+    write(user.home / ".config/fish/config.fish", "alias codex-work 'env CODEX_HOME=~/work codex'\n")
+    write(user.home / ".local/share/fish/generated_completions/none", "")  # or fish spawns a job to make them
+    output = user.process("wrap", "--dry-run", "codex-work", SHELL=shutil.which("fish")).out
+    assert f"{user.home}/work/plugins" in output
 
 
 def test_an_alias_to_wrap_itself_does_not_loop(user):

@@ -92,7 +92,8 @@ def test_dry_run_shows_the_diff_and_writes_nothing(user):
 
 
 def test_secrets_never_reach_the_vault(user):
-    add(user, ADD | {"title": "DB_PASSWORD=hunter22", "body": "postgres://a:hunter22@db/x"})
+    data = add(user, ADD | {"title": "DB_PASSWORD=hunter22", "body": "postgres://a:hunter22@db/x"})
+    assert data["results"][0]["redacted"] == 2
     assert "hunter22" not in repr(tree(user.vault))
 
 

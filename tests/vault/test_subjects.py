@@ -23,6 +23,10 @@ def fires(command, pattern="^git push"):
         "sudo -u deploy env A='b c' timeout 5 /usr/bin/git push",
         "git -C shop -c a=b push",
         "make || (git push)",
+        "sudo -iu bob flock /tmp/lock uv run git push",
+        "function f { git push; }; f",
+        "find . -exec true \\; -exec git push \\;",
+        "git push > \ud800",
         "if true; then git push; fi",
         "for r in a b; do git push $r; done",
         "echo $(git push)",
@@ -60,6 +64,9 @@ def test_a_command_is_found_however_it_is_run(command):
         "cat > notes <<'END'\ngit push\n$(git push)\nEND",
         "ls # ; git push",
         "command -v git push",
+        "steps=(git push)",
+        "[[ $x =~ (git push) ]]",
+        "grep -e a -e 'git push' script.sh",
         "grep -c 'git push' script.sh",
     ],
 )
@@ -78,6 +85,13 @@ def test_one_command_does_not_run_into_the_next():
 def test_paths_are_given_from_the_project_root_and_whole():
     assert subjects("", ["../db/a.sql"], "/shop/src", "/shop") == ["db/a.sql", "/shop/db/a.sql"]
     assert fires("echo KEY > .env", r"^\.env$")
+
+
+@pytest.mark.parametrize(
+    "command", ["sed -n 1,20p db/1.sql", "sudo rm -f ./db/1.sql", "cd db && echo > 1.sql"]
+)
+def test_a_file_named_in_a_command_is_a_path(command):
+    assert fires(command, r"^db/.*\.sql$")
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8")), min_size=1, max_size=5))

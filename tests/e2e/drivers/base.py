@@ -24,6 +24,7 @@ class Driver(ABC):
     quit_command = "/quit"
     compact_command = "/compact"
     compacted = "(?i)compacted"  # on the screen once that is done
+    suspend_keys = ("C-z",)
     accept_keys = ("Enter",)  # in a guard's dialog
     refuse_keys = ("Escape",)
     refused = DONE.text  # on the screen after a refusal, which in some agents ends the turn

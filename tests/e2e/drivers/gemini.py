@@ -20,6 +20,7 @@ class Gemini(Driver):
     ready = "Type your message"
     compact_command = "/compress"
     compacted = "compressed from"
+    suspend_keys = ("C-z", "C-z")
     refused = "Request cancelled"
 
     def configure(self):
