@@ -20,6 +20,7 @@ def rows(path):
 
 
 def write_vault(folder, pages):
+    folder = Path(folder)
     (folder / "concepts").mkdir(parents=True)
     for page in pages:
         fields = {"type": "concept", "description": page["conclusion"]}

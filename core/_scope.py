@@ -28,6 +28,9 @@ class Scope:
         """Whether something that belongs to `project` (empty: to every project) applies here."""
         return not project or project == self.project
 
+    def but(self, **changes: Any) -> Scope:
+        return Scope(**{**vars(self), **changes})
+
     def to_record(self) -> dict[str, Any]:
         return {**vars(self), "home": self.home.folders()}
 

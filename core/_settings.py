@@ -1,6 +1,6 @@
 """The settings that exist, with their types, defaults and meanings."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -11,6 +11,9 @@ class _Table(BaseModel):
 
 class _Push(_Table):
     enabled: bool = Field(True, description="Push pages at all. Guards hold either way.")
+    sensitivity: Literal["quiet", "default", "eager"] = Field(
+        "default", description="How sure recall must be to push: quiet, default or eager."
+    )
     max_pages: int = Field(3, ge=1, le=50, description="The most pages in one push.")
 
 

@@ -16,7 +16,7 @@ from recall.launcher._render import emit_error
 
 _PANELS = {
     "Agents": ("wrap", "unwrap", "status", "mcp"),
-    "Memory": ("search", "list", "show", "add", "match", "guard"),
+    "Memory": ("search", "list", "show", "add", "match", "eval", "guard"),
     "Set-up": ("demo", "init", "config", "doctor"),
 }
 _HURRIED = ("wrap", "search")  # these have speed targets

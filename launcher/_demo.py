@@ -14,6 +14,7 @@ from recall.launcher._render import Result
 from recall.vault import _guard
 
 EXAMPLE_VAULT = os.path.join(os.path.dirname(__file__), "_example")
+EXAMPLE_PROJECT = "example.com/acme/shop"
 # Doctor uses these too, to see that a hook fires.
 MATCHING_PROMPT = "my teammate's commits vanished after I pushed the rebased branch"
 MATCHING_PAGE = "force-push-discards-commits"

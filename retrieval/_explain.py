@@ -8,21 +8,24 @@ from recall.core._words import words
 from recall.retrieval import _push
 from recall.vault._catalog import Catalog
 from recall.vault._compile import compile_in_memory
+from recall.vault._compiled import Compiled
 from recall.vault._page import Page
 from recall.vault._subjects import subjects
 
 _MOST = 10
 
 
-def explain(
-    catalog: Catalog, scope: Scope, text: str, *, is_output: bool, is_command: bool
-) -> list[dict[str, Any]]:
-    compiled = compile_in_memory(catalog)
-    if is_command:
+def choice_for(compiled: Compiled, scope: Scope, text: str, source: str) -> _push.Choice:
+    """What the hook would choose in a new session. `source` is prompt, output or command."""
+    if source == "command":
         candidates = _push.by_action(compiled, scope, subjects(text, [], scope.root, scope.root), [])
     else:
-        candidates = _push.by_text(compiled, scope, text, is_output=is_output)
-    choice = _push.choose(scope, candidates, [])
+        candidates = _push.by_text(compiled, scope, text, is_output=source == "output")
+    return _push.choose(scope, candidates, [])
+
+
+def explain(catalog: Catalog, scope: Scope, text: str, source: str) -> list[dict[str, Any]]:
+    choice = choice_for(compile_in_memory(catalog), scope, text, source)
     scored = [
         candidate.describe() | {"pushed": not candidate.why_not, "why": candidate.why_not or "matched"}
         for candidate in choice.candidates[: max(_MOST, len(choice.pushed))]

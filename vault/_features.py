@@ -1,21 +1,116 @@
 """What the scorer needs to know about each page, worked out when the vault is compiled."""
 
+import functools
+import math
+import os
+from array import array
+from collections import Counter, defaultdict
 from typing import Any
 
-from recall.core._fulltext import query_terms
 from recall.core._stem import stem
+from recall.core._words import pieces
+from recall.vault import _typos
 from recall.vault._page import Page
+from recall.vault._rarity import LANGUAGE, rarity, terms_of
+
+# What a word counts for, by the best field that has it.
+_KEY, _CONCLUSION, _TITLE, _BODY = 1.0, 0.7, 0.65, 0.55
+# A long body would match by chance, so only its most telling words are kept.
+_MOST_BODY_TERMS = 32
+_MOST_BODY = 20_000
+# A phrase counts in full once its words' rarities add up to this. "not working" does not get there.
+_TELLING_PHRASE = 2.5
+# The vault's own counts are blended with the language's as if that were a vault of this many pages.
+_PRIOR_PAGES = 60
+
+_terms_of = functools.cache(terms_of)
+_rarity = functools.cache(rarity)
 
 
-def features(page: Page) -> list[list[str]]:
-    """The page's key phrases, as words."""
-    return [list(map(stem, query_terms(phrase))) for phrase in (*page.symptoms, *page.tags, page.title)]
+@functools.cache
+def _groups(name: str) -> list[list[str]]:
+    with open(os.path.join(LANGUAGE, f"{name}.txt"), encoding="utf-8") as file:
+        return [[stem(word) for word in line.split()] for line in file if not line.startswith("#")]
+
+
+@functools.cache
+def _language() -> dict[str, Any]:
+    families: dict[str, int] = defaultdict(int)  # a bit for each
+    for number, family in enumerate(_groups("technologies")):
+        for term in family:
+            families[term] |= 1 << number
+    marks = {
+        name: frozenset(term for line in _groups(name) for term in line) for name in ("faults", "requests")
+    }
+    return {"families": dict(families), **marks}
+
+
+def _terms(text: str) -> list[str]:
+    return [term for piece in pieces(text) for term in _terms_of(piece) if _rarity(term)]
+
+
+def features(page: Page) -> dict[str, Any]:
+    """Stored in the catalog, so that only a changed page is analysed again."""
+    keys = " ".join([*page.symptoms, *page.tags])
+    fields = {_TITLE: page.title, _CONCLUSION: page.description, _KEY: keys}
+    weights = {term: weight for weight, text in fields.items() for term in _terms(text)}
+    body = Counter(term for term in _terms(page.body[:_MOST_BODY]) if term not in weights)
+    telling = sorted(body, key=lambda term: -_rarity(term) * math.sqrt(body[term]))[:_MOST_BODY_TERMS]
+    families = 0
+    for term in [*weights, *telling]:
+        families |= _language()["families"].get(term, 0)
+    return {
+        "weights": weights | dict.fromkeys(telling, _BODY),
+        # A page with no symptoms is known by its title.
+        "phrases": [phrase for text in page.symptoms or [page.title] if (phrase := _phrase(text))],
+        "families": families,
+        "is_decision": "decision" in (page.type, *map(str.lower, page.tags)),
+        "spellings": _typos.spellings(pieces(f"{keys} {page.title}")),
+    }
+
+
+def _phrase(text: str) -> tuple[float, dict[str, float]] | None:
+    """How much the phrase counts, and each word's share in it."""
+    shares = {term: _rarity(term) + 0.5 for term in _terms(text)}
+    total = sum(shares.values())
+    worth = min(1.0, sum(map(_rarity, shares)) / _TELLING_PHRASE) ** 2
+    return (worth, {term: share / total for term, share in shares.items()}) if shares else None
 
 
 def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Small and large entries for the compiled vault. A phrase is filed under its longest word."""
+    """Small and large entries for the compiled vault.
+
+    A term's entry is its weight, the pages that have it in a key field, those that have it elsewhere,
+    and the vault's terms for which it is a synonym.
+    """
+    keyed: dict[str, list[int]] = defaultdict(list)
+    other: dict[str, list[int]] = defaultdict(list)
     items: dict[str, Any] = {}
-    for number, (page, phrases) in enumerate(pages):
-        for phrase in filter(None, phrases):
-            items.setdefault(max(phrase, key=len), []).append((number, page.project, phrase))
-    return items, {}
+    spellings: set[str] = set()
+    for number, (_, found) in enumerate(pages):
+        for term, weight in found["weights"].items():
+            (keyed if weight == _KEY else other)[term].append(number)
+        spellings.update(found.pop("spellings"))
+        items[f"#features {number}"] = found
+    vocabulary = keyed.keys() | other.keys()
+    synonyms: dict[str, set[str]] = defaultdict(set)
+    for group in _groups("synonyms"):
+        for term in group:
+            synonyms[term] |= vocabulary.intersection(group) - {term}
+    for term in vocabulary | synonyms.keys():
+        lists = (array("I", keyed.get(term, ())), array("I", other.get(term, ())))
+        weight = _weight(term, sum(map(len, lists)), len(pages))
+        items[term] = (weight, *(numbers.tobytes() for numbers in lists), sorted(synonyms.get(term, ())))
+    owners: dict[str, list[int]] = defaultdict(list)
+    for number, (page, _) in enumerate(pages):
+        owners[page.project].append(number)
+    projects = {f"#project {name}": array("I", numbers).tobytes() for name, numbers in owners.items()}
+    apart = {"#language": _language(), "#projects": sorted(owners), **projects}
+    return items | _typos.index(spellings), apart
+
+
+def _weight(term: str, pages_with_it: int, pages: int) -> float:
+    """Inverse document frequency that stays sound in a vault of three pages, or of 500 that are alike."""
+    expected = 2.2 + _rarity(term)
+    observed = math.log((pages + _PRIOR_PAGES) / (pages_with_it + _PRIOR_PAGES * math.exp(-expected)))
+    return min(max(observed, 0.6 * expected), expected + 0.5) * min(1.0, _rarity(term) / 1.5)

@@ -1,37 +1,186 @@
-"""Decide which pages a text calls for."""
+"""Decide which pages a text calls for. docs/scoring.md explains the signals.
+
+The index gives a few candidates, each with the stretch of text that suits it best. Their signals are
+then weighed into log-odds that the page is needed, and that is held against a bar.
+"""
 
 from __future__ import annotations
 
-from recall.core._scope import Scope
-from recall.core._stem import stem
-from recall.core._text import ends_of
-from recall.core._words import words
-from recall.vault._compiled import Compiled
+from math import exp, log, sqrt
 
-_MOST_TEXT = 200_000
-_NEEDED = 3
+from recall.core._scope import Scope
+from recall.core._words import is_cjk
+from recall.vault._compiled import Compiled
+from recall.vault._query import Query
+from recall.vault._rarity import rarity
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# From `python -m benchmarks.fit`.
+WEIGHTS = {
+    "base": -8.7,
+    "words": 2.8,
+    "symptoms": 3.7,
+    "length": -0.9,
+    "long text": -2.7,
+    "addresses the agent": -0.7,
+    "same technology": 0.3,
+    "other technology": -1.3,
+    "other error": -0.7,
+    "request": -0.7,
+    "request without fault": -2.6,
+    "closing request": -1.2,
+    "request to decision": -1.5,
+}
+# For a prompt, and for a command's output.
+BARS = {"quiet": (1.5, 2.0), "default": (0.0, 0.8), "eager": (-1.2, 0.0)}
+_PER_LEAD, _MOST_LEAD = 0.15, 5.0  # the best page gains by standing out
+_PER_OUTPUT_WINDOWS = 0.6  # long output quotes source code, in which even whole symptoms occur
+_TIE = 0.5
+_RUNNER_UP = (1.0, 4.0)  # what a lesser page needs above the bar: on words of its own, and on the best one's
+_SYNONYM = 0.5
+_SIGNAL = 0.6  # the least rarity of a word that counts as a signal
+_CANDIDATES = 6
+_MOST_POSTINGS = 4000  # for each window, and twenty times that in all
 
 
 class Match:
-    def __init__(self, number: int, score: float, words: list[str], why_not: str) -> None:
+    def __init__(self, number: int, signals: dict[str, float], words: list[str], clues: int) -> None:
         self.number = number
-        self.score = score  # 1 is the bar
-        self.words = words
-        self.why_not = why_not  # empty when the page qualifies
+        self.signals = signals
+        self.words = words  # as they were typed, the most telling first
+        self.clues = clues
+        self.odds = sum(WEIGHTS[name] * value for name, value in signals.items())
+        self.score = 0.0  # 1 is the bar
+        self.why_not = ""  # empty when the page qualifies
 
 
 def rank(compiled: Compiled, scope: Scope, text: str, *, is_output: bool = False) -> list[Match]:
-    """Best first. A page qualifies when whole phrases of its own, of three words in all, are in the text."""
-    present = set(map(stem, set(words(ends_of(text, _MOST_TEXT)))))
-    found: dict[int, set[str]] = {}
-    for word in present:
-        for number, project, phrase in compiled.get(word) or ():
-            if scope.serves(project) and present.issuperset(phrase):
-                found.setdefault(number, set()).update(phrase)
+    """Best first."""
+    query = Query(compiled, text, is_output=is_output)
+    found = _candidates(compiled, scope, query, _CANDIDATES + scope.settings["push.max_pages"])
     matches = [
-        Match(
-            number, len(hits) / _NEEDED, sorted(hits), "" if len(hits) >= _NEEDED else "too little evidence"
-        )
-        for number, hits in found.items()
+        _measure(query, window, number, compiled.get(f"#features {number}")) for number, window in found
     ]
-    return sorted(matches, key=lambda match: (-match.score, match.number))
+    matches.sort(key=lambda match: (-match.odds, match.number))
+    if not matches:
+        return []
+    best = matches[0]
+    lead = best.odds - matches[1].odds if matches[1:] else _MOST_LEAD
+    bar = BARS[scope.settings.get("push.sensitivity", "default")][is_output]
+    bar += _PER_OUTPUT_WINDOWS * min(log(len(query.windows)), 3) * is_output
+    for match in matches:
+        surplus = match.odds - bar + (_PER_LEAD * min(lead, _MOST_LEAD) if match is best else 0)
+        match.score = exp(min(surplus, 40) / 4)
+        if match.clues < 2:
+            match.score, match.why_not = min(match.score, 0.99), "one signal alone never fires"
+        elif surplus < 0:
+            match.why_not = "below the bar" + _doubts(match)
+        elif match.odds < best.odds - _TIE and surplus < _RUNNER_UP[_shares_words(match, best)]:
+            match.why_not = "another page fits better"
+    return matches
+
+
+def _shares_words(match: Match, best: Match) -> bool:
+    return len(set(match.words[:4]).intersection(best.words)) >= 2
+
+
+def _doubts(match: Match) -> str:
+    doubts = {
+        "other technology": "the text is about another technology",
+        "other error": "the text names another error",
+        "request without fault": "the text asks for work and reports no fault",
+    }
+    return "".join(f"; {doubt}" for name, doubt in doubts.items() if match.signals[name])
+
+
+def _candidates(compiled: Compiled, scope: Scope, query: Query, most: int) -> list[tuple[int, list[str]]]:
+    projects = compiled.get("#projects")
+    allowed = None
+    if not all(map(scope.serves, projects)):
+        served = b"".join(compiled.get(f"#project {name}") for name in projects if scope.serves(name))
+        allowed = set(memoryview(served).cast("I"))
+    windows = query.windows
+    best: dict[int, tuple[float, int]] = {}
+    for at, window in enumerate(windows):
+        totals = _totals(query, window, min(_MOST_POSTINGS, 20 * _MOST_POSTINGS // len(windows)))
+        numbers = totals.keys() if allowed is None else totals.keys() & allowed
+        for number in sorted(numbers, key=totals.__getitem__, reverse=True)[:most]:
+            best[number] = max(best.get(number, (0.0, 0)), (totals[number], -at))
+    return [
+        (number, windows[-best[number][1]])
+        for number in sorted(best, key=best.__getitem__, reverse=True)[:most]
+    ]
+
+
+def _totals(query: Query, window: list[str], budget: int) -> dict[int, float]:
+    """A rough score for each page. The rarest words go first, and the commonest are skipped if need be."""
+    terms = dict.fromkeys(term for word in window for term in query.terms[word])
+    entries = sorted(filter(None, map(query.entry, terms)), key=lambda entry: len(entry[1]) + len(entry[2]))
+    totals: dict[int, float] = {}
+    for weight, keyed, other, _ in entries:
+        if budget < 0:
+            break
+        for numbers, value in ((keyed, weight), (other, weight * 0.6)):
+            budget -= len(numbers) // 4
+            for number in memoryview(numbers).cast("I"):
+                totals[number] = totals.get(number, 0.0) + value
+    return totals
+
+
+def _hits(query: Query, window: list[str], weights: dict[str, float]) -> dict[str, tuple[float, str]]:
+    """For each of the page's terms that is in the window: how surely, and through which word."""
+    hits: dict[str, tuple[float, str]] = {}
+    for word in dict.fromkeys(window):
+        for term in query.terms[word]:
+            if term in weights:
+                hits[term] = (1.0, word)
+            elif entry := query.entry(term):
+                for meant in entry[3]:
+                    if weights.get(meant, 0) > 0.6:  # not in the body alone
+                        sureness = _SYNONYM * min(1.0, (rarity(term) + 0.5) / rarity(meant))
+                        hits[meant] = max(hits.get(meant, (0.0, "")), (sureness, word))
+    return hits
+
+
+def _measure(query: Query, window: list[str], number: int, page: dict[str, Any]) -> Match:
+    weights, is_decision = page["weights"], page["is_decision"]
+    hits = _hits(query, window, weights)
+    mass = {term: query.entry(term)[0] * sureness * weights[term] for term, (sureness, _) in hits.items()}
+    covers = [
+        worth * sum(share * hits[term][0] for term, share in shares.items() if term in hits) ** 2
+        for worth, shares in page["phrases"]
+    ]
+    terms = {term for word in window for term in query.terms[word]}
+    shared = query.families & page["families"]
+    is_request = query.opens_with_request and not is_decision
+    signals = {
+        "base": 1.0,
+        "words": sqrt(sum(mass.values())),
+        "symptoms": sqrt(sum(covers)),
+        "length": log(3 + sum(map(rarity, terms))),
+        # Each window is another chance of a match by accident, but a whole symptom is no accident.
+        "long text": min(log(len(query.windows)), 1.1) * (1 - max(covers, default=0)),
+        "same technology": bool(shared),
+        "other technology": bool(query.families and page["families"] and not shared),
+        "other error": any(len(t) > 9 and t.endswith(("error", "exception")) for t in terms - weights.keys()),
+        "addresses the agent": query.addresses_agent,
+        "request": is_request,
+        "request without fault": is_request and not query.reports_fault,
+        "closing request": query.ends_with_request and not is_decision,
+        "request to decision": query.opens_with_request and is_decision,
+    }
+    telling = sorted(mass, key=mass.__getitem__, reverse=True)
+    clues = {hits[term][1].lower() for term in telling if rarity(term) >= _SIGNAL}
+    words = list(dict.fromkeys(hits[term][1] for term in telling))[:12]
+    return Match(number, signals, words, _count_apart(clues, window))
+
+
+def _count_apart(clues: set[str], window: list[str]) -> int:
+    """How many clues there are, taking two pairs of characters that overlap for one."""
+    for one, following in zip(window, window[1:], strict=False):
+        if one in clues and one != following and one[-1] == following[0] and is_cjk(one[0]):
+            clues = clues - {following}
+    return len(clues)

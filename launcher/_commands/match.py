@@ -21,9 +21,8 @@ def run(
     """Show which pages a text would bring, and why the others stay silent."""
     scope = _common.scope_here(vault)
     with _common.catalog_of(scope) as catalog:
-        matches = explain(
-            catalog, scope, _common.text_argument(text), is_output=is_output, is_command=is_command
-        )
+        source = "command" if is_command else "output" if is_output else "prompt"
+        matches = explain(catalog, scope, _common.text_argument(text), source)
     lines = [
         f"{'push' if item['pushed'] else '    '}  {item['score']:5.2f}  {item['id']}\n"
         f"             {item['why']}: {', '.join(item['words'])}"

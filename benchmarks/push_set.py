@@ -1,0 +1,44 @@
+"""The prompts of the push benchmark, split once into the part that is fitted on and the parts reported."""
+
+import json
+import zlib
+from pathlib import Path
+
+from benchmarks.bench import DATA, rows
+
+
+def _is_for_fitting(key):
+    return zlib.crc32(key.encode()) % 2 == 0
+
+
+def prompt_sets(real_prompts):
+    """A page's prompts stay together, so the reported half is about pages whose own were not fitted on."""
+    given = rows(DATA / "prompts.jsonl")
+    given += (
+        [{"prompt": row["prompt"], "expect": [], "kind": "real"} for row in rows(real_prompts)]
+        if real_prompts
+        else []
+    )
+    fitted = [row for row in given if _is_for_fitting((row["expect"] or [row["prompt"]])[0])]
+    return {
+        "fitted half": fitted,
+        "other half": [row for row in given if row not in fitted],
+        "more for fitting": rows(DATA / "prompts-fit.jsonl"),
+        "another writer": rows(DATA / "prompts-held-out.jsonl"),
+    }
+
+
+def tool_results(folder):
+    """The text of each tool result in Claude Code transcripts, and whether it is marked as an error."""
+    for path in sorted(Path(folder).rglob("*.jsonl")):
+        for line in path.read_text("utf-8").splitlines():
+            try:
+                content = json.loads(line)["message"]["content"]
+            except (ValueError, KeyError, TypeError):
+                continue
+            for block in content if isinstance(content, list) else []:
+                if isinstance(block, dict) and block.get("type") == "tool_result":
+                    parts = block.get("content") or ""
+                    text = parts if isinstance(parts, str) else "\n".join(p.get("text", "") for p in parts)
+                    if text.strip():
+                        yield text, bool(block.get("is_error"))
