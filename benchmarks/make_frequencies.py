@@ -24,6 +24,12 @@ HEADER = """# How often each stem is met: ten times the log10 of its count per b
 MOST_WORDS = 200_000
 LISTED_FROM = 3.0
 DEVELOPER_BONUS = 0.5  # prompts are closer to documentation than to general language
+# The daily routine of working with an agent, which documentation mentions far less than prompts do.
+ROUTINE = (
+    "git github commit push pull branch merge rebase pr main conflict repo review test lint ci hook cli "
+    "agent session prompt file folder code command run build docs readme plan issue feedback json api"
+)
+ROUTINE_LEVEL = 6.0
 OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pl", "pt", "ru", "tr", "uk", "vi")
 stem = functools.cache(stem)
 
@@ -73,6 +79,7 @@ def developers(folders):
 def main(folders):
     levels = Counter({term: level for term, level in general("en").items() if term.isascii()})
     levels |= {term: level + DEVELOPER_BONUS for term, level in developers(folders).items() if level > 3}
+    levels |= {stem(word): ROUTINE_LEVEL for word in ROUTINE.split()}
     for language in OTHER_LANGUAGES:
         levels |= {term: level for term, level in general(language).items() if level > 5 and levels[term] < 4}
     for language in ("zh", "ja", "ko"):

@@ -57,15 +57,17 @@ def through_the_hook(prompts):
 
 
 def literal(text):
-    """Two of a page's symptoms or tags, word for word."""
+    """A symptom word for word, and a second symptom or a tag."""
     line = f" {' '.join(words(text))} "
-    found = Counter(page for page, phrase in PHRASES if phrase in line)
-    return [page for page, signals in found.most_common(3) if signals >= 2]
+    found = {name: [phrase in line for phrase in phrases] for name, phrases in PHRASES.items()}
+    return [p["id"] for p in PAGES if any(found[p["id"]][: len(p["symptoms"])]) and sum(found[p["id"]]) > 1][
+        :3
+    ]
 
 
-PHRASES = [
-    (page["id"], f" {' '.join(words(key))} ") for page in PAGES for key in page["symptoms"] + page["tags"]
-]
+PHRASES = {
+    page["id"]: [f" {' '.join(words(key))} " for key in page["symptoms"] + page["tags"]] for page in PAGES
+}
 
 
 class Bm25:

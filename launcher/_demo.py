@@ -29,7 +29,7 @@ def play() -> Result:
     events = {
         "push": _rehearsal.prompt(MATCHING_PROMPT),
         "silence": _rehearsal.prompt("rename the user column to account and update the docs"),
-        "near miss": _rehearsal.prompt("add a pool size setting for postgres to the docs"),
+        "near miss": _rehearsal.prompt("the postgres connection string is wrong"),
         "guard": _rehearsal.action("cd shop && git push --force origin main"),
     }
     with _rehearsal.scratch_scope() as scope:

@@ -4,9 +4,11 @@
 file's own place. A script is compiled on every run, hence nothing else belongs in it.
 """
 
+import gc
 import sys
 
 if __name__ == "__main__":
+    gc.disable()  # the process is over before any garbage could matter
     sys.modules["recall"] = type(sys)("recall")
     sys.modules["recall"].__path__ = [__file__.rsplit("/", 2)[0]]
     from recall.launcher._hook import main

@@ -9,7 +9,7 @@ from recall.core._errors import RecallError
 from recall.core._paths import Home
 from recall.core._text import one_line
 from recall.vault._catalog import Catalog, open_catalog
-from recall.vault._compiled import Compiled, code_stamp, compiled_path
+from recall.vault._compiled import Compiled, code_stamp, compiled_path, watch_list
 from recall.vault._features import build_index
 from recall.vault._page import Page
 from recall.vault._pattern_check import needle
@@ -52,7 +52,8 @@ def _watch_lists(catalog: Catalog, pages: list[Page]) -> dict[str, Any]:
     for group in ({"": folders[""]}, likely, folders, files):
         if len(watched | group) <= _MOST_WATCHED:
             watched |= group
-    return {"#watched": watched, "#rest": {k: v for k, v in (files | folders).items() if k not in watched}}
+    rest = {path: stamp for path, stamp in (files | folders).items() if path not in watched}
+    return {"#watched": watch_list(watched), "#rest": watch_list(rest)}
 
 
 def _is_done(vault: str, path: str) -> bool:

@@ -15,8 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-Stamps = dict[str, _files.Signature]
-
 
 class StillCompiling(StorageFailed):
     pass
@@ -50,21 +48,29 @@ class Compiled:
 
     def is_fresh(self, *, thorough: bool) -> bool:
         """A small vault is watched whole. Of a large one only the folders are, unless `thorough`."""
-        return self._unchanged(self.get("#watched")) and (not thorough or self._unchanged(self.get("#rest")))
-
-    def _unchanged(self, stamps: Stamps) -> bool:
-        # The hook's largest cost. Going from the vault's descriptor spares the kernel most of each path.
-        folder, stat = os.open(self.vault, os.O_RDONLY), os.stat
+        groups = self.get("#watched") + (self.get("#rest") if thorough else [])
         try:
-            for path, stamp in stamps.items():
-                info = stat(path or ".", dir_fd=folder)
-                if (info.st_mtime_ns, info.st_ctime_ns, info.st_size) != stamp:
-                    return False
+            return all(self._digest(folder, names) == digest for folder, names, digest in groups)
         except OSError:
             return False
+
+    def _digest(self, folder: str, names: bytes) -> int:
+        # The hook's largest cost. Going from the folder's descriptor spares the kernel most of each path.
+        descriptor, stat = os.open(os.path.join(self.vault, folder), os.O_RDONLY), os.stat
+        try:
+            found = [stat(name, dir_fd=descriptor) for name in names.split(b"/")]
         finally:
-            os.close(folder)
-        return True
+            os.close(descriptor)
+        return hash(tuple([(info.st_mtime_ns, info.st_ctime_ns, info.st_size) for info in found]))
+
+
+def watch_list(stamps: dict[str, _files.Signature]) -> list[tuple[str, bytes, int]]:
+    """For each folder: the names to look at in it, and a hash of their signatures. A folder's own is `.`."""
+    groups: dict[str, dict[bytes, _files.Signature]] = {}
+    for path, stamp in stamps.items():
+        folder, _, name = path.rpartition("/")
+        groups.setdefault(folder, {})[os.fsencode(name or ".")] = stamp
+    return [(folder, b"/".join(group), hash(tuple(group.values()))) for folder, group in groups.items()]
 
 
 def load(home: Home, vault: str, patience: float, faults: list[str], *, thorough: bool = False) -> Compiled:

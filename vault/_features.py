@@ -97,7 +97,7 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
     for group in _groups("synonyms"):
         for term in group:
             synonyms[term] |= vocabulary.intersection(group) - {term}
-    for term in vocabulary | synonyms.keys():
+    for term in vocabulary | {term for term, meant in synonyms.items() if meant}:
         lists = (array("I", keyed.get(term, ())), array("I", other.get(term, ())))
         weight = _weight(term, sum(map(len, lists)), len(pages))
         items[term] = (weight, *(numbers.tobytes() for numbers in lists), sorted(synonyms.get(term, ())))
@@ -106,6 +106,7 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
         owners[page.project].append(number)
     projects = {f"#project {name}": array("I", numbers).tobytes() for name, numbers in owners.items()}
     apart = {"#language": _language(), "#projects": sorted(owners), **projects}
+    items["#pages"] = len(pages)
     return items | _typos.index(spellings), apart
 
 

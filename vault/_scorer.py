@@ -20,24 +20,25 @@ if TYPE_CHECKING:
 
 # From `python -m benchmarks.fit`.
 WEIGHTS = {
-    "base": -8.7,
+    "base": -8.6,
     "words": 2.8,
-    "symptoms": 3.7,
+    "symptoms": 3.8,
     "length": -0.9,
-    "long text": -2.7,
-    "addresses the agent": -0.7,
+    "long text": -2.8,
+    "addresses the agent": -0.6,
     "same technology": 0.3,
     "other technology": -1.3,
     "other error": -0.7,
     "request": -0.7,
     "request without fault": -2.6,
-    "closing request": -1.2,
-    "request to decision": -1.5,
+    "closing request": -1.1,
+    "request to decision": -1.6,
 }
 # For a prompt, and for a command's output.
-BARS = {"quiet": (1.5, 2.0), "default": (0.0, 0.8), "eager": (-1.2, 0.0)}
+BARS = {"quiet": (1.5, 2.0), "default": (0.15, 0.9), "eager": (-1.2, 0.0)}
 _PER_LEAD, _MOST_LEAD = 0.15, 5.0  # the best page gains by standing out
 _PER_OUTPUT_WINDOWS = 0.6  # long output quotes source code, in which even whole symptoms occur
+_FOR_FEW_PAGES, _MANY_PAGES = 0.5, 160  # a small vault has fewer chances to be wrong
 _TIE = 0.5
 _RUNNER_UP = (1.0, 4.0)  # what a lesser page needs above the bar: on words of its own, and on the best one's
 _SYNONYM = 0.5
@@ -70,6 +71,7 @@ def rank(compiled: Compiled, scope: Scope, text: str, *, is_output: bool = False
     best = matches[0]
     lead = best.odds - matches[1].odds if matches[1:] else _MOST_LEAD
     bar = BARS[scope.settings.get("push.sensitivity", "default")][is_output]
+    bar -= _FOR_FEW_PAGES * max(0.0, 1 - compiled.get("#pages") / _MANY_PAGES)
     bar += _PER_OUTPUT_WINDOWS * min(log(len(query.windows)), 3) * is_output
     for match in matches:
         surplus = match.odds - bar + (_PER_LEAD * min(lead, _MOST_LEAD) if match is best else 0)
