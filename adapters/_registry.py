@@ -8,12 +8,17 @@ if TYPE_CHECKING:
 
     from recall.adapters._agent import Agent
     from recall.adapters._events import Dialect
+    from recall.adapters._reading import Reader
 
 NAMES = ("claude", "codex", "gemini", "opencode", "pi")
+# These are not wrapped, but their transcripts are read.
+READ_ONLY = ("agy", "cursor", "continue", "cline", "aider", "goose", "copilot")
+ALL = (*NAMES, *READ_ONLY)
+_PACKAGES = {"continue": "continuedev"}  # a keyword cannot be imported
 
 
 def _module(name: str, part: str) -> Any:
-    return __import__(f"recall.adapters.{name}.{part}", fromlist=["_"])
+    return __import__(f"recall.adapters.{_PACKAGES.get(name, name)}.{part}", fromlist=["_"])
 
 
 def dialect(name: str) -> Dialect:
@@ -24,6 +29,11 @@ def dialect(name: str) -> Dialect:
 
 def agent(name: str) -> Agent:
     found: Agent = _module(name, "_inject").AGENT
+    return found
+
+
+def reader(name: str) -> Reader:
+    found: Reader = _module(name, "_reader").READER
     return found
 
 

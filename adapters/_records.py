@@ -1,0 +1,46 @@
+"""The one record model that every agent's transcripts are read into."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["prompt", "reply", "tool", "usage", "compaction", "interrupt"]
+Action = Literal["", "run", "read", "edit", "plan"]
+Outcome = Literal["", "ok", "failed", "refused"]
+
+
+class Session(Struct):
+    """Comes before its records. `id` and `folder` must be set by the first record; the rest may follow."""
+
+    id: str  # the agent's own. For a subagent, that of the top session, which a person started
+    part: str = ""  # the subagent's own id, when its turns are stored apart
+    folder: str = ""  # where the agent was started
+    title: str = ""
+    remote: str = ""  # the git remote, when the transcript names it
+    forked_from: str = ""
+    time: float = 0.0  # for a format whose records have no time
+
+
+class Record(Struct, omit_defaults=True):
+    """Text is given whole and as found. Redacting, abridging and removing recall's own blocks come later."""
+
+    kind: Kind
+    id: str = ""  # the agent's own id for the message or call
+    # The same in every copy of this record (forks, resumes) and in no other record of any session.
+    # Leave it empty where the format has no such id: it is then made from the session and the content.
+    key: str = ""
+    time: float = 0.0  # Unix seconds; 0 when unknown
+    text: str = ""  # what a person typed, what the model said, or a tool's output
+    in_subagent: bool = False  # a subagent's turn that is stored among its parent's
+
+    tool: str = ""
+    action: Action = ""
+    command: str = ""  # for `run`, the shell command; for `plan`, lines of "[ ] to do" and "[x] done"
+    files: tuple[str, ...] = ()  # absolute, or from the session's folder
+    outcome: Outcome = ""  # empty when no result was recorded
+
+    model: str = ""
+    input_tokens: int = 0  # without those read from or written to the cache
+    output_tokens: int = 0  # reasoning included
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
