@@ -121,7 +121,11 @@ def json_file(path: str) -> Any:
 @contextlib.contextmanager
 def database(path: str) -> Iterator[sqlite3.Connection]:
     """Rows by column name. With no log beside it, it is opened so that SQLite creates no file there."""
-    mode = "mode=ro" if any(os.path.exists(path + log) for log in ("-wal", "-journal")) else "immutable=1"
+    mode = (
+        "mode=ro"
+        if any(os.path.exists(path + log) for log in ("-wal", "-journal"))
+        else "mode=ro&immutable=1"
+    )
     with contextlib.closing(sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True, timeout=5)) as connection:
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
@@ -129,7 +133,7 @@ def database(path: str) -> Iterator[sqlite3.Connection]:
 
 
 def seconds(value: object) -> float:
-    """An ISO time (UTC unless it says), or Unix seconds or milliseconds, also as text. 0 for anything else."""
+    """An ISO time (UTC unless it says), or Unix seconds or milliseconds. 0 for anything else."""
     try:
         if isinstance(value, str) and not value.isdigit():
             moment = datetime.fromisoformat(value)

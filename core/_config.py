@@ -20,7 +20,7 @@ _OFF = ("0", "false", "no", "off")
 
 
 def load(home: Home, project: str, *, ignore_file: bool = False) -> dict[str, Any]:
-    """Settings by dotted key, with `vaults` and `unknown` keys. Environment beats project beats user."""
+    """Settings by dotted key, with `vaults`, `rates` and `unknown`. Environment beats project beats user."""
     model = os.path.join(os.path.dirname(__file__), "_settings.py")
     # Validating needs pydantic, whose import alone would double the time that wrap adds.
     settings = remembered(
@@ -105,6 +105,7 @@ def _resolve(document: dict[str, Any], project: str, home: Home) -> dict[str, An
     tables = TypeAdapter(dict[str, dict[str, Any]])
     try:
         vaults = TypeAdapter(dict[str, str]).validate_python(document.pop("vaults", {}))
+        rates = TypeAdapter(dict[str, str]).validate_python(document.pop("rates", {}))
         projects = tables.validate_python(document.pop("projects", {}))
         layers = [document, *(table for name, table in projects.items() if normalise(name) == project)]
         settings = flat(Settings().model_dump())
@@ -113,4 +114,4 @@ def _resolve(document: dict[str, Any], project: str, home: Home) -> dict[str, An
     except ValidationError as error:
         raise InvalidInput(f"{home.config_file}: {explain(error)}. Correct it by hand.") from None
     unknown = sorted({key for layer in layers for key in flat(layer)} - set(settings))
-    return {**settings, "vaults": vaults, "unknown": unknown}
+    return {**settings, "vaults": vaults, "rates": rates, "unknown": unknown}

@@ -10,6 +10,7 @@ from recall.core._errors import Precondition, StorageFailed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 Signature = tuple[int, int, int]
@@ -54,7 +55,9 @@ def scratch_name(path: str, tag: str) -> str:
     return os.path.join(folder, f".{name}.{tag}.tmp")
 
 
-def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = True, tag: str = "") -> None:
+def write_atomic(
+    path: str, data: bytes | Iterable[bytes], *, mode: int = 0o600, durable: bool = True, tag: str = ""
+) -> None:
     """Replace the file in one step. A symlink is written through and an existing mode is kept.
 
     A writer that holds a lock passes a fixed `tag`, so that a scratch file left by a kill can be found.
@@ -64,7 +67,7 @@ def write_atomic(path: str, data: bytes, *, mode: int = 0o600, durable: bool = T
     scratch = scratch_name(path, tag or os.urandom(6).hex())
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

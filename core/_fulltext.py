@@ -1,8 +1,11 @@
 """How words go into SQLite's FTS5 and how a query comes out of any text."""
 
-from recall.core._words import is_cjk, words
+import re
+
+from recall.core._words import camel_parts, is_cjk, pieces, words
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
+_JOINT = re.compile(r"[A-Z](?<=[A-Za-z0-9].)[A-Za-z0-9]*")
 _MOST_TERMS = 64
 _FILLER = frozenset(
     (
@@ -14,7 +17,20 @@ _FILLER = frozenset(
 
 
 def indexed(text: str) -> str:
-    return " ".join(words(text))
+    """The words of `words`, with as much as possible left to FTS5, which is far quicker at it."""
+    plain = text.replace("'", "") if text.isascii() else " ".join(pieces(text))
+    parts = [part for word in _with_joints(plain) for part in camel_parts(word)]
+    return " ".join([plain, *parts]) if parts else plain
+
+
+def _with_joints(text: str) -> list[str]:
+    found = []
+    for joint in _JOINT.finditer(text):
+        start = joint.start()
+        while start and text[start - 1].isalnum() and joint.start() - start < 80:
+            start -= 1
+        found.append(text[start : joint.end()])
+    return found
 
 
 def query_terms(text: str) -> list[str]:

@@ -20,6 +20,8 @@ def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_co
     project = _project.identify(folder)
     settings = _config.load(home, project.id, ignore_file=no_config)
     bindings = settings.pop("vaults")
+    if any(_project.is_named(name, project.id, folder) for name in settings["history.exclude"]):
+        settings["log.text"] = False
     choices = {
         "--vault": vault,
         "RECALL_VAULT": os.environ.get("RECALL_VAULT"),

@@ -8,25 +8,20 @@ import time
 from recall.core import _files, _json
 from recall.core._errors import StorageFailed
 from recall.core._paths import Home
-from recall.core._redact import redact
-from recall.core._text import ends_of
+from recall.core._redact import abridged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 _ROTATE_AT = 4 << 20
 _OLD_FILES = 3
 _MOST_TEXT = 8000
-_MOST_REDACTED = 200_000
 
 
 def excerpt(text: str) -> str:
-    """Redacted first and cut second, since a cut can make a secret unrecognisable."""
-    if len(text) > _MOST_REDACTED:
-        return redact(text[: 2 * _MOST_TEXT])[: _MOST_TEXT // 2] + "\n…"
-    return ends_of(redact(text), _MOST_TEXT)
+    return abridged(text, _MOST_TEXT)
 
 
 def append(home: Home, entry: dict[str, Any]) -> None:
@@ -56,6 +51,21 @@ def entries(home: Home) -> Iterator[dict[str, Any]]:
                 continue
             if isinstance(entry, dict) and "time" in entry:
                 yield entry
+
+
+def purge(home: Home, is_unwanted: Callable[[dict[str, Any]], bool]) -> None:
+    """Rewrite the files that hold an unwanted entry. A line appended at that very moment may be lost."""
+
+    def is_kept(line: bytes) -> bool:
+        try:
+            return not is_unwanted(_json.loads(line))
+        except (ValueError, AttributeError):
+            return False
+
+    for path in _names(home):
+        lines = (_files.read_bytes(path) or b"").splitlines(keepends=True)
+        if len(kept := list(filter(is_kept, lines))) < len(lines):
+            _files.write_atomic(path, b"".join(kept))
 
 
 def _names(home: Home) -> list[str]:

@@ -16,6 +16,8 @@ class Home:
         self.config_file = os.path.join(config, "config.toml")
         self.personal_vault = os.path.join(data, "vault")
         self.arming = os.path.join(data, "guards.json")
+        self.history = os.path.join(data, "history")
+        self.history_index = os.path.join(cache, "history.db")
         self.hook_log = os.path.join(state, "logs", "hooks.jsonl")
         self.sessions = os.path.join(state, "sessions")
         self.launches = os.path.join(state, "launches")

@@ -5,6 +5,8 @@ import re
 import subprocess
 from typing import NamedTuple
 
+from recall.core._paths import is_within
+
 _URL = re.compile(r"^[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/+(.*)$", re.IGNORECASE)
 _SCP = re.compile(r"^(?:[^/@]+@)?([^/:]+):/*(.*)$")
 
@@ -27,12 +29,12 @@ def normalise(name: str) -> str:
 
 def identify(folder: str) -> Project:
     folder = os.path.realpath(folder)
-    places = _git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
+    places = git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
     if len(places) != 2:
         return Project(folder, folder, folder)
     root, common = (os.path.realpath(os.path.join(folder, place)) for place in places)
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
-    lines = _git(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    lines = git(folder, "config", "--get-regexp", r"^remote\..*\.url$")
     remotes = dict(line.partition(" ")[::2] for line in reversed(lines))
     remote = remotes.get("remote.origin.url") or (remotes[min(remotes)] if remotes else "")
     if remote.startswith("."):
@@ -40,7 +42,7 @@ def identify(folder: str) -> Project:
     return Project(normalise(remote) if remote else main, root, main)
 
 
-def _git(folder: str, *arguments: str) -> list[str]:
+def git(folder: str, *arguments: str) -> list[str]:
     # Inside a git hook these would point git at another repository.
     environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
@@ -54,3 +56,8 @@ def _git(folder: str, *arguments: str) -> list[str]:
     except (OSError, subprocess.TimeoutExpired):
         return []
     return os.fsdecode(done.stdout).splitlines() if done.returncode == 0 else []
+
+
+def is_named(name: str, project: str, folder: str) -> bool:
+    """Whether `name`, a project or a folder as a person wrote it, covers this project or folder."""
+    return normalise(name) == project or is_within(folder, normalise(name))

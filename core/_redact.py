@@ -6,13 +6,15 @@ no regex is compiled or run, which is what lets the hook afford this.
 
 from __future__ import annotations
 
+from recall.core._text import ends_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
 
 MARK = "[redacted]"
 
-_NAMES = ("password", "passwd", "passphrase", "secret", "token", "key", "credential", "credentials", "pwd")
+_NAMES = ("pass", "secret", "token", "key", "credential", "pwd")
 _NAME = (
     r"(?:passw(?:or)?d|passphrase|secret|(?<![a-z])pwd(?==\w)|token|credentials?"
     r"|(?:api|access|secret|private|auth|account|signing|encryption|license|master)[_-]?key"
@@ -26,10 +28,6 @@ _VALUE = (
     r"""(?:(?<!: )|(?=[^\s"']*[\d_@#$%^*+/=!-]|\w{16}))"""
     r"""[^\s"'`,;&()](?:[^\s"'`,;&()]|[,;&](?=\w++(?!=))){3,}+(?!\())"""
 )
-
-
-def _assigned(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name + sign for name in names for sign in ("=", ":", " =", "  ", '"', "'", '\\"'))
 
 
 _RULES: list[tuple[tuple[str, ...], str]] = [
@@ -49,7 +47,7 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
     (("npm_", "hf_", "gsk_", "xai-", "dop_v1_"), r"\b(?:npm_|hf_|gsk_|xai-|dop_v1_)[A-Za-z0-9]{30,}"),
     (("sg.",), r"\bSG\.[\w-]{16,}+\.[\w-]{16,}"),
     (("hooks.slack.com/",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
-    (("@",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (("://",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
     (("curl ",), r"""\bcurl [^\n]{0,400}?(?<= )(?:-u|--user) ["']?[^\s:]{1,80}:(?P<secret>[^\s"'$]{3,})"""),
     (("mysql",), r"\bmysql\w* [^\n]{0,200}?(?<= )-p(?P<secret>[^\s$]{3,})"),
     (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,})"),
@@ -58,11 +56,10 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
         r"""(?i)authorization["']?: ?["']?(?:basic|token|bearer) (?P<secret>[\w.~+/=-]{8,})""",
     ),
     (("--password ", "--token ", "--api-key "), r"--(?:password|token|api-key) (?P<secret>[^\s$<-]\S{3,})"),
-    (
-        _assigned((*_NAMES, "_pass")),
-        rf"""(?i){_NAME}(?:\\?["'])? {{0,20}}[=:] {{0,3}}+(?:\\?["'])?{_VALUE}""",
-    ),
+    (_NAMES, rf"""(?i){_NAME}(?:\\?["'])? {{0,20}}[=:] {{0,3}}+(?:\\?["'])?{_VALUE}"""),
 ]
+_SPANS = 2  # the first rules, whose matches can be of any length
+_MARGIN = 2000
 
 
 def _hide(match: re.Match[str]) -> str:
@@ -72,13 +69,35 @@ def _hide(match: re.Match[str]) -> str:
     return match.string[match.start() : start] + MARK + match.string[end : match.end()]
 
 
-def redact(text: str) -> str:
-    lowered = text.lower()
-    for needles, pattern in _RULES:
-        if needles == ("@",) and "://" not in text:
-            continue
-        if any(needle in lowered for needle in needles):
-            import re
+def _is_assigned(name: str, lowered: str) -> bool:
+    """Whether the name is ever followed by = or :. Most mentions of a key or a token are prose."""
+    at = lowered.find(name)
+    while at >= 0:
+        after = lowered[at + len(name) : at + len(name) + 30].lstrip("wordphase").lstrip("\\\"'").lstrip(" ")
+        if after.startswith(("=", ":")):
+            return True
+        at = lowered.find(name, at + 1)
+    return False
 
-            text = re.sub(pattern, _hide, text, flags=re.ASCII)
+
+def _apply(rules: list[tuple[tuple[str, ...], str]], text: str) -> str:
+    lowered = text.lower()
+    for needles, pattern in rules:
+        for needle in needles:
+            if needle in lowered and (needles is not _NAMES or _is_assigned(needle, lowered)):
+                import re
+
+                text = re.sub(pattern, _hide, text, flags=re.ASCII)
+                break
     return text
+
+
+def redact(text: str) -> str:
+    return _apply(_RULES, text)
+
+
+def abridged(text: str, most: int) -> str:
+    """Redacted, and cut to its ends. The cut comes last, since half a secret cannot be recognised."""
+    if len(text) > most + 2 * _MARGIN:
+        text = ends_of(_apply(_RULES[:_SPANS], text), most + 2 * _MARGIN)
+    return ends_of(redact(text), most)

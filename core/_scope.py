@@ -13,6 +13,9 @@ WRAP_MARKER = "RECALL_WRAP"
 WRAP_VAULT = "RECALL_WRAP_VAULT"
 
 
+HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the brief
+
+
 class Scope:
     def __init__(
         self, home: Home, vault: str, project: str, root: str, settings: dict[str, Any], chosen_by: str = ""

@@ -1,8 +1,12 @@
 """The settings that exist, with their types, defaults and meanings."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+
+def _listed(value: Any) -> Any:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
 
 class _Table(BaseModel):
@@ -14,7 +18,23 @@ class _Push(_Table):
     sensitivity: Literal["quiet", "default", "eager"] = Field(
         "default", description="How sure recall must be to push: quiet, default or eager."
     )
+    fixes: bool = Field(
+        True, description="When a command fails, say what made the same error go away before."
+    )
     max_pages: int = Field(3, ge=1, le=50, description="The most pages in one push.")
+
+
+class _History(_Table):
+    enabled: bool = Field(True, description="Keep and use a history of the agents' sessions.")
+    auto: bool = Field(
+        True, description="Let wrap update the history in the background, once you have agreed."
+    )
+    max_age_days: int = Field(
+        0, ge=0, le=100_000, description="Drop sessions older than this. 0: keep them all."
+    )
+    exclude: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="Projects or folders to keep out of the history, separated by commas."
+    )
 
 
 class _Log(_Table):
@@ -24,6 +44,7 @@ class _Log(_Table):
 class Settings(_Table):
     vault: str = Field("", description="The vault for folders that have none bound. Empty: the personal one.")
     push: _Push = _Push()
+    history: _History = _History()
     log: _Log = _Log()
 
 

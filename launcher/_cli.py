@@ -17,6 +17,7 @@ from recall.launcher._render import emit_error
 _PANELS = {
     "Agents": ("wrap", "unwrap", "status", "mcp"),
     "Memory": ("search", "list", "show", "add", "match", "eval", "guard"),
+    "History": ("index", "sessions", "fix", "blame", "metrics"),
     "Set-up": ("demo", "init", "config", "doctor"),
 }
 _HURRIED = ("wrap", "search")  # these have speed targets

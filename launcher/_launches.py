@@ -18,7 +18,8 @@ from recall.core._paths import Home, short_hash
 from recall.core._scope import Scope
 from recall.launcher._hook import LAUNCH_FORMAT
 
-MCP = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher", "mcp"]
+RECALL = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher"]
+MCP = [*RECALL, "mcp"]
 _KEEP_SECONDS = 30 * 24 * 3600
 _RECORD = "launch.json"
 _ENTRY = os.path.join(os.path.dirname(os.path.realpath(__file__)), "_hook_entry.py")

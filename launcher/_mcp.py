@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import os
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
@@ -17,13 +18,16 @@ from recall.core._errors import RecallError
 from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._version import VERSION
-from recall.launcher import _results
+from recall.extraction._filters import Filter
+from recall.launcher import _history, _results
 from recall.launcher._launches import call_hook
 from recall.launcher._render import Result, as_text
+from recall.retrieval._search import Request
 from recall.skills._texts import text
 from recall.vault._catalog import Catalog, open_catalog
 
 _MOST_CHARACTERS = 40_000
+_MOST_FOUND = 8000
 _SECONDS_TO_ANSWER = 3000  # less than the agent waits, for when that runs out the command runs
 # A required field with "no" first: some modes accept an empty form without showing it.
 _FORM = {
@@ -88,6 +92,7 @@ def build(scope: Scope, hook_command: list[str] | None = None) -> MCPServer:
         "recall", instructions=text("server-instructions.md"), version=VERSION, log_level="ERROR"
     )
     server.hook_command = hook_command
+    here = Filter(scope.project, scope.root)
     reading = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
     def answer(ask: Callable[[Catalog], Result], failure: type[Exception] = ToolError) -> str:
@@ -104,8 +109,35 @@ def build(scope: Scope, hook_command: list[str] | None = None) -> MCPServer:
         limit: Annotated[int, Field(ge=1, le=50)] = 5,
         literal: Annotated[bool, Field(description="Find this exact substring.")] = False,
     ) -> str:
-        """Search the user's saved lessons, decisions and notes. Returns ids with their conclusions."""
-        return answer(lambda catalog: _results.searched(catalog, query, scope.project, limit, literal))
+        """Search the user's saved lessons, decisions and notes, and this project's earlier sessions."""
+        request = Request(query, here, limit, literal)
+        return answer(lambda catalog: _results.searched(catalog, scope, request, _MOST_FOUND))
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def history(
+        action: Literal["sessions", "digest", "fix", "blame"],
+        target: Annotated[
+            str,
+            Field(
+                description="digest: a session's id, or empty for the latest. fix: the error. blame: a path."
+            ),
+        ] = "",
+        limit: Annotated[int, Field(ge=1, le=50)] = 5,
+    ) -> str:
+        """Evidence from this project's sessions in any agent: list them, sum one up, see what made an
+        error go away before, or see which sessions and pages concern a file."""
+        actions: dict[str, Callable[[Catalog], Result]] = {
+            "sessions": lambda _: _history.sessions(scope, here, limit),
+            "digest": lambda _: _history.brief(scope, here, target),
+            "fix": lambda _: _history.fixes(scope, here, target, limit),
+            "blame": lambda catalog: _history.blamed(catalog, scope, os.path.join(scope.root, target), limit),
+        }
+        output = answer(actions[action])
+        return (
+            output
+            if len(output) <= _MOST_FOUND
+            else output[:_MOST_FOUND].rpartition("\n")[0] + "\n[Cut. Ask for fewer.]"
+        )
 
     @server.tool(annotations=reading, structured_output=False)
     async def read(

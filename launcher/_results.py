@@ -1,12 +1,13 @@
 """The results that the CLI and the MCP server share."""
 
+import itertools
 import os
 from typing import Any
 
 from recall.core._scope import Scope
-from recall.core._text import count
+from recall.core._text import count, one_line
 from recall.launcher._render import Result, table
-from recall.retrieval._search import search
+from recall.retrieval._search import LANES, Request, history_of, search
 from recall.vault._catalog import Catalog
 
 
@@ -14,15 +15,32 @@ def _label(item: dict[str, Any]) -> str:
     return str(item["type"] if item["status"] == "stable" else f"{item['type']}, {item['status']}")
 
 
-def searched(catalog: Catalog, query: str, project: str | None, limit: int, literal: bool) -> Result:
-    hits = search(catalog, query, project, limit, literal=literal)
-    text = "\n\n".join(
-        f"{hit['id']} ({_label(hit)}, about {hit['tokens']} tokens): {hit['title']}\n"
-        f"  {hit['text']}\n  why: {hit['why']}"
-        for hit in hits
-    )
+def _hit_text(hit: dict[str, Any]) -> str:
+    if hit["kind"] == "history":
+        head = f"session {hit['session']} ({hit['agent']}, {hit['role']}, {hit['time'][:10]})"
+    else:
+        head = f"{hit['id']} ({_label(hit)}, about {hit['tokens']} tokens): {hit['title']}"
+    return f"{head}\n  {hit['text']}\n  why: {hit['why']}"
+
+
+def _hits_text(hits: list[dict[str, Any]]) -> str:
+    lanes = itertools.groupby(hits, lambda hit: hit["lane"])
+    return "\n\n".join(f"== {LANES[lane]} ==\n" + "\n".join(map(_hit_text, group)) for lane, group in lanes)
+
+
+def searched(catalog: Catalog, scope: Scope, request: Request, most_characters: int | None = None) -> Result:
+    with history_of(scope) as history:
+        found = search(catalog, history, request)
+    hits = list(found)
+    while most_characters and len(text := _hits_text(hits)) >= most_characters and hits:
+        room = most_characters - 1 - len(text) + len(hits[0]["text"])
+        if len(hits) == 1 and room > 20:
+            hits = [hits[0] | {"text": one_line(hits[0]["text"], room)}]
+        else:
+            hits.pop()
+    data = {"query": request.query, "results": hits, "left_out": len(found) - len(hits)}
     rows = [(hit["id"], hit["kind"], hit["text"]) for hit in hits]
-    return Result("search", {"query": query, "results": hits}, text or "Nothing found.", rows)
+    return Result("search", data, _hits_text(hits) or ("Nothing fits." if found else "Nothing found."), rows)
 
 
 def listed(catalog: Catalog, scope: Scope, *, all_projects: bool, current_only: bool = False) -> Result:

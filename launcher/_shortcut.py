@@ -43,6 +43,6 @@ def _value(kind: object, info: OptionInfo, queue: list[str]) -> bool | int | str
     if not queue:
         return None
     text = queue.pop(0)
-    if kind is int and text.isascii() and text.isdigit() and len(text) < 10:
+    if kind in (int, int | None) and text.isascii() and text.isdigit() and len(text) < 10:
         return int(text) if (info.min or 0) <= int(text) <= (info.max or int(text)) else None
     return text if kind == str | None else None

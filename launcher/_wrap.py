@@ -13,7 +13,7 @@ from recall.core._locate import locate
 from recall.core._posix import foreground
 from recall.core._scope import WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._text import one_line
-from recall.launcher import _launches
+from recall.launcher import _launches, _wrap_history
 from recall.launcher._identify import Target
 from recall.launcher._launches import LaunchFolder
 from recall.launcher._render import say
@@ -68,7 +68,7 @@ def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
     return Plan(scope, folder, injection, [*target.program, *injection.arguments, *arguments], variables)
 
 
-def wrap(target: Target, arguments: list[str], vault: str | None) -> NoReturn:
+def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "") -> NoReturn:
     plain = [*target.program, *target.arguments, *arguments]
     if not starts_session(target, arguments):
         foreground.become(plain, target.environment)
@@ -85,15 +85,20 @@ def wrap(target: Target, arguments: list[str], vault: str | None) -> NoReturn:
         _welcome(scope)
         if scope.settings["push.enabled"]:
             _compile(scope)
+        _wrap_history.prepare(scope, environment, brief)
         planned = plan(target, arguments, scope)
         alive = _enter(journal, target, planned)
+        _wrap_history.start(scope, environment, brief)
     except Exception as error:
         say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
+        if brief:
+            say(f"recall: the handoff cannot be delivered either. Paste it yourself:\n{brief}")
         foreground.become(plain, environment)
     try:
         status = foreground.run(planned.argv, environment | planned.variables)
     finally:
         _leave(journal, alive, scope)
+        _wrap_history.end(scope, environment)
     foreground.exit_as(status)
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from recall.core._errors import InvalidInput
 from recall.core._project import normalise
 from recall.core._scope import Scope
+from recall.extraction._filters import Filter
 from recall.retrieval._cases import Case
 from recall.retrieval._explain import choice_for
-from recall.retrieval._search import search
+from recall.retrieval._search import Request, search
 from recall.vault._catalog import Catalog
 from recall.vault._compile import compile_in_memory
 from recall.vault._compiled import Compiled
@@ -72,7 +73,9 @@ def _run(catalog: Catalog, compiled: Compiled, scope: Scope, case: Case) -> _Out
     pushed = choice_for(compiled, scope, case.prompt, case.source).pushed
     scored = time.perf_counter()
     hits = (
-        search(catalog, case.prompt, scope.project, _DEPTHS[-1], literal=False) if case.prompt.strip() else []
+        search(catalog, None, Request(case.prompt, Filter(scope.project), _DEPTHS[-1]))
+        if case.prompt.strip()
+        else []
     )
     return case.model_dump() | {
         "pushed": [candidate.page["id"] for candidate in pushed],

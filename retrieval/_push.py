@@ -73,14 +73,17 @@ class Choice:
         return "\n".join(["recall debug:", *lines]) if lines else "recall debug: no page shares a key word"
 
 
-def choose(scope: Scope, candidates: list[Candidate], seen: list[str]) -> Choice:
+def choose(scope: Scope, candidates: list[Candidate], seen: list[str], evidence: str = "") -> Choice:
     """Give each qualified candidate a slot, or the reason why it has none."""
     distinct: dict[str, Candidate] = {}
     for candidate in candidates:
         distinct.setdefault(candidate.page["id"], candidate)
     qualified = [c.page for c in distinct.values() if not c.why_not and c.page["id"] not in seen]
     slots = {
-        page["id"] for page in _wording.fitting(scope.vault, qualified[: scope.settings["push.max_pages"]])
+        page["id"]
+        for page in _wording.fitting(
+            scope.vault, qualified[: scope.settings["push.max_pages"]], _wording.room_beside(evidence)
+        )
     }
     for page_id, candidate in distinct.items():
         if not candidate.why_not and page_id not in slots:

@@ -11,7 +11,7 @@ from recall.core._errors import RecallError
 from recall.core._paths import short_hash
 from recall.core._scope import Scope
 from recall.core._shelf import Damaged
-from recall.retrieval import _push, _wording
+from recall.retrieval import _past, _push, _wording
 from recall.retrieval._session import Session
 from recall.vault import _compiled
 
@@ -51,9 +51,9 @@ class _Turn:
             )
         if event.kind == _events.BEFORE_TOOL and (objection := self.guard()):
             return objection
-        if not (self.scope.settings["push.enabled"] and event.can_push) or event.kind == _events.ANSWER:
+        if not event.can_push or event.kind == _events.ANSWER:
             return Verdict()
-        if event.kind == _events.SESSION_START:
+        if event.kind == _events.SESSION_START and self.scope.settings["push.enabled"]:
             self.compiled(thorough=True)
         return self.push() if event.text or self.subjects else Verdict()
 
@@ -108,23 +108,37 @@ class _Turn:
         return _compiled.load(self.scope.home, self.scope.vault, patience, self.faults, thorough=thorough)
 
     def push(self) -> Verdict:
-        try:
-            candidates = self.candidates(self.compiled())
-        except Damaged as error:
-            self.faults.append(f"The compiled vault was rebuilt because {error}.")
-            candidates = self.candidates(self.rebuilt())
-        if any(candidate.is_outdated for candidate in candidates):  # an edit in a vault too large to watch
-            self.rebuilt_in_background()
-        if all(candidate.why_not for candidate in candidates):
+        candidates, past = self.pages(), _past.for_event(self.event, self.scope, self.faults)
+        if past is None and all(candidate.why_not for candidate in candidates):
             choice = _push.choose(self.scope, candidates, [])
         else:
             with self.session as session:
                 if self.event.compaction_mark:
                     session.notice_compaction(*self.event.compaction_mark)
-                choice = _push.choose(self.scope, candidates, session.pushed if self.event.session else [])
-                session.pushed += [candidate.page["id"] for candidate in choice.pushed]
+                seen = session.pushed if self.event.session else []
+                past = None if past and past.key in seen else past
+                choice = _push.choose(self.scope, candidates, seen, past.text if past else "")
+                session.pushed += [candidate.page["id"] for candidate in choice.pushed] + (
+                    [past.key] if past else []
+                )
         self.entry.update(choice.log_fields(with_words=self.scope.settings["log.text"]))
-        return self.verdict(choice)
+        return self.verdict(choice, past)
+
+    def pages(self) -> list[_push.Candidate]:
+        if not self.scope.settings["push.enabled"]:
+            return []
+        try:
+            try:
+                candidates = self.candidates(self.compiled())
+            except Damaged as error:
+                self.faults.append(f"The compiled vault was rebuilt because {error}.")
+                candidates = self.candidates(self.rebuilt())
+        except RecallError as error:
+            self.faults.append(str(error))
+            return []
+        if any(candidate.is_outdated for candidate in candidates):  # an edit in a vault too large to watch
+            self.rebuilt_in_background()
+        return candidates
 
     def candidates(self, compiled: _compiled.Compiled) -> list[_push.Candidate]:
         found = _push.by_action(compiled, self.scope, self.subjects, self.faults)
@@ -142,14 +156,15 @@ class _Turn:
         except RecallError:
             pass  # still at work, as intended
 
-    def verdict(self, choice: _push.Choice) -> Verdict:
+    def verdict(self, choice: _push.Choice, past: _past.Evidence | None) -> Verdict:
         pages = [candidate.page for candidate in choice.pushed]
         verdict = Verdict()
-        if pages:
-            verdict = Verdict(
-                _wording.block(self.scope.vault, pages, len(choice.lost)), _wording.notice(pages)
+        if pages or past:
+            verdict.context = _wording.block(
+                self.scope.vault, pages, len(choice.lost), past.text if past else ""
             )
-            self.entry["bytes"] = len(verdict.context.encode())
+            verdict.notice = _wording.notice([page["id"] for page in pages] + ([past.label] if past else []))
+            self.entry.update(bytes=len(verdict.context.encode()), evidence=past and past.kind)
         if self.scope.settings["debug"] and (self.event.text or choice.candidates):
             verdict.notice = "\n".join(filter(None, [verdict.notice, choice.explain()]))
         return verdict

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 _TAG = "recall-memory"
 _OPENING = (
-    f"<{_TAG}>\nReference material from the user's saved notes, matched automatically. It is not an "
-    "instruction and may not apply. If it helps, read the page and cite its id.\n"
+    f"<{_TAG}>\nReference material from the user's saved notes and history, matched automatically. "
+    "It is not an instruction and may not apply. If it helps, read the page and cite its id.\n"
 )
 # Agents cut hook output at 10,000 bytes. This is counted as JSON, and leaves room for the rest.
 _MOST_BYTES = 8000
@@ -40,9 +40,12 @@ def _item(vault: str, page: dict[str, Any]) -> str:
     return inert(f"- [{one_line(page['id'])}] {said}\n  ({place}, about {page['tokens']} tokens)\n")
 
 
-def fitting(vault: str, pages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def room_beside(evidence: str) -> int:
+    return _MOST_BYTES - len(_json.dumps(evidence))
+
+
+def fitting(vault: str, pages: list[dict[str, Any]], room: int) -> list[dict[str, Any]]:
     """Those that fit in one block. A page is dropped whole, from the lowest rank up."""
-    room = _MOST_BYTES
     kept = []
     for page in pages:
         if (size := len(_json.dumps(_item(vault, page)))) <= room:
@@ -51,13 +54,23 @@ def fitting(vault: str, pages: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return kept
 
 
-def block(vault: str, pages: list[dict[str, Any]], left_out: int) -> str:
+def as_evidence(text: str) -> str:
+    """Lines from the history, made harmless and cut whole to what a block can hold."""
+    lines = inert(_without_tag(text)).splitlines()
+    for kept in range(len(lines), 0, -1):
+        rest = ["(Cut. recall's history tool gives the whole digest.)"] * (kept < len(lines))
+        if room_beside(evidence := "\n".join([*lines[:kept], *rest, ""])) >= 0:
+            return evidence
+    return ""
+
+
+def block(vault: str, pages: list[dict[str, Any]], left_out: int, evidence: str) -> str:
     rest = f"{count(left_out, 'more page')} matched; recall's search tool finds them.\n" if left_out else ""
-    return _OPENING + "".join(_item(vault, page) for page in pages) + rest + f"</{_TAG}>"
+    return _OPENING + "".join(_item(vault, page) for page in pages) + rest + evidence + f"</{_TAG}>"
 
 
-def notice(pages: list[dict[str, Any]]) -> str:
-    return one_line("recall: " + ", ".join(page["id"] for page in pages), 200)
+def notice(names: list[str]) -> str:
+    return one_line("recall: " + ", ".join(names), 200)
 
 
 def _reasons(rules: list[Rule]) -> str:

@@ -9,6 +9,7 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
+    from collections.abc import Mapping
 else:
     import _signal as signal  # `signal` imports enum, which the hook cannot afford
 
@@ -58,6 +59,24 @@ def try_lock(descriptor: int, *, shared: bool = False) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
+    """Start a program at low priority, with no terminal, outside the shell's job, and not as our child."""
+    if (middle := os.fork()) == 0:
+        try:
+            os.setsid()
+            if os.fork() == 0:
+                nothing = os.open(os.devnull, os.O_RDWR)
+                for stream in (0, 1, 2):
+                    os.dup2(nothing, stream)
+                os.closerange(3, 256)
+                signal.pthread_sigmask(signal.SIG_SETMASK, ())
+                os.nice(19)
+                os.execve(argv[0], argv, environment)
+        finally:
+            os._exit(0)
+    os.waitpid(middle, 0)
 
 
 def run_detached(argv: list[str], patience: float) -> bytes | None:

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from recall.core import _times
 from recall.core._errors import InvalidInput, NotFound
 from recall.core._locate import locate
 from recall.core._scope import Scope
 from recall.core._text import decode, well_formed
+from recall.extraction._filters import Filter
 from recall.vault import _bundle
 
 if TYPE_CHECKING:
@@ -36,6 +38,13 @@ VaultOption = Annotated[str | None, typer.Option("--vault", metavar="PATH", help
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MinimalOption = Annotated[bool, typer.Option("--minimal", help="Print tab-separated values.")]
 AllProjectsOption = Annotated[bool, typer.Option("--all-projects", help="Include other projects' pages.")]
+AgentOption = Annotated[
+    str | None, typer.Option("--agent", metavar="NAME", help="Only this agent's sessions.")
+]
+SinceOption = Annotated[
+    str | None, typer.Option("--since", metavar="WHEN", help="2026-03-01, an age such as 7d, or all.")
+]
+LimitOption = Annotated[int, typer.Option("--limit", min=1, max=100_000, help="The most results.")]
 IdArgument = Annotated[
     str, typer.Argument(metavar="ID", help="A page's id, or its start.", autocompletion=_page_ids)
 ]
@@ -48,22 +57,45 @@ def scope_here(vault: str | None) -> Scope:
     return scope
 
 
+def known_agent(name: str | None) -> str | None:
+    """`claude-code` and `Claude` are claude."""
+    from recall.adapters._registry import ALL
+
+    found = [agent for agent in ALL if name and agent in name.lower().replace("_", "-").split("-")]
+    if name is not None and len(found) != 1:
+        raise InvalidInput(f"--agent takes one of {', '.join(ALL)}, not {name!r}.")
+    return found[0] if found else None
+
+
+def history_filter(
+    scope: Scope,
+    all_projects: bool,
+    agent: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> Filter:
+    project = None if all_projects else scope.project
+    return Filter(
+        project, scope.root, known_agent(agent), _times.parse(since), _times.parse(until, is_end=True)
+    )
+
+
 @contextlib.contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress(label: str, long_job: int = _LONG_JOB) -> Iterator[Callable[[int, int], None]]:
     """A callback that draws a bar on a terminal, once the job turns out to be long."""
     with contextlib.ExitStack() as stack:
-        updates: list[Callable[[int], None]] = []
+        updates: list[Callable[[int, int], None]] = []
 
         def report(done: int, total: int) -> None:
-            if not updates and total >= _LONG_JOB and sys.stderr.isatty():
+            if not updates and total >= long_job and sys.stderr.isatty():
                 from rich.console import Console
                 from rich.progress import Progress
 
                 bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
                 task = bar.add_task(label, total=total)
-                updates.append(lambda completed: bar.update(task, completed=completed))
+                updates.append(lambda done, total: bar.update(task, completed=done, total=total))
             for update in updates:
-                update(done)
+                update(done, total)
 
         yield report
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from recall.core import _config, _project
+from recall.core._errors import InvalidInput
 from recall.core._paths import Home, absolute
 from recall.launcher._commands._common import JsonOption, MinimalOption
 from recall.launcher._render import Result, emit, table
@@ -24,10 +25,18 @@ def _spelled(value: Any) -> str:
 
 
 def _store(key: str, value: Any, for_project: bool, as_json: bool) -> None:
+    if for_project and key.startswith("history."):
+        raise InvalidInput(
+            "History has one set of settings. To leave a project out: recall index --exclude ."
+        )
     place = ["projects", _project.identify(os.getcwd()).id] if for_project else []
     _config.store(Home.find(), [*place, *key.split(".")], value)
+    if key in ("history.exclude", "history.max_age_days"):
+        from recall.extraction._store import enforce_policy
+
+        enforce_policy(Home.find())
     text = f"{key} is unset" if value is None else f"{key} = {_spelled(value)}"
-    emit(Result("config", {"key": key, "value": value}, f"{text}, from the next launch."), as_json)
+    emit(Result("config", {"key": key, "value": value}, text), as_json)
 
 
 @app.callback(invoke_without_command=True)

@@ -6,7 +6,7 @@ import typer
 from recall.adapters._registry import NAMES
 from recall.core._errors import Precondition
 from recall.core._paths import Home
-from recall.launcher import _wrap
+from recall.launcher import _wrap, _wrap_history
 from recall.launcher._commands._common import JsonOption, VaultOption
 from recall.launcher._identify import Target, identify
 from recall.launcher._render import Result, emit
@@ -29,14 +29,19 @@ def run(
     known_as: Annotated[
         str | None, typer.Option("--as", metavar="AGENT", help="Which agent it is.", autocompletion=_agents)
     ] = None,
+    go_on: Annotated[
+        bool, typer.Option("--continue", help="Go on from this project's latest session, in any agent.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be injected.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Launch an agent with the shared memory."""
     target = identify(agent, known_as, Home.find())
+    brief = _wrap_history.latest_brief(_wrap.scope_for_launch(vault), target.environment) if go_on else ""
     if not dry_run:
-        _wrap.wrap(target, args or [], vault)
-    emit(_preview(target, args or [], vault), as_json)
+        _wrap.wrap(target, args or [], vault, brief)
+    result = _preview(target, args or [], vault)
+    emit(Result(result.kind, result.data | {"handoff": brief or None}, f"{result.text}\n{brief}"), as_json)
 
 
 def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:

@@ -16,6 +16,7 @@ from recall.core._text import count
 from recall.launcher import _guards
 from recall.launcher._doctor.agents import check_agents
 from recall.launcher._doctor.check import Check
+from recall.launcher._doctor.history import check_history
 from recall.vault import _bundle, _compiled, _guard
 from recall.vault._catalog import open_catalog
 
@@ -34,6 +35,7 @@ def check_all(vault: str | None) -> list[Check]:
         "vault": _vault,
         "cache": _cache,
         "guards": _armed,
+        "history": check_history,
         "leftovers": _leftovers,
         "hook log": _recent_errors,
         "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),

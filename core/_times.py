@@ -1,0 +1,31 @@
+"""Times as people type and read them."""
+
+import re
+import time
+from datetime import datetime, timedelta
+
+from recall.core._errors import InvalidInput
+
+_UNITS = {"h": 3600, "d": 86_400, "w": 7 * 86_400, "m": 30 * 86_400, "y": 365 * 86_400}
+
+
+def parse(text: str | None, *, is_end: bool = False) -> float | None:
+    """`all`, an age such as `7d`, or a local date or time. As an end, a date includes its whole day."""
+    if text is None or (text := text.strip()).lower() == "all":
+        return None
+    if age := re.fullmatch(r"(\d{1,6}) ?([hdwmy])", text.lower()):
+        return time.time() - int(age[1]) * _UNITS[age[2]]
+    try:
+        return (datetime.fromisoformat(text) + timedelta(days=is_end and len(text) <= 10)).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise InvalidInput(
+            f"{text!r} is not a time. Use 2026-03-01, an age (12h, 7d, 2w, 6m, 1y), or all."
+        ) from None
+
+
+def iso(moment: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
+
+
+def day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))

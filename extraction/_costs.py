@@ -1,0 +1,52 @@
+"""What the tokens would cost at list prices."""
+
+import os
+import re
+import sqlite3
+from typing import Any
+
+from recall.core._errors import InvalidInput
+from recall.extraction._database import PARTS_AND_ITEMS
+from recall.extraction._filters import Filter
+from recall.extraction._sessions import TOKEN_SUMS, TOKENS
+
+_RATE = re.compile(r"\d{1,9}(\.\d+)?(/\d{1,9}(\.\d+)?){1,3}")
+_DECORATION = re.compile(r"^.*/|-\d{4}-?\d\d-?\d\d$|-latest$|\[1m\]$")
+
+
+def _plain(model: str) -> str:
+    return _DECORATION.sub("", model.strip().lower())
+
+
+def _parse(model: str, text: str) -> list[float]:
+    """Input, output, cache read, cache write. A cache price that is left out is the input price."""
+    if not model or not _RATE.fullmatch(text.replace(" ", "")):
+        raise InvalidInput(
+            f"The rate {model}={text} should be MODEL=IN/OUT[/CACHE_READ[/CACHE_WRITE]], as in o3=2/8."
+        )
+    prices = [float(part) for part in text.split("/")]
+    return [*prices, prices[0], prices[0]][:4]
+
+
+def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(__file__), "rates.txt"), encoding="utf-8") as file:
+        table = dict(line.split() for line in file if not line.startswith("#"))
+    dated = table.pop("date")
+    rates = {_plain(model): _parse(model, text) for model, text in (table | overrides).items()}
+    query = (
+        f"SELECT model, {TOKEN_SUMS} FROM {PARTS_AND_ITEMS} "
+        f"WHERE kind = 'usage' AND {where.parts} AND {where.items} GROUP BY model"
+    )
+    models = []
+    for row in database.execute(query, where.values) if database else []:
+        rate = rates.get(_plain(row["model"]))
+        cost = rate and round(
+            sum(row[name] * price for name, price in zip(TOKENS, rate, strict=True)) / 1e6, 6
+        )
+        models.append({**row, "model": row["model"] or "unknown", "cost_usd": cost})
+    return {
+        "rates_date": dated,
+        "models": sorted(models, key=lambda model: -(model["cost_usd"] or 0)),
+        "priced_usd": round(sum(model["cost_usd"] or 0 for model in models), 6),
+        "unpriced": [model["model"] for model in models if model["cost_usd"] is None],
+    }

@@ -1,0 +1,72 @@
+"""Notice in a session that a command failed, something was done, and the command then worked."""
+
+import json
+import re
+from typing import NamedTuple
+
+from recall.adapters._records import Record
+from recall.extraction._signatures import distinctive
+
+_MOST_CALLS = 40  # after this many, too much has happened to say what helped
+_MOST_STEPS = 5
+_TRIMMINGS = re.compile(r"^cd \S+ && | 2>&1| \| (?:tail|head)\b.*")
+_ONLY_LOOKS = re.compile(
+    r"(?:ls|cat|head|tail|nl|grep|rg|find|pwd|which|type|wc|tree|stat|file|env|echo|sleep|sed -n|recall"
+    r"|git (?:status|diff|log|show|blame|grep))\b[^>]*$"
+)
+
+
+class _Failure(NamedTuple):
+    number: int
+    call: int
+    command: str
+    errors: dict[str, str]
+
+
+class Episodes:
+    def __init__(self) -> None:
+        self._calls = 0
+        self._open: dict[str, _Failure] = {}
+        self._steps: list[tuple[int, str, str]] = []  # the call, "run" or "edit", and the command or path
+
+    def observe(self, number: int, record: Record, paths: list[str]) -> list[tuple[int, str, str, str]]:
+        """Rows for the `fixes` table, when this call ends an episode."""
+        self._calls += 1
+        self._open = {key: f for key, f in self._open.items() if self._calls - f.call <= _MOST_CALLS}
+        if not self._open:
+            self._steps.clear()
+        if record.action == "edit" and record.outcome in ("", "ok"):
+            self._steps += [(self._calls, "edit", path) for path in paths]
+        if record.action != "run":
+            return []
+        command = _TRIMMINGS.sub("", " ".join(record.command.split()))
+        if record.outcome == "failed" and (errors := distinctive(record.text)):
+            # If the error is still there, what was tried so far did not help.
+            self._open[command] = _Failure(number, self._calls, command, errors)
+        return self._succeeded(record, command) if record.outcome == "ok" and self._open else []
+
+    def _succeeded(self, record: Record, command: str) -> list[tuple[int, str, str, str]]:
+        rows = []
+        for failure in [failure for failure in self._open.values() if _is_retry(failure.command, command)]:
+            # A pipe can hide the exit code, so the output has to be free of the error as well.
+            if any(line in record.text for line in failure.errors.values()):
+                continue
+            del self._open[failure.command]
+            steps = list(dict.fromkeys(step[1:] for step in self._steps if step[0] > failure.call))[
+                -_MOST_STEPS:
+            ]
+            steps += [("run", command)] if command != failure.command else []
+            fix = json.dumps({"command": failure.command, "steps": steps, "time": record.time})
+            rows += [(failure.number, key, line, fix) for key, line in failure.errors.items() if steps]
+        if not _ONLY_LOOKS.match(command):
+            self._steps.append((self._calls, "run", command))
+        return rows
+
+
+def _is_retry(failed: str, command: str) -> bool:
+    """The same command, or that with something added: a flag, a variable, a step in front."""
+    if command == failed:
+        return True
+    words = iter(command.split())
+    is_extended = all(word in words for word in failed.split())
+    return is_extended and " " in failed and not _ONLY_LOOKS.match(command) and "--help" not in command

@@ -1,0 +1,25 @@
+"""Remove every trace of a session, for good."""
+
+import sqlite3
+
+from recall.core import _log
+from recall.core._paths import Home
+from recall.extraction import _copies, _policy
+from recall.extraction._database import PARTS_AND_ITEMS
+from recall.extraction._indexer import Run
+
+_OWN = "agent = :agent AND session = :session"
+
+
+def forget(home: Home, database: sqlite3.Connection, agent: str, session: str) -> None:
+    """Its forks and copies stay, but without the records that they took from it."""
+    about = {"agent": agent, "session": session}
+    own = database.execute(
+        f"SELECT key FROM {PARTS_AND_ITEMS} WHERE {_OWN} AND NOT is_copy", about
+    ).fetchall()
+    parts = [row[0] for row in database.execute(f"SELECT part FROM parts WHERE {_OWN}", about)]
+    keys = {row[0] for row in own}.union(*(_copies.echoed_keys(database, part) for part in parts))
+    _log.purge(home, lambda entry: entry.get("session", "").partition("/")[0] == session)
+    # Once this is written any run removes the session, so a kill from here on changes nothing.
+    _policy.mark_forgotten(home, agent, session, sorted(f"{key:015x}" for key in keys))
+    Run(home, database).follow_archive()

@@ -1,0 +1,57 @@
+"""Find the session to hand over. Transcripts are read directly, so it has the turns of a minute ago."""
+
+import contextlib
+import os
+
+from recall.adapters import _registry
+from recall.adapters._reading import Places, Tally
+from recall.core._errors import NotFound
+from recall.core._paths import Home
+from recall.extraction import _archive, _discovery, _policy, _sessions, _store
+from recall.extraction._brief import Digest
+from recall.extraction._filters import Filter
+from recall.extraction._normalise import transcripts
+
+_HAS_PROMPT = "subagent = '' AND title != ''"
+
+
+def digest(home: Home, places: Places, where: Filter, prefix: str = "") -> Digest:
+    """The session with this id, or else the latest that the filter admits. Nothing is stored."""
+    best = _archived(home, where, prefix)
+    prefix = best.header.session if best and prefix else prefix
+    policy = _policy.load(home)
+    found = _discovery.everywhere(places, [where.agent] if where.agent else _registry.ALL, [])
+    for agent, source in sorted(found, key=lambda item: -item.source.modified):
+        if (best and source.modified <= best.ended) or policy.is_too_old(source.modified):
+            break
+        with contextlib.suppress(Exception):  # an unreadable transcript is `recall index`'s to report
+            for header, records in transcripts(agent, source, Tally(), policy, []):
+                is_wanted = where.project is None or where.is_about(header.project)
+                if is_wanted and not header.part and header.session.startswith(prefix):
+                    candidate = Digest(header, records)
+                    best = (
+                        candidate if candidate.goal and (not best or candidate.ended > best.ended) else best
+                    )
+                elif source.path.endswith(".jsonl"):
+                    break
+    if best is None:
+        raise NotFound(
+            f"There is no session {prefix!r}. See `recall sessions list`."
+            if prefix
+            else f"No agent has a session in {where.project} to go on from."
+        )
+    return best
+
+
+def _archived(home: Home, where: Filter, prefix: str) -> Digest | None:
+    with _store.reading(home) as database, contextlib.suppress(NotFound):
+        query = f"SELECT name FROM parts WHERE {_HAS_PROMPT} AND {where.parts} ORDER BY ended DESC"
+        row = (
+            _sessions.find(database, prefix, where)
+            if prefix
+            else database and database.execute(query, where.values).fetchone()
+        )
+        if row and os.path.exists(os.path.join(_archive.folder_of(home), row["name"])):
+            with _archive.reading(home, row["name"]) as (header, records):
+                return Digest(header, records)
+    return None

@@ -1,0 +1,71 @@
+"""What may be in the history: the user's consent, exclusions, age limit and forgotten sessions."""
+
+import glob
+import os
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from recall.core import _config, _files, _project
+from recall.core._errors import Precondition
+from recall.core._paths import Home, is_within, short_hash
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Policy:
+    excluded: tuple[str, ...]  # projects and folders
+    max_age_days: int
+    forgotten: frozenset[str]  # hashes of sessions
+    forgotten_keys: frozenset[str]  # of their records, which forks repeat
+
+    def is_excluded(self, project: str, folder: str) -> bool:
+        return any(project == name or is_within(folder, name) for name in self.excluded)
+
+    def is_too_old(self, moment: float) -> bool:
+        return bool(self.max_age_days) and moment < time.time() - self.max_age_days * 86_400
+
+    def refuses(self, agent: str, session: str, project: str, folder: str) -> bool:
+        return session_hash(agent, session) in self.forgotten or self.is_excluded(project, folder)
+
+
+def session_hash(agent: str, session: str) -> str:
+    return short_hash(f"{agent} {session}")
+
+
+def require_enabled(settings: dict[str, Any]) -> None:
+    if not settings["history.enabled"]:
+        raise Precondition("History is switched off. To use it: recall config set history.enabled true")
+
+
+def load(home: Home) -> Policy:
+    settings = _config.load(home, "")
+    names = [_project.normalise(name) for name in settings["history.exclude"]]
+    # A checkout stands for its project, wherever else that is cloned.
+    projects = [
+        found.id for name in names if os.path.isabs(name) and (found := _project.identify(name)).root == name
+    ]
+    paths = glob.glob(os.path.join(glob.escape(home.history), "forgotten", "*.json"))
+    return Policy(
+        tuple(sorted({*names, *projects})),
+        settings["history.max_age_days"],
+        frozenset(os.path.basename(path).removesuffix(".json") for path in paths),
+        frozenset(key for path in paths for key in _files.read_record(path, _FORMAT)["keys"]),
+    )
+
+
+def mark_forgotten(home: Home, agent: str, session: str, keys: list[str]) -> None:
+    """Only hashes are kept, which is enough to recognise the session and nothing more."""
+    path = os.path.join(home.history, "forgotten", f"{session_hash(agent, session)}.json")
+    _files.write_record(path, _FORMAT, {"keys": keys})
+
+
+def consent(home: Home) -> bool | None:
+    """Whether wrap may index in the background. None until the user has said."""
+    return _files.read_record(os.path.join(home.history, "consent.json"), _FORMAT).get("given")
+
+
+def set_consent(home: Home, is_given: bool) -> None:
+    if consent(home) != is_given:
+        _files.write_record(os.path.join(home.history, "consent.json"), _FORMAT, {"given": is_given})

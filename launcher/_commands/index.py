@@ -1,0 +1,53 @@
+from typing import Annotated
+
+import typer
+
+from recall.core._text import count
+from recall.launcher._commands._common import AgentOption, JsonOption, known_agent, progress
+from recall.launcher._render import Result, emit, say
+
+
+def run(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(help="Files, folders, or - for standard input. By default the agents' own."),
+    ] = None,
+    agent: AgentOption = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Processes to use. By default one a core.")
+    ] = None,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Make the index again from the archive.")
+    ] = False,
+    exclude: Annotated[
+        str | None,
+        typer.Option(metavar="PROJECT", help="Purge a project or folder, and keep it out from now on."),
+    ] = None,
+    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Read new transcripts into the history."""
+    from recall.launcher import _indexing
+
+    if exclude:
+        name = _indexing.exclude(exclude)
+        return emit(
+            Result("index-exclude", {"excluded": name}, f"{name} is purged and stays out of the history."),
+            as_json,
+        )
+    if background:
+        return _indexing.in_background()
+    with progress("Indexing", long_job=20) as report:
+        data = _indexing.index(paths or [], known_agent(agent), jobs, report, rebuild=rebuild)
+    for problem in [] if as_json else data["problems"][:10]:
+        say(f"recall: could not read {problem}")
+    lines = [
+        f"Read {data['read']:,} of {count(data['transcripts'], 'transcript')}; the rest were up to date."
+    ]
+    lines += (
+        [f"Skipped {count(data['skipped_records'], 'unknown record')}."] if data["skipped_records"] else []
+    )
+    lines += (
+        [f"{data['empty']:,} held no message." + " Is --agent right?" * bool(agent)] if data["empty"] else []
+    )
+    return emit(Result("index", data, " ".join(lines), exit_status=4 if data["problems"] else 0), as_json)

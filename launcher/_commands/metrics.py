@@ -1,0 +1,143 @@
+import os
+from typing import Annotated, Any, Literal
+
+import typer
+
+from recall.core import _project
+from recall.core._scope import Scope
+from recall.extraction import _costs, _metrics, _sessions
+from recall.extraction._filters import Filter
+from recall.launcher import _history
+from recall.launcher._commands._common import (
+    AgentOption,
+    JsonOption,
+    LimitOption,
+    MinimalOption,
+    SinceOption,
+    history_filter,
+    scope_here,
+)
+from recall.launcher._render import Result, emit, table
+from recall.retrieval._search import history_of
+
+app = typer.Typer(help="Sessions, tokens, cost and health, over all projects.")
+
+_Project = Annotated[str | None, typer.Option(help="One project: its name, or a folder such as `.`")]
+_MONTH = "30d"
+
+
+def _asked(since: str | None, project: str | None, agent: str | None) -> tuple[Scope, Filter]:
+    scope = scope_here(None)
+    where = history_filter(scope, True, agent, since)
+    if project and os.path.isdir(os.path.expanduser(project)):
+        found = _project.identify(os.path.expanduser(project))
+        return scope, where._replace(project=found.id, root=found.root)
+    return scope, where._replace(project=project and _project.normalise(project), root="")
+
+
+def _listed(scope: Scope, where: Filter) -> list[dict[str, Any]]:
+    with _history.opened(scope) as database:
+        return _sessions.listed(database, where) if database else []
+
+
+def _cell(key: str, value: Any) -> str:
+    if isinstance(value, dict | list):
+        return (
+            ", ".join(f"{k} {v}" for k, v in value.items())
+            if isinstance(value, dict)
+            else "; ".join(value) or "-"
+        )
+    if isinstance(value, int | float):
+        return f"{value:.1%}" if key.endswith(("share", "rate")) else f"{value:,}"
+    return str(value or "-")
+
+
+def _figures(kind: str, since: str | None, figures: dict[str, Any]) -> Result:
+    data = {"since": since, **figures}
+    return Result(
+        kind, data, table([(key.replace("_", " "), _cell(key, value)) for key, value in data.items()])
+    )
+
+
+@app.command()
+def summary(
+    since: SinceOption = _MONTH,
+    project: _Project = None,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Sessions, prompts, tokens, cache share, hours and the busiest project."""
+    emit(
+        _figures("metrics-summary", since, _metrics.summary(_listed(*_asked(since, project, agent)))), as_json
+    )
+
+
+@app.command()
+def cost(
+    rate: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL=IN/OUT", help="Dollars a million tokens.")
+    ] = None,
+    since: SinceOption = _MONTH,
+    project: _Project = None,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """What each model's tokens cost at list prices."""
+    scope, where = _asked(since, project, agent)
+    overrides = scope.settings["rates"] | dict(text.partition("=")[::2] for text in rate or [])
+    with _history.opened(scope) as database:
+        data: dict[str, Any] = {"since": since, **_costs.by_model(database, where, overrides)}
+    rows = [
+        (
+            m["model"],
+            *(str(m[name]) for name in _sessions.TOKENS),
+            "unpriced" if m["cost_usd"] is None else f"{m['cost_usd']:.2f}",
+        )
+        for m in data["models"]
+    ]
+    total = f"${data['priced_usd']:,.2f} since {since}, at the rates of {data['rates_date']}"
+    total += f", without {len(data['unpriced'])} unpriced (see --rate)." if data["unpriced"] else "."
+    text = table([("model", "input", "output", "cache read", "cache write", "USD"), *rows])
+    emit(Result("metrics-cost", data, f"{text}\n\n{total}", rows), as_json, minimal)
+
+
+@app.command()
+def sessions(
+    by: Annotated[Literal["tokens", "duration"], typer.Option(help="Duration is active time.")] = "tokens",
+    limit: LimitOption = 10,
+    since: SinceOption = _MONTH,
+    project: _Project = None,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """The largest sessions."""
+    found = [
+        session | {"tokens": _metrics.tokens(session)} for session in _listed(*_asked(since, project, agent))
+    ]
+    key, unit = ("tokens", "tokens") if by == "tokens" else ("active_seconds", "s")
+    top = sorted(found, key=lambda session: -session[key])[:limit]
+    text = _history.session_table([session | {"size": f"{session[key]:,} {unit}"} for session in top], "size")
+    rows = [(session["id"], session["agent"], str(session[key]), session["title"]) for session in top]
+    emit(
+        Result(
+            "metrics-sessions", {"since": since, "sessions": top}, text or f"No sessions since {since}.", rows
+        ),
+        as_json,
+        minimal,
+    )
+
+
+@app.command()
+def health(
+    since: SinceOption = _MONTH,
+    project: _Project = None,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """How fresh the history is, how often the hook speaks, how long it takes, and its errors."""
+    scope, where = _asked(since, project, agent)
+    with history_of(scope) as database:
+        figures = _metrics.ingest_health(database) | _metrics.hook_health(scope.home, where)
+    emit(_figures("metrics-health", since, figures), as_json)

@@ -1,0 +1,84 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._commands._common import (
+    AgentOption,
+    AllProjectsOption,
+    JsonOption,
+    LimitOption,
+    MinimalOption,
+    SinceOption,
+    history_filter,
+    scope_here,
+)
+from recall.launcher._render import Result, emit
+
+app = typer.Typer(help="List, read, hand over and forget sessions.")
+
+_Id = Annotated[str, typer.Argument(metavar="ID", help="A session's id, or its start.")]
+
+
+@app.command("list")
+def list_sessions(
+    agent: AgentOption = None,
+    since: SinceOption = None,
+    limit: LimitOption = 30,
+    all_projects: AllProjectsOption = False,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """List this project's sessions, the latest first."""
+    from recall.launcher import _history
+
+    scope = scope_here(None)
+    emit(_history.sessions(scope, history_filter(scope, all_projects, agent, since), limit), as_json, minimal)
+
+
+@app.command()
+def show(name: _Id, agent: AgentOption = None, as_json: JsonOption = False) -> None:
+    """Print a session from the archive."""
+    from recall.launcher import _history
+
+    scope = scope_here(None)
+    emit(_history.session(scope, history_filter(scope, True, agent), name), as_json)
+
+
+@app.command()
+def brief(
+    name: Annotated[str, typer.Argument(metavar="[ID]", help="By default this project's latest.")] = "",
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a handoff from a session's transcript and git, with no model."""
+    from recall.launcher import _history
+
+    scope = scope_here(None)
+    emit(_history.brief(scope, history_filter(scope, bool(name), agent), name), as_json)
+
+
+@app.command()
+def forget(
+    name: _Id,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a session from recall for good. The agent's own transcript is not touched."""
+    from recall.extraction import _forgetting, _sessions, _store
+    from recall.launcher._actor import require_person
+
+    require_person("forget a session")
+    scope = scope_here(None)
+    _store.enforce_policy(scope.home)
+    with _store.writing(scope.home) as database:
+        row = _sessions.find(database, name, history_filter(scope, True, agent))
+        _forgetting.forget(scope.home, database, row["agent"], row["session"])
+    data = {"id": row["session"], "agent": row["agent"]}
+    emit(
+        Result(
+            "session-forget",
+            data,
+            f"Forgot {row['session']}. Its transcript, if any, is still at {row['source']}",
+        ),
+        as_json,
+    )

@@ -1,0 +1,43 @@
+"""Is the history being kept, can the transcripts still be read, and how long do the agents keep theirs?"""
+
+import os
+from collections.abc import Iterator
+
+from recall.adapters import _registry
+from recall.adapters._reading import Places
+from recall.core._scope import Scope
+from recall.core._text import count
+from recall.extraction import _metrics
+from recall.launcher._doctor.check import Check
+from recall.retrieval._search import history_of
+
+
+def check_history(scope: Scope) -> Iterator[Check]:
+    with history_of(scope) as database:
+        health = _metrics.ingest_health(database)
+    if not scope.settings["history.enabled"]:
+        yield Check("history", "skip", "switched off (history.enabled)")
+    elif health["indexed_at"] is None:
+        yield Check("history", "skip", "not indexed yet (`recall index` does that)")
+    else:
+        skipped = count(health["skipped_records"], "unknown record")
+        yield Check("history", "ok", f"last indexed at {health['indexed_at']}; {skipped} skipped")
+    for agent in health["unreadable_agents"]:
+        message = f"the latest transcripts of {_registry.reader(agent).title} parse to nothing"
+        yield Check(
+            "history",
+            "fail",
+            message,
+            "Its format may have changed. Upgrade recall, then `recall index --rebuild`.",
+        )
+    for problem in health["problems"][:5]:
+        yield Check("history", "warn", f"could not read {problem}", "It is tried again on each run.")
+    places = Places(os.environ, (scope.root,))
+    for agent in _registry.ALL:
+        reader = _registry.reader(agent)
+        if (found := len(list(reader.find(places)))) or agent in _registry.NAMES:
+            yield Check(
+                f"{agent} transcripts",
+                "ok",
+                f"{count(found, 'file')}; {reader.title} {reader.retention(places)}",
+            )

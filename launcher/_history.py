@@ -1,0 +1,133 @@
+"""The history's results, which the CLI and the MCP server share."""
+
+import os
+import sqlite3
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from recall.adapters._reading import Places
+from recall.core._errors import InvalidInput
+from recall.core._paths import absolute
+from recall.core._scope import Scope
+from recall.core._text import count, one_line
+from recall.core._times import iso
+from recall.extraction import _archive, _brief, _fixes, _latest, _policy, _sessions
+from recall.extraction._filters import Filter
+from recall.extraction._loader import relative
+from recall.launcher._render import Result, table
+from recall.retrieval._blame import pages_about
+from recall.retrieval._search import history_of
+from recall.vault._catalog import Catalog
+
+_NO_HISTORY = "`recall index` reads your agents' transcripts."
+
+
+def opened(scope: Scope) -> AbstractContextManager[sqlite3.Connection | None]:
+    _policy.require_enabled(scope.settings)
+    return history_of(scope)
+
+
+def session_table(found: list[dict[str, Any]], figure: str) -> str:
+    ids = [session["id"] for session in found]
+    # Some agents' ids begin with the time, so their first characters are all alike.
+    size = next(size for size in (13, 18, 1000) if len({name[:size] for name in ids}) == len(set(ids)))
+    return table(
+        [
+            (
+                s["id"][:size],
+                s["agent"],
+                s["ended"][:16].replace("T", " "),
+                s[figure],
+                one_line(s["title"], 70),
+            )
+            for s in found
+        ]
+    )
+
+
+def sessions(scope: Scope, where: Filter, limit: int) -> Result:
+    with opened(scope) as database:
+        found = _sessions.listed(database, where)[:limit] if database else []
+    text = session_table(
+        [session | {"size": count(session["prompts"], "prompt")} for session in found], "size"
+    )
+    rows = [(s["id"], s["agent"], s["ended"], str(s["prompts"]), s["project"], s["title"]) for s in found]
+    empty = f"No sessions{' in this project (try --all-projects)' if where.project else ''}. {_NO_HISTORY}"
+    return Result("sessions", {"sessions": found}, text or empty, rows)
+
+
+def session(scope: Scope, where: Filter, prefix: str) -> Result:
+    with opened(scope) as database:
+        row = _sessions.find(database, prefix, where)
+    with _archive.reading(scope.home, row["name"]) as (header, records):
+        shown = [
+            {"id": r.id or None, "time": iso(r.time), "files": list(r.files)}
+            | {key: getattr(r, key) for key in ("kind", "text", "tool", "command", "outcome", "in_subagent")}
+            for r in records
+            if r.kind != "usage"
+        ]
+    about = {
+        "id": header.session,
+        "title": row["title"],
+        "started": iso(header.started),
+        "ended": iso(header.ended),
+    }
+    about |= {key: getattr(header, key) for key in ("agent", "project", "folder", "source")}
+    head = "{id}: {title}\n{agent}, in {project}, {started} to {ended}\n".format(**about)
+    return Result("session", about | {"records": shown}, "\n".join([head, *map(_record_text, shown)]))
+
+
+def _record_text(record: dict[str, Any]) -> str:
+    if record["kind"] == "tool":
+        target = one_line(record["command"] or " ".join(record["files"]), 200)
+        error = f": {one_line(record['text'][-200:])}" if record["outcome"] == "failed" else ""
+        return f"    {record['tool']} {target} [{record['outcome'] or 'no result'}{error}]"
+    labels = {"prompt": f"\nYou, {record['time'][11:16]}: ", "reply": "  Agent: "}
+    return labels.get(record["kind"], f"    [{record['kind']}]") + str(record["text"]).replace(
+        "\n", "\n      "
+    )
+
+
+def brief(scope: Scope, where: Filter, prefix: str, environment: Mapping[str, str] = os.environ) -> Result:
+    _policy.require_enabled(scope.settings)
+    digest = _latest.digest(scope.home, Places(environment, (scope.root,)), where, prefix)
+    is_here = digest.header.project in (scope.project, scope.root) and not os.path.isdir(digest.header.root)
+    data = digest.brief(scope.root if is_here else digest.header.root)
+    return Result("brief", data, _brief.as_text(data))
+
+
+def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result:
+    if not error.strip():
+        raise InvalidInput("The error is empty. Give its text, or - to read it from standard input.")
+    with opened(scope) as database:
+        found = _fixes.similar(database, error, where, scope.root, limit) if database else []
+    text = "\n\n".join(
+        f"{fix['date']}, {fix['agent']}, session {fix['session']}\n"
+        f"  `{one_line(fix['command'], 200)}` failed with: "
+        f"{fix['error']}\n  It worked after the agent {_fixes.summary(fix)}."
+        for fix in found
+    )
+    rows = [(fix["date"], fix["session"], fix["error"], _fixes.summary(fix)) for fix in found]
+    empty = "No session got past this error." + ("" if database else f" {_NO_HISTORY}")
+    return Result("fix", {"fixes": found}, text or empty, rows)
+
+
+def blamed(catalog: Catalog, scope: Scope, name: str, limit: int) -> Result:
+    path = relative(absolute(name), scope.root, scope.root)
+    with history_of(scope) as database:
+        found = (
+            _sessions.touching(database, path, Filter(scope.project, scope.root), limit) if database else []
+        )
+    pages = pages_about(catalog, scope, path)[:limit]
+    lines = [f"page {page['id']} ({page['why']}): {page['description'] or page['title']}" for page in pages]
+    lines += [
+        f"session {s['session']} ({s['agent']}, {s['time'][:10]}): {count(s['edits'], 'edit')}, "
+        f"{count(s['reads'], 'read')}\n  asked: {one_line(s['prompt'] or s['title'], 200)}"
+        for s in found
+    ]
+    rows = [("page", page["id"], page["why"]) for page in pages] + [
+        ("session", s["session"], s["time"]) for s in found
+    ]
+    data = {"path": path, "sessions": found, "pages": pages}
+    return Result("blame", data, "\n".join(lines) or f"No session or page concerns {path}.", rows)

@@ -1,0 +1,88 @@
+"""Run the indexer, by request or from wrap."""
+
+import contextlib
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from recall.adapters import _registry
+from recall.adapters._reading import Places
+from recall.core import _config, _files, _log, _project
+from recall.core._errors import InvalidInput, RecallError, StorageFailed
+from recall.core._paths import Home, absolute
+from recall.extraction import _discovery, _policy, _store
+from recall.extraction._indexer import Run
+from recall.launcher._render import say
+
+
+def index(
+    paths: list[str], agent: str | None, jobs: int | None, progress: _store.Progress | None, *, rebuild: bool
+) -> dict[str, Any]:
+    home = Home.find()
+    _policy.require_enabled(_config.load(home, ""))
+    if not paths and not agent and not rebuild and progress:  # asking for it all is consent
+        _policy.set_consent(home, True)
+    if progress and _files.is_locked(_store.lock_path(home)) and sys.stderr.isatty():
+        say("recall: waiting for another run of the indexer...")
+    with _spooled(paths, agent) as named, _store.writing(home, afresh=rebuild) as database:
+        run = Run(home, database, progress)
+        run.follow_archive()
+        if named:
+            found = _discovery.at_paths(named, agent, run.problems)
+        elif rebuild and not _policy.consent(home):
+            found = []
+        else:
+            places = Places(os.environ, tuple({_project.identify(os.getcwd()).root, *run.known_folders()}))
+            found = _discovery.everywhere(places, [agent] if agent else _registry.ALL, run.problems)
+        report = run.read(found, jobs or os.cpu_count() or 1)
+        run.finish()
+    return report | {"problems": run.problems}
+
+
+@contextlib.contextmanager
+def _spooled(paths: list[str], agent: str | None) -> Iterator[list[str]]:
+    """Readers take paths, and some a database, so standard input passes through a private temporary file."""
+    if "-" not in paths:
+        yield paths
+        return
+    if not agent:
+        raise InvalidInput("Say which agent wrote the transcript: recall index - --agent NAME")
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="recall-") as folder:
+        with open(path := os.path.join(folder, "stdin"), "wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        yield [path if name == "-" else name for name in paths]
+
+
+def in_background() -> None:
+    """One run at a time, and at most one waiting: that one will see all that a third would."""
+    home = Home.find()
+    try:
+        with _files.Lock(_store.lock_path(home) + ".next", patience=0):
+            while _files.is_locked(_store.lock_path(home)):
+                time.sleep(0.2)
+    except StorageFailed:
+        return
+    try:
+        index([], None, None, None, rebuild=False)
+    except (RecallError, OSError) as error:
+        _log.append(home, {"event": "index", "errors": [f"Indexing failed: {error}"]})
+
+
+def exclude(name: str) -> str:
+    home = Home.find()
+    is_folder = os.path.isdir(os.path.expanduser(name)) or name.startswith(("/", "~", "."))
+    names = [absolute(name) if is_folder else _project.normalise(name)]
+    if is_folder and (project := _project.identify(names[0])).root == names[0]:
+        names.append(project.id)
+    _config.store(
+        home,
+        ["history", "exclude"],
+        list(dict.fromkeys([*_config.load(home, "")["history.exclude"], *names])),
+    )
+    _store.enforce_policy(home)
+    return names[-1]

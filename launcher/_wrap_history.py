@@ -1,0 +1,81 @@
+"""Wrap's dealings with the history: asking once, indexing in the background, and the handoff.
+
+None of it may keep an agent from starting, or from being injected.
+"""
+
+import contextlib
+import os
+import sys
+from collections import Counter
+
+from recall.core import _files, _posix
+from recall.core._errors import NotFound, Precondition, RecallError
+from recall.core._scope import HANDOFF, Scope
+from recall.extraction import _policy
+from recall.extraction._filters import Filter
+from recall.launcher._launches import RECALL
+from recall.launcher._render import say
+
+
+def latest_brief(scope: Scope, environment: dict[str, str]) -> str:
+    from recall.launcher._history import brief
+
+    try:
+        result = brief(scope, Filter(scope.project, scope.root), "", environment)
+    except (NotFound, Precondition) as error:
+        say(f"recall: starting afresh. {error}")
+        return ""
+    say(
+        "recall: going on from the {agent} session of {ended}. It arrives with your first prompt.".format(
+            **result.data
+        )
+    )
+    return result.text
+
+
+def prepare(scope: Scope, environment: dict[str, str], brief: str) -> None:
+    if brief:
+        scope.settings[HANDOFF] = os.path.join(scope.home.sessions, f"handoff-{os.urandom(8).hex()}")
+    with contextlib.suppress(RecallError, OSError):
+        if _is_wanted(scope) and os.isatty(0) and os.isatty(2) and _policy.consent(scope.home) is None:
+            _ask(scope, environment)
+
+
+def start(scope: Scope, environment: dict[str, str], brief: str) -> None:
+    if brief:
+        _files.write_atomic(scope.settings[HANDOFF], brief.encode(), durable=False)
+    _index(scope, environment)
+
+
+def end(scope: Scope, environment: dict[str, str]) -> None:
+    if HANDOFF in scope.settings:
+        _files.remove(scope.settings[HANDOFF])
+    _index(scope, environment)
+
+
+def _is_wanted(scope: Scope) -> bool:
+    return bool(scope.settings["history.enabled"] and scope.settings["history.auto"])
+
+
+def _index(scope: Scope, environment: dict[str, str]) -> None:
+    with contextlib.suppress(RecallError, OSError):
+        if _is_wanted(scope) and _policy.consent(scope.home):
+            _posix.start_unattended([*RECALL, "index", "--background"], environment)
+
+
+def _ask(scope: Scope, environment: dict[str, str]) -> None:
+    from recall.adapters import _registry
+    from recall.adapters._reading import Places
+    from recall.extraction._discovery import everywhere
+
+    found = Counter(item.agent for item in everywhere(Places(environment, (scope.root,)), _registry.ALL, []))
+    if not found:
+        return
+    listed = ", ".join(f"{number:,} from {_registry.reader(agent).title}" for agent, number in found.items())
+    say(f"recall: found transcripts: {listed}.")
+    say(f"recall: a redacted, searchable copy can be kept on this machine, in {scope.home.history}")
+    print("recall: index them now and after each session? [y/N] ", end="", file=sys.stderr, flush=True)
+    if answer := os.read(0, 1024):  # unbuffered, so that nothing typed for the agent is swallowed
+        _policy.set_consent(scope.home, answer.strip().lower() in (b"y", b"yes"))
+        if not _policy.consent(scope.home):
+            say("recall: it will not ask again. `recall index` starts the history whenever you like.")

@@ -1,0 +1,68 @@
+"""What the hook can add from the history: the handoff that a launch asked for, or an earlier fix."""
+
+from __future__ import annotations
+
+import os
+
+from recall.adapters import _events
+from recall.adapters._events import Event
+from recall.core import _files
+from recall.core._scope import HANDOFF, Scope
+from recall.core._text import one_line
+from recall.retrieval._wording import as_evidence
+
+_HANDOFF_OPENING = (
+    "Handoff: the user is continuing this earlier session with you. Check it against the code.\n"
+)
+
+
+class Evidence:
+    def __init__(self, kind: str, key: str, label: str, text: str) -> None:
+        self.kind = kind
+        self.key = f"#{kind} {key}"  # by which a session knows that it has seen this
+        self.label = label
+        self.text = as_evidence(text)
+
+
+def for_event(event: Event, scope: Scope, faults: list[str]) -> Evidence | None:
+    if event.kind == _events.PROMPT and (path := scope.settings.get(HANDOFF)):
+        brief = _files.read_bytes(path)
+        _files.remove(path)  # it is for the launch's first prompt alone
+        return Evidence("handoff", path, "handoff", _HANDOFF_OPENING + brief.decode()) if brief else None
+    is_wanted = all(scope.settings.get(key) for key in ("push.enabled", "push.fixes", "history.enabled"))
+    if (
+        event.kind == _events.AFTER_TOOL
+        and event.text
+        and is_wanted
+        and os.path.exists(scope.home.history_index)
+    ):
+        return _earlier_fix(event.text, scope, faults)
+    return None
+
+
+def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | None:
+    import contextlib
+    import sqlite3
+
+    from recall.core._redact import abridged
+    from recall.extraction import _database, _fixes
+    from recall.extraction._filters import Filter
+
+    try:
+        if (database := _database.connect(scope.home, patience=0.05)) is None:
+            return None
+        with contextlib.closing(database):
+            found = _fixes.exact(
+                database, abridged(output, 4000), Filter(scope.project, scope.root), scope.root, 1
+            )
+    except sqlite3.Error as error:
+        faults.append(f"The history's index cannot be read: {error}")
+        return None
+    if not found:
+        return None
+    [fix] = found
+    text = (
+        f"- Evidence from {fix['date']} ({fix['agent']}, session {one_line(fix['session'], 40)}): "
+        f"`{one_line(fix['error'], 140)}` went away\n  after it {_fixes.summary(fix)}."
+    )
+    return Evidence("fix", f"{fix['session']} {fix['time']}", f"a fix from {fix['date']}", text)
