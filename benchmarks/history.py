@@ -53,9 +53,7 @@ def indexing(user, truth):
     wrong = [
         key for key in ("sessions", "prompts", "tool_calls", "output_tokens") if found[key] != truth[key]
     ]
-    print(
-        f"{truth['bytes'] / 1e6:.0f} MB: JSON pass {baseline:.2f} s, index {seconds:.2f} s, again {again:.2f} s"
-    )
+    print(f"{truth['bytes'] / 1e6:.0f} MB: JSON {baseline:.2f} s, index {seconds:.2f} s, again {again:.2f} s")
     return [
         report("  totals that are wrong", len(wrong), 0),
         report("  full index / JSON pass", seconds / baseline, 6),

@@ -1,4 +1,4 @@
-"""Prompts found in public transcripts, against the SOURCES.md table beside them. Exits 1 on a new difference."""
+"""Prompts found in public transcripts, against their SOURCES.md. Exits 1 on a new difference."""
 
 import argparse
 import json
@@ -45,9 +45,7 @@ def main():
         for name, expected in tabled(sources).items():
             found, (difference, why) = counted(sources.with_name(name)), EXPLAINED.get(name, (0, ""))
             agreed.append(found == expected + difference)
-            print(
-                f"{sources.parent.name:12} {name:32} {expected:3} {found:3}  {why if agreed[-1] else 'DIFFERS'}"
-            )
+            print(f"{name:32} {expected:3} {found:3}  {why if agreed[-1] else 'DIFFERS'}")
     sys.exit(not (agreed and all(agreed)))
 
 

@@ -11,8 +11,9 @@ from recall.core._times import day, iso
 from recall.extraction._database import JOIN_PARTS
 from recall.extraction._filters import Filter
 from recall.extraction._signatures import distinctive, signature
+from recall.vault._rarity import rarity, terms_of
 
-_CLOSE = 0.75
+_CLOSE = 0.8
 _CLOCK_SLACK = 2.0
 
 
@@ -31,13 +32,14 @@ def similar(
         return found
     wanted = [set(key.split()) for key in distinctive(text)] or [set(signature(text).split())]
     known = [row[0] for row in database.execute("SELECT DISTINCT signature FROM fixes")]
-    close = [
-        key
-        for key in known
-        for words in wanted
-        if words and len(words.intersection(key.split())) >= _CLOSE * len(words)
-    ]
+    weighed = [{word: rarity(terms_of(word)[0]) for word in words} for words in wanted if words]
+    close = [key for key in known if any(_cover(weights, key) >= _CLOSE for weights in weighed)]
     return [fix | {"exact": False} for fix in _found(database, close, where, root, limit)]
+
+
+def _cover(weights: dict[str, float], key: str) -> float:
+    """By rarity, so that another module's name in the same message is not close."""
+    return sum(weights.get(word, 0) for word in set(key.split())) / (sum(weights.values()) or 1)
 
 
 def _found(

@@ -12,8 +12,8 @@ from recall.extraction._filters import Filter
 _POOL = 600
 # An answer seldom repeats its question's words, so a message also earns a share of its neighbours' scores,
 # by their distance, and of its session's best.
-NEIGHBOURS = {-2: 0.2, -1: 0.4, 1: 0.2, 2: 0.1}
-SESSION_SHARE = 0.3
+_NEIGHBOURS = {-2: 0.2, -1: 0.5, 1: 0.2, 2: 0.1}
+_SESSION_SHARE = 0.5
 _TOOL_SHARE = 0.7
 
 Hit = tuple[sqlite3.Row, float]
@@ -38,12 +38,17 @@ def ranked(database: sqlite3.Connection, terms: list[str], selection: Selection,
     scores = _spread(dict(rows.fetchall()))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[: max(200, 3 * limit)]
     hits = [
-        (row, scores[row["number"]])
+        (row, scores[row["number"]] * _substance(row["text"]))
         for row in _rows(
             database, selection, "number IN (SELECT value FROM json_each(:numbers))", {"numbers": str(best)}
         )
     ]
     return sorted(hits, key=lambda hit: (-round(hit[1], 6), -hit[0]["time"], hit[0]["key"]))[:limit]
+
+
+def _substance(text: str) -> float:
+    """BM25 favours short texts, but a message of a few words seldom holds an answer."""
+    return float(min(len(text) / 400, 1) ** 0.3)
 
 
 def _spread(own: dict[int, float]) -> dict[int, float]:
@@ -52,10 +57,10 @@ def _spread(own: dict[int, float]) -> dict[int, float]:
     for number, score in own.items():
         best_of_session[number >> PART_SHIFT] = max(best_of_session[number >> PART_SHIFT], score)
         scores[number] += score * (_TOOL_SHARE if number & NOT_MESSAGE else 1)
-        for distance, share in () if number & NOT_MESSAGE else NEIGHBOURS.items():
+        for distance, share in () if number & NOT_MESSAGE else _NEIGHBOURS.items():
             scores[number - distance] += score * share
     return {
-        number: score + SESSION_SHARE * best_of_session[number >> PART_SHIFT]
+        number: score + _SESSION_SHARE * best_of_session[number >> PART_SHIFT]
         for number, score in scores.items()
     }
 

@@ -20,6 +20,7 @@ class Driver(ABC):
     headless: tuple  # arguments for one run that reads its prompt from stdin
     resume: tuple  # the same, going on with the last session
     flags = ()  # arguments for every launch
+    wrap_flags = ()
     ready: str  # on the screen once the TUI takes a prompt
     quit_command = "/quit"
     compact_command = "/compact"
@@ -76,7 +77,7 @@ class Driver(ABC):
         write(path, (json.loads(path.read_bytes()) if path.exists() else {}) | keys)
 
     def argv(self, *arguments, wrapped=True):
-        wrap = [machine.RECALL, "wrap", "--vault", self.vault.path] if wrapped else []
+        wrap = [machine.RECALL, "wrap", "--vault", self.vault.path, *self.wrap_flags] if wrapped else []
         return [*wrap, self.name, *self.flags, *arguments]
 
     def run(self, prompt, *steps, wrapped=True, resume=False):

@@ -1,0 +1,62 @@
+"""Work done in one real agent reaches another, through the transcript that the first really wrote."""
+
+import contextlib
+import json
+import re
+
+import pytest
+
+from tests.e2e import machine
+from tests.e2e.drivers import DRIVERS
+from tests.e2e.sandbox import write
+from tests.e2e.script import Edit, Mcp, Shell
+
+pytestmark = pytest.mark.e2e
+
+GOAL = "Move the ledger service to the new port"
+CHECK = (
+    "grep -q 5433 port.txt && exit 0\n"
+    + "echo 'ConnectionError: ledger database refused the handshake' >&2\nexit 1\n"
+)
+NAMES = list(DRIVERS)
+# Each agent hands over once and takes over once.
+PAIRS = [
+    pytest.param(first, second, marks=() if (first, second) == ("claude", "codex") else pytest.mark.slow)
+    for first, second in zip(NAMES, [*NAMES[1:], NAMES[0]], strict=True)
+]
+
+
+@contextlib.contextmanager
+def started(name, sandbox, vault):
+    machine.require_cli(name)
+    driver = DRIVERS[name](sandbox, vault)
+    with driver.model.serving():
+        yield driver
+
+
+@pytest.mark.parametrize(("first", "second"), PAIRS)
+def test_work_goes_on_in_another_agent(sandbox, vault, first, second):
+    write(sandbox.project / "check.sh", CHECK)
+    port = write(sandbox.project / "port.txt", "5432\n")
+    with started(first, sandbox, vault) as agent:
+        agent.run(GOAL, Shell("sh check.sh"), Edit("port.txt", "5432", "5433"), Shell("sh check.sh"))
+
+    with started(second, sandbox, vault) as agent:
+        agent.wrap_flags = ("--continue",)
+        [request] = agent.run("Go on")
+        assert all(part in request for part in (GOAL, f"in {first}", "port.txt", "sh check.sh"))
+
+        sandbox.run(machine.RECALL, "index")
+        write(port, "5432\n")
+        agent.wrap_flags = ()
+        prompt, failed, listed = agent.run(
+            "Try it", Shell("sh check.sh"), Mcp("recall", "history", {"action": "sessions"})
+        )
+
+    assert "edited port.txt (changed since)" in failed and GOAL not in failed
+    assert re.search(rf" {first} .* 1 prompt", listed)
+    sandbox.run(machine.RECALL, "index")
+    totals = json.loads(sandbox.run(machine.RECALL, "metrics", "summary", "--json").stdout)["data"]
+    assert (totals["sessions"], totals["prompts"], totals["tool_calls"]) == (3, 3, 5)
+    found = sandbox.run(machine.RECALL, "search", "--literal", "Reference material", "--minimal")
+    assert found.stdout == "", "recall took in its own push"
