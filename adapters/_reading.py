@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import hashlib
 import json
 import os
 import sqlite3
@@ -160,6 +161,11 @@ def tables_in(table: object, *keys: str) -> list[dict[str, Any]]:
 def count_in(table: object, *keys: str) -> int:
     value = table_in(table, *keys[:-1]).get(keys[-1])
     return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
+
+
+def digest(*parts: object) -> str:
+    """A stable id for something that has none."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 
 
 def local_path(place: str) -> str:

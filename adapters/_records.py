@@ -18,7 +18,9 @@ class Session(Struct):
     title: str = ""
     remote: str = ""  # the git remote, when the transcript names it
     forked_from: str = ""
-    time: float = 0.0  # for a format whose records have no time
+    time: float = (
+        0.0  # when it was opened. It dates records that have no time, and tells a fork from its origin
+    )
 
 
 class Record(Struct, omit_defaults=True):

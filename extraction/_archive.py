@@ -5,6 +5,7 @@ It is the only truth about history. A file is replaced in one step, so a kill le
 
 import contextlib
 import gzip
+import heapq
 import itertools
 import os
 import tempfile
@@ -35,6 +36,7 @@ class Header(msgspec.Struct):
     title: str = ""
     forked_from: str = ""
     source: str = ""
+    opened: float = 0.0  # when the file was begun, if it says: for a fork, later than its first record
     started: float = 0.0
     ended: float = 0.0
     version: int = _FORMAT
@@ -95,6 +97,11 @@ class Draft:
                 self._spool.write(packer.compress(_encode(record) + b"\n"))
         self._spool.write(packer.flush())
 
+    def records(self) -> Iterator[Record]:
+        self._spool.seek(0)
+        with self._spool, gzip.open(self._spool, "rb") as lines:
+            yield from map(_decode, lines)
+
     def chunks(self) -> Iterator[bytes]:
         with self._spool:
             self._spool.seek(0)
@@ -105,7 +112,6 @@ def save(home: Home, header: Header, draft: Draft) -> None:
     """Records that the archive has and the transcript has lost, as by an agent's own compaction, are kept."""
     # Two files can hold one session. Locks are shared among names so that few are left lying about.
     with _files.Lock(os.path.join(home.state, "archive-locks", header.name[0]), patience=600):
-        drafts = [draft]
         with (
             contextlib.suppress(FileNotFoundError, StorageFailed),
             reading(home, header.name) as (old, records),
@@ -116,12 +122,14 @@ def save(home: Home, header: Header, draft: Draft) -> None:
             )
             if lost.keys and draft.keys <= old_keys:
                 return  # an earlier copy of what is there
-            drafts = [lost, draft] if lost.keys else drafts
-            if old.project and not os.path.isdir(
-                header.folder
-            ):  # a removed worktree no longer says whose it was
+            if lost.keys:
+                draft = Draft(
+                    home, heapq.merge(lost.records(), draft.records(), key=lambda record: record.time)
+                )
+            # The folder may be gone, or hold another repository. Only one that gained a remote moves.
+            if old.project and not (os.path.isabs(old.project) and os.path.isdir(header.folder)):
                 header.project, header.root, header.folder = old.project, old.root, old.folder
-        _write(home, header, drafts)
+        _write(home, header, draft)
 
 
 def _noting(records: Iterable[Record], keys: set[str]) -> Iterator[Record]:
@@ -136,17 +144,26 @@ def drop_records(home: Home, name: str, is_unwanted: Callable[[Record], bool]) -
         draft = Draft(home, itertools.filterfalse(is_unwanted, records))
     if draft.keys:
         header.title = ""  # it may sum up what is dropped
-        _write(home, header, [draft])
+        _write(home, header, draft)
     return bool(draft.keys)
 
 
-def _write(home: Home, header: Header, drafts: list[Draft]) -> None:
-    header.started, header.ended = min(d.started for d in drafts), max(d.ended for d in drafts)
-    head = gzip.compress(_encode(header) + b"\n", 1, mtime=0)
-    chunks = itertools.chain([head], *(draft.chunks() for draft in drafts))
+def _write(home: Home, header: Header, draft: Draft) -> None:
+    header.started, header.ended = draft.started, draft.ended
+    chunks = itertools.chain([gzip.compress(_encode(header) + b"\n", 1, mtime=0)], draft.chunks())
     path = os.path.join(folder_of(home), header.name)
     # A new file can be made again from its transcript; one that is replaced may hold the only copy.
     _files.write_atomic(path, chunks, durable=os.path.exists(path), tag="new")
+
+
+def header_of(home: Home, name: str) -> Header | None:
+    """It is compressed apart from the records, so it can be read when they are damaged."""
+    with (
+        contextlib.suppress(OSError, zlib.error, msgspec.DecodeError),
+        open(os.path.join(folder_of(home), name), "rb") as file,
+    ):
+        return msgspec.json.decode(zlib.decompressobj(31).decompress(file.read(1 << 16)), type=Header)
+    return None
 
 
 def remove(home: Home, name: str) -> None:

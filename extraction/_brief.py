@@ -16,7 +16,7 @@ from recall.extraction._loader import relative
 
 _CORRECTS = re.compile(
     r"\W*(no\b|nope|stop\b|wait\b|actually|wrong|undo|revert|that'?s not|i said|i meant)"
-    r"|.*\b(don'?t|do not|never|instead|rather than)\b",
+    r"|(.*[.,;!] )?(please )?(don'?t|do not|never)\b|[^?]*\binstead\b[^?]*$",
     re.IGNORECASE,
 )
 _MOST_FILES = 15

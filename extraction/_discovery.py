@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from recall.adapters import _registry
-from recall.adapters._reading import Places, Source
+from recall.adapters._reading import Places, Source, digest
 from recall.core._errors import InvalidInput, NotFound, RecallError
 
 _HEAD = 64 << 10
@@ -18,7 +18,8 @@ class Found(NamedTuple):
 
     @property
     def name(self) -> str:
-        return ascii((self.agent, self.source.path, self.source.part))
+        """A hash, so that not even the path of a forgotten or excluded transcript is stored."""
+        return digest(self.agent, self.source.path, self.source.part)
 
 
 def everywhere(places: Places, agents: Iterable[str], problems: list[str]) -> list[Found]:

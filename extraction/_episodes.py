@@ -9,8 +9,11 @@ from recall.extraction._signatures import distinctive
 
 _MOST_CALLS = 40  # after this many, too much has happened to say what helped
 _MOST_STEPS = 5
-_TRIMMINGS = re.compile(r"^cd \S+ && | 2>&1| \| (?:tail|head)\b.*")
+_TRIMMINGS = re.compile(r" 2>&1| \| (?:tail|head)\b.*")
+# Added to a failing command, these make it pass without mending anything.
+_HIDES = re.compile(r"\||;|/dev/null|--(?:ignore|deselect|skip|exclude|no-verify|help|version)| -k ")
 _ONLY_LOOKS = re.compile(
+    r"(?:cd \S+ && )?"
     r"(?:ls|cat|head|tail|nl|grep|rg|find|pwd|which|type|wc|tree|stat|file|env|echo|sleep|sed -n|recall"
     r"|git (?:status|diff|log|show|blame|grep))\b[^>]*$"
 )
@@ -67,6 +70,8 @@ def _is_retry(failed: str, command: str) -> bool:
     """The same command, or that with something added: a flag, a variable, a step in front."""
     if command == failed:
         return True
+    if len(_HIDES.findall(command)) > len(_HIDES.findall(failed)):
+        return False
     words = iter(command.split())
     is_extended = all(word in words for word in failed.split())
-    return is_extended and " " in failed and not _ONLY_LOOKS.match(command) and "--help" not in command
+    return is_extended and " " in failed and not _ONLY_LOOKS.match(command)

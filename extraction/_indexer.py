@@ -1,10 +1,12 @@
 """Bring archive and index up to date. It can be killed at any point: each step is safe to do again."""
 
+import glob
+import os
 import sqlite3
 import time
 from typing import Any
 
-from recall.core import _log
+from recall.core import _files, _log
 from recall.core._errors import StorageFailed
 from recall.core._paths import Home
 from recall.extraction import _archive, _database, _loader, _policy
@@ -24,6 +26,7 @@ class Run:
         self.policy = _policy.load(home)
         self.progress = progress or (lambda done, total: None)
         self.problems: list[str] = []
+        self.removed = 0
         self._committed = time.monotonic()
 
     def follow_archive(self) -> None:
@@ -76,6 +79,9 @@ class Run:
     def remove(self, names: list[str]) -> None:
         """From the archive and the index, leaving no word of them in either file."""
         _database.set_fact(self.database, "unscrubbed", 1)
+        self.removed += len(names)
+        for path in glob.glob(os.path.join(glob.escape(self.home.sessions), "handoff-*")):
+            _files.remove(path)  # one that a killed wrap left may quote them
         for name in names:
             _archive.remove(self.home, name)
             _loader.unload(self.database, name)
@@ -120,7 +126,11 @@ class Run:
         try:
             _loader.load(self.database, self.home, name)
         except StorageFailed as error:
-            self.problems.append(str(error))
+            header = _archive.header_of(self.home, name)
+            if header and self.policy.refuses(header.agent, header.session, header.project, header.folder):
+                self.remove([name])
+            else:
+                self.problems.append(str(error))
         if time.monotonic() - self._committed > _SECONDS_BETWEEN_COMMITS:
             self.database.commit()
             self._committed = time.monotonic()

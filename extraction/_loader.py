@@ -26,7 +26,8 @@ def load(database: sqlite3.Connection, home: Home, name: str) -> None:
     try:
         with _archive.reading(home, name) as (header, records):
             # Among sessions that share records, the first in this order is the original.
-            rank = f"{header.started:017.3f} {bool(header.forked_from):d} {header.ended:017.3f} {name}"
+            rank = f"{header.started:017.3f} {bool(header.forked_from):d} {header.opened:017.3f} "
+            rank += f"{header.ended:017.3f} {name}"
             about = [header.agent, header.session, header.part, header.project, header.root, header.folder]
             about += [header.title, header.forked_from, header.source]
             row = [name, stamp, *about, header.started, header.ended, rank]

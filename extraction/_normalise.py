@@ -12,6 +12,7 @@ from recall.adapters import _registry
 from recall.adapters._reading import Source, Tally
 from recall.adapters._records import Record, Session
 from recall.core import _project
+from recall.core._paths import is_within
 from recall.core._redact import abridged
 from recall.core._text import one_line, well_formed
 from recall.extraction._archive import Header
@@ -65,20 +66,26 @@ def _header(agent: str, session: Session, source: Source) -> Header:
     folder = os.path.realpath(folder) if os.path.isabs(folder) else folder
     project, root = _project_of(folder, well_formed(session.remote))
     session_id, part, path = map(well_formed, (session.id, session.part, source.path))
-    return Header(agent, session_id, part, project, root, folder, source=path)
+    return Header(agent, session_id, part, project, root, folder, source=path, opened=session.time)
 
 
 @functools.cache
 def _project_of(folder: str, remote: str) -> tuple[str, str]:
+    if not os.path.isabs(folder) or (remote and not os.path.isdir(folder)):
+        return _project.normalise(remote) or folder, folder
+    nearest = folder
+    while not os.path.isdir(nearest):
+        nearest = os.path.dirname(nearest)
+    project = _project.identify(nearest)
+    if nearest == folder:
+        return project.id, project.root
+    # A folder that is gone belongs to the repository around it, unless that is one of dotfiles.
+    if not os.path.exists(os.path.join(project.root, ".git")) or is_within(
+        os.path.expanduser("~"), project.root
+    ):
+        return folder, folder
     # Agents make worktrees inside the checkout, as in .claude/worktrees/name, and remove them when done.
-    owner = re.sub(r"/(?:\.[^/]+/|\.)worktrees/.*", "", folder)
-    if os.path.isabs(folder) and os.path.isdir(folder):
-        return _project.identify(folder)[:2]
-    if remote:
-        return _project.normalise(remote), folder
-    if owner != folder and os.path.isdir(owner):
-        return _project.identify(owner).id, folder
-    return folder, folder
+    return project.id, folder if "worktrees/" in folder[len(nearest) - 10 :] else project.root
 
 
 def _cleaned(

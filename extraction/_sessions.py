@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall.core._errors import InvalidInput, NotFound
+from recall.core._text import well_formed
 from recall.core._times import iso
 from recall.extraction._database import JOIN_PARTS, PARTS_AND_ITEMS
 from recall.extraction._filters import Filter
@@ -68,7 +69,7 @@ def find(database: sqlite3.Connection | None, prefix: str, where: Filter) -> sql
         f"SELECT * FROM parts WHERE substr(session, 1, :size) = :id AND {where.parts} ORDER BY subagent DESC"
     )
     rows = (
-        database.execute(query, where.values | {"id": prefix, "size": len(prefix)})
+        database.execute(query, where.values | {"id": well_formed(prefix), "size": len(prefix)})
         if database and prefix
         else []
     )

@@ -13,6 +13,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # These follow errors of every kind, and so tell none from another.
 _BOILERPLATE = re.compile(
     r"most recent call|complete log|could not compile|aborting due|\*\*\*|ELIFECYCLE|failed to push some"
+    r"|^npm (?:error|ERR!) (?:workspace|location|path|command|code \d|Lifecycle|in workspace|at location)"
     r"|exit(?:ed)?(?: with)? (?:code|status)|\d+ (?:failed|failing|errors?)\b|build failed|command failed",
     re.IGNORECASE,
 )

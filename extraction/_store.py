@@ -42,12 +42,14 @@ def writing(home: Home, *, afresh: bool = False) -> Iterator[sqlite3.Connection]
             database.commit()
 
 
-def enforce_policy(home: Home, progress: Progress | None = None) -> None:
-    """Read no transcript, but purge what is no longer wanted and bring the index level with the archive."""
+def enforce_policy(home: Home, progress: Progress | None = None) -> int:
+    """Read no transcript, but bring the index level with the archive. Returns how many files were purged."""
     from recall.extraction._indexer import Run
 
     with writing(home) as database:
-        Run(home, database, progress).follow_archive()
+        run = Run(home, database, progress)
+        run.follow_archive()
+    return run.removed
 
 
 @contextlib.contextmanager

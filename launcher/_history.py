@@ -10,7 +10,7 @@ from recall.adapters._reading import Places
 from recall.core._errors import InvalidInput
 from recall.core._paths import absolute
 from recall.core._scope import Scope
-from recall.core._text import count, one_line
+from recall.core._text import count, one_line, well_formed
 from recall.core._times import iso
 from recall.extraction import _archive, _brief, _fixes, _latest, _policy, _sessions
 from recall.extraction._filters import Filter
@@ -103,7 +103,7 @@ def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result:
     with opened(scope) as database:
         found = _fixes.similar(database, error, where, scope.root, limit) if database else []
     text = "\n\n".join(
-        f"{fix['date']}, {fix['agent']}, session {fix['session']}\n"
+        f"{fix['date']}, {fix['agent']}, session {fix['session']}{' (similar)' * (not fix['exact'])}\n"
         f"  `{one_line(fix['command'], 200)}` failed with: "
         f"{fix['error']}\n  It worked after the agent {_fixes.summary(fix)}."
         for fix in found
@@ -114,7 +114,7 @@ def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result:
 
 
 def blamed(catalog: Catalog, scope: Scope, name: str, limit: int) -> Result:
-    path = relative(absolute(name), scope.root, scope.root)
+    path = relative(absolute(well_formed(name)), scope.root, scope.root)
     with history_of(scope) as database:
         found = (
             _sessions.touching(database, path, Filter(scope.project, scope.root), limit) if database else []

@@ -73,7 +73,7 @@ def in_background() -> None:
         _log.append(home, {"event": "index", "errors": [f"Indexing failed: {error}"]})
 
 
-def exclude(name: str) -> str:
+def exclude(name: str) -> dict[str, Any]:
     home = Home.find()
     is_folder = os.path.isdir(os.path.expanduser(name)) or name.startswith(("/", "~", "."))
     names = [absolute(name) if is_folder else _project.normalise(name)]
@@ -84,5 +84,4 @@ def exclude(name: str) -> str:
         ["history", "exclude"],
         list(dict.fromkeys([*_config.load(home, "")["history.exclude"], *names])),
     )
-    _store.enforce_policy(home)
-    return names[-1]
+    return {"excluded": names[-1], "purged": _store.enforce_policy(home)}

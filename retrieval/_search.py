@@ -18,6 +18,7 @@ from recall.extraction import _messages, _store
 from recall.extraction._filters import Filter
 from recall.vault._catalog import Catalog
 from recall.vault._page import Page
+from recall.vault._scan import FOLDERS
 
 LANES = {
     "current": "Current decisions and lessons",
@@ -26,6 +27,7 @@ LANES = {
     "historical": "Historical evidence: what was said and done, not what is true now",
 }
 ROLES = {"prompt": "user", "reply": "assistant", "tool": "tool"}
+_KINDS = ("page", "history", *ROLES, *FOLDERS)
 _RECENT_DAYS = 90
 _SNIPPET = 240
 _MESSAGE_SNIPPET = 400
@@ -58,6 +60,8 @@ def search(catalog: Catalog, history: sqlite3.Connection | None, request: Reques
         raise InvalidInput("The query is empty. Give some words to search for.")
     if request.role not in (None, *ROLES.values()):
         raise InvalidInput(f"--role takes one of {', '.join(ROLES.values())}, not {request.role!r}.")
+    if request.kind not in (None, *_KINDS) and all(page.type != request.kind for page in catalog.pages()):
+        raise InvalidInput(f"--kind takes a page's type or one of {', '.join(_KINDS)}, not {request.kind!r}.")
     terms = _fulltext.query_terms(request.query)
     # Words are what the indexes hold. Punctuation, or one character of a pair, needs a look at the text.
     if not request.literal and all(len(term) == 1 and is_cjk(term) for term in terms):

@@ -1,6 +1,5 @@
 """Claude Code's transcripts: JSON lines, one for each content block of a message."""
 
-import hashlib
 import os
 import re
 from collections import deque
@@ -14,6 +13,7 @@ from recall.adapters._reading import (
     Source,
     Tally,
     count_in,
+    digest,
     files,
     json_lines,
     parsed,
@@ -76,11 +76,17 @@ class _Transcript:
         self._tools, self._titles = Tools(), _Titles()
         self._usage: dict[str, tuple[Record, object]] = {}
         self._uuid = ""
+        self._opened = 0.0
         self._inline = False  # whether this line is a subagent's, among its parent's
 
     def take(self, entry: Entry) -> None:
         kind = entry.get("type")
         if kind not in _MESSAGES:
+            if not self._session.id:
+                # A fork repeats its origin's messages with their times, but these first lines are its own.
+                self._opened = self._opened or seconds(
+                    entry.get("timestamp") or text_in(entry, "snapshot", "timestamp")
+                )
             self._other(text_in(entry, "type"), entry)
             return
         self._enter(entry)
@@ -127,6 +133,7 @@ class _Transcript:
             session_id,
             part=text_in(entry, "agentId") if entry.get("isSidechain") else "",
             forked_from=text_in(entry, "forkedFrom", "sessionId") or self._session.id,
+            time=self._opened,
         )
         self.ready.append(self._session)
         return self._session
@@ -206,7 +213,7 @@ def _blocks(content: object) -> list[Entry]:
 
 def _fallback_id(path: str, first: Entry) -> str:
     named = _UUID.search(os.path.basename(path))
-    return named[0] if named else hashlib.sha256(ascii(first).encode()).hexdigest()[:32]
+    return named[0] if named else digest(first)
 
 
 def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:

@@ -1,6 +1,5 @@
 """What Cline's two formats have in common."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -15,10 +14,6 @@ _TOOLS: dict[Action, str] = {
     "edit": "write_to_file replace_in_file apply_patch editor new_rule",
 }
 ACTIONS = {name: action for action, names in _TOOLS.items() for name in names.split()}
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def blocks(message: dict[str, Any]) -> list[dict[str, Any]]:

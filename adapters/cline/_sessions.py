@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall.adapters._events import joined_text, text_in
-from recall.adapters._reading import Source, Tally, json_file, parsed, seconds, table_in, tables_in
+from recall.adapters._reading import Source, Tally, digest, json_file, parsed, seconds, table_in, tables_in
 from recall.adapters._records import Outcome, Record, Session
-from recall.adapters.cline._common import blocks, call, digest, items_in, prompt, settle, usage
+from recall.adapters.cline._common import blocks, call, items_in, prompt, settle, usage
 
 SUFFIX = ".messages.json"
 _TYPED = re.compile(r"<(user_input|user_command)\b[^>]*>(.*)</\1>", re.DOTALL)

@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from recall.adapters._events import joined_text, text_in
-from recall.adapters._reading import Source, Tally, json_file, parsed, seconds, table_in, tables_in
+from recall.adapters._reading import Source, Tally, digest, json_file, parsed, seconds, table_in, tables_in
 from recall.adapters._records import Outcome, Record, Session
-from recall.adapters.cline._common import ACTIONS, blocks, call, digest, prompt, settle, usage
+from recall.adapters.cline._common import ACTIONS, blocks, call, prompt, settle, usage
 
 NAME = "api_conversation_history.json"
 _COUNTS = ("tokensIn", "tokensOut", "cacheReads", "cacheWrites")

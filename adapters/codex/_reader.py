@@ -9,9 +9,19 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from recall.adapters._reading import Places, Reader, Source, Tally, files, json_lines, parsed, table_in
+from recall.adapters._reading import (
+    Places,
+    Reader,
+    Source,
+    Tally,
+    digest,
+    files,
+    json_lines,
+    parsed,
+    table_in,
+)
 from recall.adapters._records import Record, Session
-from recall.adapters.codex._rollout import Rollout, digest
+from recall.adapters.codex._rollout import Rollout
 from recall.core._errors import InvalidInput
 
 _ZSTD = b"\x28\xb5\x2f\xfd"

@@ -4,13 +4,12 @@ There are three generations: bare model items; `legacy` files, which wrap them a
 `user_message`; and `paginated` files, whose events are `item_completed`.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from recall.adapters._events import joined_text, text_in
-from recall.adapters._reading import Tally, count_in, seconds, table_in, tables_in
+from recall.adapters._reading import Tally, count_in, digest, seconds, table_in, tables_in
 from recall.adapters._records import Kind, Record, Session
 from recall.adapters.codex._tools import Tools
 
@@ -39,10 +38,6 @@ _INJECTED = (
     "<heartbeat>",
 )
 _REQUEST = "## My request for Codex:"  # editors and the app put their context above this
-
-
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 
 
 class Rollout:

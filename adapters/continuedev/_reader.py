@@ -1,7 +1,6 @@
 """Continue's sessions, from the editors and the CLI: one JSON file each, with no times."""
 
 import functools
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -14,6 +13,7 @@ from recall.adapters._reading import (
     Source,
     Tally,
     count_in,
+    digest,
     files,
     json_file,
     local_path,
@@ -54,7 +54,7 @@ def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
     if not isinstance(history := data.get("history"), list):
         tally.skipped += 1
         return
-    name = text_in(data, "sessionId") or _digest(repr(history[:1]))
+    name = text_in(data, "sessionId") or digest(repr(history[:1]))
     yield Session(
         name,
         folder=local_path(text_in(data, "workspaceDirectory")),
@@ -74,10 +74,6 @@ def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
         yield total
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
-
-
 def _created(index: str, name: str) -> float:
     return _dates(index, os.path.getmtime(index)).get(name, 0) if os.path.isfile(index) else 0
 
@@ -94,7 +90,7 @@ def _keyed(name: str, records: Iterable[Record]) -> Iterator[Record]:
         if len(record.id) >= _UNIQUE_LENGTH and record.id != anchor:
             anchor, place = record.id, 0
         place += 1
-        said = "" if record.id else _digest(record.text)
+        said = "" if record.id else digest(record.text)
         record.key = f"continue:{anchor}:{place}:{record.kind}:{said}"
         yield record
 

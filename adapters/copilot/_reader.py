@@ -1,6 +1,5 @@
 """GitHub Copilot CLI's event logs: `session-state/<id>/events.jsonl`, once `session-state/<id>.jsonl`."""
 
-import hashlib
 import itertools
 import os
 import re
@@ -14,6 +13,7 @@ from recall.adapters._reading import (
     Source,
     Tally,
     count_in,
+    digest,
     files,
     json_lines,
     parsed,
@@ -126,7 +126,7 @@ def _session(home: str, first: Event) -> Session:
     session_id = text_in(first, "data", "sessionId") or (os.path.basename(home) if is_in_place else "")
     host, repository = text_in(context, "repositoryHost") or "github.com", text_in(context, "repository")
     return Session(
-        session_id or hashlib.sha256(ascii(first).encode()).hexdigest()[:32],
+        session_id or digest(first),
         folder=text_in(context, "cwd") or workspace.get("cwd", ""),
         title=workspace.get("name") or workspace.get("summary", ""),
         remote=f"https://{host}/{repository}" if repository else "",

@@ -15,6 +15,7 @@ from recall.adapters._reading import (
     Tally,
     count_in,
     database,
+    digest,
     files,
     json_file,
     local_path,
@@ -24,7 +25,7 @@ from recall.adapters._reading import (
     tables_in,
 )
 from recall.adapters._records import Outcome, Record, Session
-from recall.adapters.cursor._turns import call, digest, keyed, prompt
+from recall.adapters.cursor._turns import call, keyed, prompt
 
 _CHAT = "composerData:"
 _TAB = "tab:"

@@ -7,9 +7,18 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from recall.adapters._events import joined_text, text_in
-from recall.adapters._reading import MOST_BYTES, Source, Tally, json_lines, parsed, table_in, tables_in
+from recall.adapters._reading import (
+    MOST_BYTES,
+    Source,
+    Tally,
+    digest,
+    json_lines,
+    parsed,
+    table_in,
+    tables_in,
+)
 from recall.adapters._records import Record, Session
-from recall.adapters.cursor._turns import call, digest, keyed, prompt
+from recall.adapters.cursor._turns import call, keyed, prompt
 
 FOLDER = "agent-transcripts"
 _NESTED = re.compile(rb'\s*\{\s*"role":\s*"(user|assistant)",\s*"message":\s*\{\s*"content":\s*\[')

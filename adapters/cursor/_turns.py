@@ -1,13 +1,12 @@
 """What the editor's database and the agent transcripts have in common."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from recall.adapters._events import patch_paths, paths_in, text_in
-from recall.adapters._reading import local_path, plan_lines
+from recall.adapters._reading import digest, local_path, plan_lines
 from recall.adapters._records import Action, Record
 
 _TOOLS: dict[Action, str] = {
@@ -19,10 +18,6 @@ _TOOLS: dict[Action, str] = {
 }
 _ACTIONS = {name: action for action, names in _TOOLS.items() for name in names.split()}
 _PATH_KEYS = ("path", "file_path", "target_file", "target_notebook", "targetFile", "relativeWorkspacePath")
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
 
 
 def prompt(text: str) -> Iterator[Record]:

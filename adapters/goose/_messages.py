@@ -1,13 +1,12 @@
 """Goose's messages, which have the same blocks in the database and in the older files."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from recall.adapters._events import joined_text, paths_in, text_in
-from recall.adapters._reading import OpenCalls, Tally, count_in, seconds, table_in, tables_in
+from recall.adapters._reading import OpenCalls, Tally, count_in, digest, seconds, table_in, tables_in
 from recall.adapters._records import Outcome, Record
 
 _IRRELEVANT = frozenset(
@@ -20,10 +19,6 @@ _COMPACTIONS = ("conversationCompacted", "summarizationRequested")
 _AFTER_SUMMARY = ("Your context was compacted", "The previous message contains a summary")
 _INJECTED = re.compile(r"<(info-msg|turn-context)>.*?(?:</\1>|\Z)", re.DOTALL)
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 class Conversation:

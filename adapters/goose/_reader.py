@@ -15,6 +15,7 @@ from recall.adapters._reading import (
     Tally,
     count_in,
     database,
+    digest,
     files,
     json_lines,
     parsed,
@@ -22,7 +23,7 @@ from recall.adapters._reading import (
     whole_file,
 )
 from recall.adapters._records import Record, Session
-from recall.adapters.goose._messages import Conversation, digest
+from recall.adapters.goose._messages import Conversation
 
 Row = dict[str, Any]
 

@@ -30,20 +30,16 @@ def run(
     from recall.launcher import _indexing
 
     if exclude:
-        name = _indexing.exclude(exclude)
-        return emit(
-            Result("index-exclude", {"excluded": name}, f"{name} is purged and stays out of the history."),
-            as_json,
-        )
+        data = _indexing.exclude(exclude)
+        text = f"{data['excluded']} stays out of the history. Purged {count(data['purged'], 'session')}."
+        return emit(Result("index-exclude", data, text), as_json)
     if background:
         return _indexing.in_background()
     with progress("Indexing", long_job=20) as report:
         data = _indexing.index(paths or [], known_agent(agent), jobs, report, rebuild=rebuild)
     for problem in [] if as_json else data["problems"][:10]:
-        say(f"recall: could not read {problem}")
-    lines = [
-        f"Read {data['read']:,} of {count(data['transcripts'], 'transcript')}; the rest were up to date."
-    ]
+        say(f"recall: {problem}")
+    lines = [f"Read {data['read']:,} new or changed of {count(data['transcripts'], 'transcript')}."]
     lines += (
         [f"Skipped {count(data['skipped_records'], 'unknown record')}."] if data["skipped_records"] else []
     )

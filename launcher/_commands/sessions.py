@@ -72,13 +72,10 @@ def forget(
     _store.enforce_policy(scope.home)
     with _store.writing(scope.home) as database:
         row = _sessions.find(database, name, history_filter(scope, True, agent))
-        _forgetting.forget(scope.home, database, row["agent"], row["session"])
-    data = {"id": row["session"], "agent": row["agent"]}
-    emit(
-        Result(
-            "session-forget",
-            data,
-            f"Forgot {row['session']}. Its transcript, if any, is still at {row['source']}",
-        ),
-        as_json,
-    )
+        shared = _forgetting.forget(scope.home, database, row["agent"], row["session"])
+    lines = [f"Forgot {row['session']}. The agent's own transcript, if any, is still at {row['source']}"]
+    lines += [
+        f"Its first turns are those of {other}, and stay there until you forget that too." for other in shared
+    ]
+    data = {"id": row["session"], "agent": row["agent"], "shared_with": shared}
+    emit(Result("session-forget", data, "\n".join(lines)), as_json)

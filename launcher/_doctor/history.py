@@ -31,7 +31,7 @@ def check_history(scope: Scope) -> Iterator[Check]:
             "Its format may have changed. Upgrade recall, then `recall index --rebuild`.",
         )
     for problem in health["problems"][:5]:
-        yield Check("history", "warn", f"could not read {problem}", "It is tried again on each run.")
+        yield Check("history", "warn", problem, "It is tried again on each run.")
     places = Places(os.environ, (scope.root,))
     for agent in _registry.ALL:
         reader = _registry.reader(agent)

@@ -49,9 +49,10 @@ def test_what_was_done_between_the_last_failure_and_the_success(user):
         ("PYTHONPATH=lib pytest -q", "", ["PYTHONPATH=lib pytest -q"]),
         ("pytest -q", "", None),
         ("ls", "", None),
+        ("pytest -q || true", "", None),
         ("PYTHONPATH=lib pytest -q | cat", ERROR, None),
     ],
-    ids=["changed command", "flaky", "never retried", "hidden by a pipe"],
+    ids=["changed command", "flaky", "never retried", "silenced", "hidden by a pipe"],
 )
 def test_only_an_error_that_went_away_for_a_reason_has_a_fix(user, then, output, steps):
     Transcript(user).prompt("go").fail("pytest -q", ERROR).run(then, output)

@@ -52,7 +52,7 @@ def test_another_agents_copy_counts_once_but_the_same_question_asked_again_does_
     )
     Transcript(user, days_ago=2).prompt("why is the total wrong").reply(answer)
     for name, reply in (("imported", answer), ("asked again", "Let me look.")):
-        lines = [{"type": "session", "version": 3, "id": name, "cwd": str(user.project)}]
+        lines = [{"type": "session", "version": 3, "id": name, "timestamp": "", "cwd": str(user.project)}]
         for role, text in (("user", "why is the total wrong"), ("assistant", reply)):
             message = {
                 "role": role,
@@ -61,7 +61,7 @@ def test_another_agents_copy_counts_once_but_the_same_question_asked_again_does_
             }
             lines.append({"type": "message", "id": name + role, "message": message})
         write(
-            user.home / f".pi/agent/sessions/x/{name}.jsonl",
+            user.home / f".pi/agent/sessions/--x--/{name}.jsonl",
             "".join(json.dumps(line) + "\n" for line in lines),
         )
     index(user)
@@ -122,6 +122,18 @@ def test_a_killed_run_leaves_no_worker_and_the_next_finishes_it(user, files_done
     for other in [user.start("index", "--jobs", "2") for _ in range(2)]:
         assert other.wait(60) == 0
     assert totals(user) == [120, 120, 120, 2400]
+
+
+def test_a_copy_that_went_another_way_is_merged_in_order(user):
+    session = Transcript(user).prompt("one")
+    start = session.path.read_bytes()
+    session.prompt("two")
+    index(user)
+    session.path.write_bytes(start)
+    session.prompt("three")
+    index(user)
+    records = user.recall("sessions", "show", session.id, "--json").data["records"]
+    assert [record["text"] for record in records] == ["one", "two", "three"]
 
 
 def test_paths_folders_and_standard_input(user):

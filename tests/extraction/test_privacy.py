@@ -4,7 +4,7 @@ import pytest
 
 from tests.core.test_redact import BODY, SECRETS
 from tests.extraction.transcripts import Transcript, hits, stored_bytes, totals
-from tests.user import repository, write
+from tests.user import git, repository, write
 
 
 def test_no_secret_is_stored_or_handed_over_while_hashes_survive(user):
@@ -105,3 +105,31 @@ def test_recalls_own_output_is_not_taken_in_again(user):
     session.tool("mcp__plugin_recall_recall__search", {"query": "kafka"}, "xylocarp")
     user.recall("index")
     assert hits(user, "xylocarp", "--source", "history") == [] and totals(user)[1:3] == [1, 3]
+
+
+def test_forgetting_a_fork_leaves_its_origin_whole_even_if_that_went_on_longer(user):
+    def opening(day):
+        return f'{{"type": "queue-operation", "timestamp": "2026-01-0{day}T00:00:00Z"}}\n'
+
+    origin = Transcript(user).prompt("wombat")
+    fork = origin.fork(user).prompt("xylocarp")
+    origin.clock += 9000
+    for day, session in enumerate((origin.prompt("later"), fork), 1):
+        session.path.write_text(opening(day) + session.path.read_text())
+    user.recall("index")
+    assert user.recall("sessions", "forget", fork.id, "--json").data["shared_with"] == [origin.id]
+    assert (
+        hits(user, "wombat")
+        and b"ylocarp" not in stored_bytes(user)
+        and fork.id.encode() not in stored_bytes(user)
+    )
+
+
+def test_history_stays_with_its_project_when_another_takes_over_the_folder(user):
+    Transcript(user).prompt("xylocarp")
+    Transcript(user, folder=user.project / "since deleted").prompt("wombat")
+    user.recall("index")
+    assert hits(user, "wombat")
+    git(user.project, "remote", "set-url", "origin", "https://example.com/other/new")
+    user.recall("index", "--rebuild")
+    assert hits(user, "xylocarp wombat") == []
