@@ -40,9 +40,10 @@ _PER_LEAD, _MOST_LEAD = 0.15, 5.0  # the best page gains by standing out
 _PER_OUTPUT_WINDOWS = 0.6  # long output quotes source code, in which even whole symptoms occur
 _FOR_FEW_PAGES, _MANY_PAGES = 0.5, 160  # a small vault has fewer chances to be wrong
 _TIE = 0.5
-_RUNNER_UP = (1.0, 4.0)  # what a lesser page needs above the bar: on words of its own, and on the best one's
+# What a lesser page needs above the bar: on words of its own, and on those of the best page.
+_RUNNER_UP = (0.5, 4.0)
 _SYNONYM = 0.5
-_SIGNAL = 0.6  # the least rarity of a word that counts as a signal
+_SIGNAL = 0.6  # the least rarity of a word that is a signal by itself; two commoner ones make a second
 _CANDIDATES = 6
 _MOST_POSTINGS = 4000  # for each window, and twenty times that in all
 
@@ -177,7 +178,8 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     telling = sorted(mass, key=mass.__getitem__, reverse=True)
     clues = {hits[term][1].lower() for term in telling if rarity(term) >= _SIGNAL}
     words = list(dict.fromkeys(hits[term][1] for term in telling))[:12]
-    return Match(number, signals, words, _count_apart(clues, window))
+    common = {word.lower() for word in words if word.isascii()} - clues
+    return Match(number, signals, words, _count_apart(clues, window) + (bool(clues) and len(common) >= 2))
 
 
 def _count_apart(clues: set[str], window: list[str]) -> int:

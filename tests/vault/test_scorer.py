@@ -126,3 +126,8 @@ def test_the_frequency_table_is_searched_correctly():
     rows = [line.split() for line in lines if not line.startswith("#")]
     assert all(_rarity.frequency(term) == int(level) / 10 for term, level in [*rows[::37], rows[-1]])
     assert _rarity.frequency("zzqx") == 0
+
+
+def test_a_whole_symptom_fires_even_if_only_one_of_its_words_is_rare(user):
+    user.page("tls", title="Chain", description="Serve it.", symptoms=["PKIX path building failed"], tags=[])
+    assert (pushed(user, "PKIX path building failed"), pushed(user, "PKIX")) == (["tls"], [])
