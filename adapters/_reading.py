@@ -9,7 +9,6 @@ import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -18,6 +17,7 @@ import msgspec
 from recall.adapters._events import text_in
 from recall.adapters._records import Outcome, Record, Session
 from recall.core._errors import InvalidInput
+from recall.core._times import seconds as seconds
 
 MOST_BYTES = 64 << 20  # in one line, or in a file that is one JSON value
 _decode = msgspec.json.Decoder().decode
@@ -131,19 +131,6 @@ def database(path: str) -> Iterator[sqlite3.Connection]:
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
         yield connection
-
-
-def seconds(value: object) -> float:
-    """An ISO time (UTC unless it says), or Unix seconds or milliseconds. 0 for anything else."""
-    try:
-        if isinstance(value, str) and not value.isdigit():
-            moment = datetime.fromisoformat(value)
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        number = float(value) if isinstance(value, str | int | float) else 0.0
-    except (ValueError, OverflowError):
-        return 0.0
-    number = number / 1000 if number > 1e11 else number
-    return number if 0 < number < 1e11 else 0.0
 
 
 def table_in(table: object, *keys: str) -> dict[str, Any]:

@@ -37,6 +37,23 @@ class _History(_Table):
     )
 
 
+class _Wake(_Table):
+    max_chars: int = Field(
+        1600, ge=0, le=6000, description="The size of the brief at a session's start. 0: none."
+    )
+
+
+class _Agents(_Table):
+    drafts: bool = Field(False, description="Make the pages that agents write drafts, until you accept them.")
+
+
+class _Embed(_Table):
+    model: str = Field(
+        "Xenova/all-MiniLM-L6-v2", description="A Hugging Face name or a folder; with a URL, its model."
+    )
+    url: str = Field("", description="An OpenAI-compatible endpoint to use in place of the local model.")
+
+
 class _Log(_Table):
     text: bool = Field(True, description="Keep the redacted text of prompts and commands in the hook log.")
 
@@ -45,6 +62,9 @@ class Settings(_Table):
     vault: str = Field("", description="The vault for folders that have none bound. Empty: the personal one.")
     push: _Push = _Push()
     history: _History = _History()
+    wake: _Wake = _Wake()
+    agents: _Agents = _Agents()
+    embed: _Embed = _Embed()
     log: _Log = _Log()
 
 

@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from recall.core._errors import InvalidInput
 
@@ -29,3 +29,16 @@ def iso(moment: float) -> str:
 
 def day(moment: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
+def seconds(value: object) -> float:
+    """An ISO time (UTC unless it says), or Unix seconds or milliseconds. 0 for anything else."""
+    try:
+        if isinstance(value, str) and not value.isdigit():
+            moment = datetime.fromisoformat(value)
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        number = float(value) if isinstance(value, str | int | float) else 0.0
+    except (ValueError, OverflowError):
+        return 0.0
+    number = number / 1000 if number > 1e11 else number
+    return number if 0 < number < 1e11 else 0.0

@@ -65,6 +65,11 @@ class Catalog:
             )
         return self._whole(found[0][0])
 
+    def where(self, field: str, value: str) -> list[Page]:
+        """Whole pages by one field, such as `claim_key`, without parsing the others."""
+        query = "SELECT page, body FROM files WHERE instr(page, ?) AND json_extract(page, '$.' || ?) = ? ORDER BY id"
+        return [_page(*row) for row in self._database.execute(query, [json.dumps(value), field, value])]
+
     def search(self, terms: list[str], project: str | None, limit: int) -> list[tuple[Page, float]]:
         rows = self._database.execute(
             f"SELECT number, -bm25(words, {_WEIGHTS}) AS score FROM words JOIN files ON number = words.rowid "

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+STANCES = ("prefers", "requires", "allows", "rejects", "avoids")
+RETIRED = ("superseded", "rejected", "stale", "historical", "forgotten")
+
 
 @dataclass
 class Page:
@@ -20,6 +23,19 @@ class Page:
     guard: dict[str, Any] | None = None
     body: str = ""
     tokens: int = 0
+    validity: str = "current"  # or, when deprecated, why: superseded, rejected, stale, historical, forgotten
+    superseded_by: str = ""
+    role: str = ""
+    agent: str = ""
+    author: str = ""
+    written: str = ""  # ISO, or empty
+    is_verified: bool = False
+    claim_key: str = ""
+    stance: str = ""
+    subject: str = ""
+    # What must hold for the page to be pushed as plain truth. See _conditions.py.
+    conditions: list[str] = field(default_factory=list)
+    recheck: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     @property
@@ -28,10 +44,12 @@ class Page:
 
     def summary(self) -> dict[str, Any]:
         """The fields that commands show for it. Programs rely on these names."""
-        names = ("id", "type", "title", "description", "status", "tags", "path", "tokens")
+        names = ("id", "type", "title", "description", "status", "tags", "path", "tokens", "validity")
+        optional = ("superseded_by", "role", "agent", "author", "written", "claim_key", "stance", "subject")
         kind = "page" if self.is_page else "note"
         return {
             **{name: getattr(self, name) for name in names},
+            **{name: getattr(self, name) or None for name in optional},
             "kind": kind,
             "project": self.project or None,
         }

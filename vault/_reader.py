@@ -13,7 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 from recall.core import _text
 from recall.core._project import normalise
-from recall.vault._page import Page
+from recall.vault._page import RETIRED, Page
 from recall.vault._pattern_check import fault
 from recall.vault._scan import FOLDERS
 
@@ -21,9 +21,9 @@ MOST_BYTES = 4 << 20
 _MOST_FRONTMATTER = 64 << 10
 _MOST_COLLECTIONS = 2000
 _STATUSES = ("draft", "stable", "deprecated")
-_RETIRED = ("superseded", "rejected", "stale", "historical")
 # Every scalar stays text, so that `no`, `404` and `2026-13-01` mean what the writer meant.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_PROJECT_FILE = re.compile(r"(?!/)[^\s:]*[./][^\s:]*")  # not a URL, a link in the vault or a description
 _HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
 
 
@@ -53,6 +53,7 @@ def parse(text: str, path: str, page_id: str) -> Page:
         return page
     _read_names(page, fields)
     _read_lifecycle(page, fields)
+    _read_claim(page, fields)
     page.symptoms = _texts(fields.get("symptoms"))
     page.tags = [tag.strip() for item in _texts(fields.get("tags")) for tag in item.split(",") if tag.strip()]
     if page.is_page:
@@ -119,13 +120,40 @@ def _read_names(page: Page, fields: dict[str, Any]) -> None:
 def _read_lifecycle(page: Page, fields: dict[str, Any]) -> None:
     page.project = normalise(_line(fields.get("project")))
     status = _line(fields.get("status")).lower() or "stable"
-    if _line(fields.get("superseded_by")) or _line(fields.get("validity")).lower() in _RETIRED:
+    page.superseded_by, validity = _line(fields.get("superseded_by")), _line(fields.get("validity")).lower()
+    if page.superseded_by or validity in RETIRED or status == "deprecated":
         page.status = "deprecated"
+        page.validity = (
+            validity if validity in RETIRED else "superseded" if page.superseded_by else "historical"
+        )
     elif status in _STATUSES:
         page.status = status
     elif page.is_page:
         page.status = "draft"
         page.problems.append(f"its status {status!r} is none of {', '.join(_STATUSES)}, so it is not pushed")
+
+
+def _read_claim(page: Page, fields: dict[str, Any]) -> None:
+    page.role, page.agent, page.claim_key, page.stance = (
+        _line(fields.get(key)).lower() for key in ("role", "agent", "claim_key", "stance")
+    )
+    page.subject, page.recheck = _line(fields.get("subject")), _texts(fields.get("recheck"))
+    generated = fields["generated"] if isinstance(fields.get("generated"), dict) else {}
+    page.author, page.written = _line(generated.get("by")), _line(generated.get("at"))
+    page.is_verified = any(
+        _line(entry.get("by")).startswith("human:") for entry in _tables(fields.get("verified"))
+    )
+    dates = (_line(fields.get(key)) for key in ("valid_until", "stale_after"))
+    cited = (_line(source.get("resource")) for source in _tables(fields.get("sources")))
+    page.conditions = [
+        *_texts(fields.get("holds_while")),
+        *(f"until {date}" for date in dates if date),
+        *(f"file {path} exists" for path in cited if page.project and _PROJECT_FILE.fullmatch(path)),
+    ]
+
+
+def _tables(value: Any) -> list[dict[str, Any]]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
 
 
 def _is_sound(page: Page, key: str, pattern: str) -> bool:

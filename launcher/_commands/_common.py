@@ -45,6 +45,21 @@ SinceOption = Annotated[
     str | None, typer.Option("--since", metavar="WHEN", help="2026-03-01, an age such as 7d, or all.")
 ]
 LimitOption = Annotated[int, typer.Option("--limit", min=1, max=100_000, help="The most results.")]
+RoleOption = Annotated[
+    str | None, typer.Option("--role", help="A page's role or type. In history: user, assistant, tool.")
+]
+ClaimKeyOption = Annotated[
+    str | None, typer.Option("--claim-key", metavar="KEY", help="What a decision is about.")
+]
+ValidityOption = Annotated[
+    str | None,
+    typer.Option("--validity", help="current, superseded, rejected, stale, historical or forgotten."),
+]
+CurrentOption = Annotated[bool, typer.Option("--current", help="Leave out what is retired.")]
+HistoricalOption = Annotated[bool, typer.Option("--historical", help="Only what is retired.")]
+UntilOption = Annotated[
+    str | None, typer.Option("--until", metavar="WHEN", help="Up to and including this date.")
+]
 IdArgument = Annotated[
     str, typer.Argument(metavar="ID", help="A page's id, or its start.", autocompletion=_page_ids)
 ]
