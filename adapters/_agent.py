@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 from recall.core import _files, _text
 from recall.core._errors import Precondition
+from recall.core._jsonc import parse_jsonc as parse_jsonc
 from recall.core._memo import remembered
 from recall.core._paths import Home
 from recall.core._posix import probe
@@ -97,14 +97,6 @@ def javascript(constants: dict[str, Any], *sources: str) -> str:
     folder = os.path.dirname(__file__)
     parts = [_text.decode(_files.read_bytes(os.path.join(folder, name)) or b"") for name in sources]
     return "\n".join([f"const RECALL = {json.dumps(constants)}", *parts])
-
-
-def parse_jsonc(source: str) -> Any:
-    """JSON that may have comments and trailing commas."""
-    string = r'("(?:[^"\\]|\\.)*+")'
-    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
-        source = re.sub(f"{string}|{extra}", lambda match: match[1] or " ", source, flags=re.DOTALL)
-    return json.loads(source)
 
 
 def settings_in(source: str) -> dict[str, Any]:
