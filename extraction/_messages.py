@@ -37,13 +37,15 @@ def ranked(database: sqlite3.Connection, terms: list[str], selection: Selection,
     )
     scores = _spread(dict(rows.fetchall()))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[: max(200, 3 * limit)]
-    hits = [
-        (row, scores[row["number"]] * _substance(row["text"]))
-        for row in _rows(
-            database, selection, "number IN (SELECT value FROM json_each(:numbers))", {"numbers": str(best)}
-        )
-    ]
+    found = numbered(database, best, selection)
+    hits = [(row, scores[row["number"]] * _substance(row["text"])) for row in found]
     return sorted(hits, key=lambda hit: (-round(hit[1], 6), -hit[0]["time"], hit[0]["key"]))[:limit]
+
+
+def numbered(database: sqlite3.Connection, numbers: list[int], selection: Selection) -> list[sqlite3.Row]:
+    """Those of these texts that the selection admits, in no order."""
+    condition = "number IN (SELECT value FROM json_each(:numbers))"
+    return _rows(database, selection, condition, {"numbers": json.dumps(numbers)})
 
 
 def _substance(text: str) -> float:

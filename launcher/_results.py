@@ -4,10 +4,13 @@ import itertools
 import os
 from typing import Any
 
+from recall.core._errors import RecallError
+from recall.core._errors import NotFound
+from recall.vault._selection import Selection
 from recall.core._scope import Scope
 from recall.core._text import count, one_line
-from recall.launcher._render import Result, table
-from recall.retrieval._search import LANES, Request, history_of, search
+from recall.launcher._render import Result, say, table
+from recall.retrieval._search import LANES, Request, check, history_of, search
 from recall.vault._catalog import Catalog
 
 
@@ -18,6 +21,11 @@ def _label(item: dict[str, Any]) -> str:
 def _hit_text(hit: dict[str, Any]) -> str:
     if hit["kind"] == "history":
         head = f"session {hit['session']} ({hit['agent']}, {hit['role']}, {hit['time'][:10]})"
+    elif hit["kind"] == "doc":
+        head = f"{hit['source']} (doc): {hit['title']}".removesuffix(": ")
+    elif hit["status"] == "deprecated":
+        successor = f", replaced by {hit['superseded_by']}" if hit["superseded_by"] else ""
+        head = f"{hit['id']} (retired {hit['type']}: {hit['validity']}{successor}): {hit['title']}"
     else:
         head = f"{hit['id']} ({_label(hit)}, about {hit['tokens']} tokens): {hit['title']}"
     return f"{head}\n  {hit['text']}\n  why: {hit['why']}"
@@ -28,9 +36,37 @@ def _hits_text(hits: list[dict[str, Any]]) -> str:
     return "\n\n".join(f"== {LANES[lane]} ==\n" + "\n".join(map(_hit_text, group)) for lane, group in lanes)
 
 
-def searched(catalog: Catalog, scope: Scope, request: Request, most_characters: int | None = None) -> Result:
+def _mined_docs(scope: Scope) -> str:
+    # This look spares an import where nothing was ever mined.
+    if not os.path.isdir(os.path.join(scope.home.data, "mined")):
+        return ""
+    from recall.vault._mined import fresh_store
+
+    try:
+        return fresh_store(scope)
+    except (RecallError, OSError) as error:
+        say(f"recall: the project's docs are left out. {error}")
+        return ""
+
+
+def _found(catalog: Catalog, scope: Scope, request: Request) -> list[dict[str, Any]]:
+    request = request._replace(docs=_mined_docs(scope))
     with history_of(scope) as history:
-        found = search(catalog, history, request)
+        if request.mode == "words":
+            return search(catalog, history, request)
+        check(catalog, request)
+        from recall.retrieval._embedding import fusion
+
+        return fusion.search(catalog, history, scope, request)
+
+
+def _row_text(hit: dict[str, Any]) -> str:
+    """Tab-separated output has no lanes, and a retired page must not pass for a current one."""
+    return f"[{hit['validity']}] {hit['text']}" if hit.get("status") == "deprecated" else str(hit["text"])
+
+
+def searched(catalog: Catalog, scope: Scope, request: Request, most_characters: int | None = None) -> Result:
+    found = _found(catalog, scope, request)
     hits = list(found)
     while most_characters and len(text := _hits_text(hits)) >= most_characters and hits:
         room = most_characters - 1 - len(text) + len(hits[0]["text"])
@@ -39,31 +75,36 @@ def searched(catalog: Catalog, scope: Scope, request: Request, most_characters: 
         else:
             hits.pop()
     data = {"query": request.query, "results": hits, "left_out": len(found) - len(hits)}
-    rows = [(hit["id"], hit["kind"], hit["text"]) for hit in hits]
+    rows = [(hit["id"], hit["kind"], _row_text(hit)) for hit in hits]
     return Result("search", data, _hits_text(hits) or ("Nothing fits." if found else "Nothing found."), rows)
 
 
-def listed(catalog: Catalog, scope: Scope, *, all_projects: bool, current_only: bool = False) -> Result:
+def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool = False) -> Result:
     pages = [
         page.summary()
-        for page in catalog.pages()
+        for page in sorted(catalog.pages(), key=lambda page: page.status == "deprecated")
         if (all_projects or scope.serves(page.project))
-        and (not current_only or page.status in ("stable", "draft"))
+        and selection.admits(page, catalog.listing.files[page.path][0] / 1e9)
+        and not (selection.current and page.status == "broken")
     ]
-    text = table([(page["id"], _label(page), page["title"]) for page in pages])
-    text = f"{text}\n\n{count(len(pages), 'file')}" if pages else "No pages yet"
+    labels = [f"retired: {page['validity']}" if page["status"] == "deprecated" else _label(page) for page in pages]
+    text = table([(page["id"], label, page["title"]) for page, label in zip(pages, labels, strict=True)])
+    text = f"{text}\n\n{count(len(pages), 'file')}" if pages else "No pages"
     rows = [(page["id"], page["type"], page["status"], page["title"]) for page in pages]
     return Result("list", {"vault": scope.vault, "pages": pages}, f"{text} in {scope.vault}", rows)
 
 
 def shown(catalog: Catalog, name: str, project: str | None) -> Result:
     from recall.vault._reader import read_text
+    from recall.vault._workspace import revision
 
     page = catalog.find(name, project)
+    if project and page.validity == "forgotten":
+        raise NotFound(f"There is no page {name!r}: it was forgotten.")
     source = read_text(os.path.join(catalog.vault, page.path))
     details = {key: getattr(page, key) for key in ("symptoms", "acts", "guard", "body", "problems")}
     warnings = [f"Problem: {problem}\n" for problem in page.problems]
     if page.status in ("draft", "deprecated"):
         warnings.append(f"This page is {page.status}: do not take it as current.\n")
-    heading = f"{page.id} ({page.path})\n{''.join(warnings)}\n"
-    return Result("show", page.summary() | details | {"source": source}, heading + source)
+    heading = f"{page.id} ({page.path}, revision {revision(source)})\n{''.join(warnings)}\n"
+    return Result("show", page.summary() | details | {"source": source, "revision": revision(source)}, heading + source)

@@ -73,7 +73,7 @@ def _run(catalog: Catalog, compiled: Compiled, scope: Scope, case: Case) -> _Out
     pushed = choice_for(compiled, scope, case.prompt, case.source).pushed
     scored = time.perf_counter()
     hits = (
-        search(catalog, None, Request(case.prompt, Filter(scope.project), _DEPTHS[-1]))
+        search(catalog, None, Request(case.prompt, Filter(scope.project), _DEPTHS[-1], current=True))
         if case.prompt.strip()
         else []
     )

@@ -1,6 +1,7 @@
 """Every file of a vault, parsed, in SQLite with a full-text index. A cache: only changed files are read."""
 
 import contextlib
+import itertools
 import json
 import os
 import sqlite3
@@ -25,7 +26,9 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, keys, description, bo
 """
 _FIELDS = ("title", "keys", "description", "body")
 _WEIGHTS = "4.0, 4.0, 3.0, 1.0"
-_VISIBLE = "status IN ('stable', 'draft') AND (:project IS NULL OR project IN ('', :project))"
+_IN_PROJECT = "(:project IS NULL OR project IN ('', :project))"
+_VISIBLE = f"status IN ('stable', 'draft') AND {_IN_PROJECT}"
+_RETIRED = f"status = 'deprecated' AND {_IN_PROJECT}"
 
 Progress = Callable[[int, int], None]
 
@@ -70,17 +73,33 @@ class Catalog:
         query = "SELECT page, body FROM files WHERE instr(page, ?) AND json_extract(page, '$.' || ?) = ? ORDER BY id"
         return [_page(*row) for row in self._database.execute(query, [json.dumps(value), field, value])]
 
-    def search(self, terms: list[str], project: str | None, limit: int) -> list[tuple[Page, float]]:
+    def search(
+        self,
+        terms: list[str],
+        project: str | None,
+        limit: int,
+        *,
+        retired: bool = False,
+        wanted: Callable[[Page], bool] | None = None,
+    ) -> list[tuple[Page, float]]:
+        """The best of the pages in use, or else of the `retired` ones. A negative limit is none."""
         rows = self._database.execute(
             f"SELECT number, -bm25(words, {_WEIGHTS}) AS score FROM words JOIN files ON number = words.rowid "
-            f"WHERE words MATCH :query AND {_VISIBLE} ORDER BY score DESC, id LIMIT :limit",
-            {"query": _fulltext.any_of(terms), "project": project, "limit": limit},
+            f"WHERE words MATCH :query AND {_RETIRED if retired else _VISIBLE} "
+            "ORDER BY score DESC, id LIMIT :limit",
+            {"query": _fulltext.any_of(terms), "project": project, "limit": -1 if wanted else limit},
         )
-        return [(self._whole(number), score) for number, score in rows.fetchall()]
+        found = ((self._whole(number), score) for number, score in rows.fetchall())
+        kept = (item for item in found if not wanted or wanted(item[0]))
+        return list(itertools.islice(kept, limit if limit >= 0 else None))
 
-    def visible(self, project: str | None) -> Iterator[Page]:
-        query = f"SELECT page, body FROM files WHERE {_VISIBLE} ORDER BY id"
-        return (_page(*row) for row in self._database.execute(query, {"project": project}))
+    def visible(
+        self, project: str | None, *, retired: bool = False, ids: list[str] | None = None
+    ) -> Iterator[Page]:
+        among = "" if ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
+        query = f"SELECT page, body FROM files WHERE {_RETIRED if retired else _VISIBLE} {among} ORDER BY id"
+        rows = self._database.execute(query, {"project": project, "ids": json.dumps(ids)})
+        return (_page(*row) for row in rows)
 
     def _whole(self, number: int) -> Page:
         return _page(

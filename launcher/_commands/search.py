@@ -2,15 +2,21 @@ from typing import Annotated
 
 import typer
 
+from recall.core._errors import InvalidInput
 from recall.launcher import _results
 from recall.launcher._commands import _common
 from recall.launcher._commands._common import (
-    AgentOption,
     AllProjectsOption,
+    ClaimKeyOption,
+    CurrentOption,
+    HistoricalOption,
     JsonOption,
     LimitOption,
     MinimalOption,
+    RoleOption,
     SinceOption,
+    UntilOption,
+    ValidityOption,
     VaultOption,
 )
 from recall.launcher._render import emit
@@ -24,16 +30,24 @@ def run(
     literal: Annotated[
         bool, typer.Option("--literal", help="Find this exact substring, in any case.")
     ] = False,
+    hybrid: Annotated[bool, typer.Option("--hybrid", help="Rank by both words and meaning.")] = False,
+    semantic: Annotated[bool, typer.Option("--semantic", help="Rank by meaning alone.")] = False,
     kind: Annotated[
-        _Text, typer.Option(help="page, note, history, prompt, reply, tool, or a page's type.")
+        _Text, typer.Option(help="page, note, doc, history, prompt, reply, tool, or a page's type.")
     ] = None,
-    role: Annotated[_Text, typer.Option(help="In the history: user, assistant or tool.")] = None,
+    role: RoleOption = None,
+    claim_key: ClaimKeyOption = None,
+    validity: ValidityOption = None,
+    current: CurrentOption = False,
+    historical: HistoricalOption = False,
     source: Annotated[
         _Text, typer.Option(help="vault, history, a session's id, or a part of a path.")
     ] = None,
-    agent: AgentOption = None,
+    agent: Annotated[
+        _Text, typer.Option("--agent", metavar="NAME", help="Only this agent's pages and sessions.")
+    ] = None,
     since: SinceOption = None,
-    until: Annotated[_Text, typer.Option(metavar="WHEN", help="Up to and including this date.")] = None,
+    until: UntilOption = None,
     most: Annotated[
         int | None, typer.Option("--max-chars", min=1, help="Drop the last results to fit.")
     ] = None,
@@ -43,11 +57,24 @@ def run(
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
 ) -> None:
-    """Search pages, notes and the history of all your agents."""
+    """Search pages, notes, the project's docs and the history of all your agents."""
+    if literal + hybrid + semantic > 1:
+        raise InvalidInput("--literal, --hybrid and --semantic exclude each other. Give one of them.")
     scope = _common.scope_here(vault)
     where = _common.history_filter(scope, all_projects, agent, since, until)
     request = Request(
-        _common.text_argument(text), where, limit, literal, kind and kind.lower(), role, source or ""
+        _common.text_argument(text),
+        where,
+        limit,
+        literal,
+        kind and kind.lower(),
+        role,
+        source or "",
+        claim_key=claim_key,
+        validity=validity and validity.lower(),
+        current=current,
+        historical=historical,
+        mode="hybrid" if hybrid else "semantic" if semantic else "words",
     )
     with _common.catalog_of(scope) as catalog:
         emit(_results.searched(catalog, scope, request, most), as_json, minimal)

@@ -50,8 +50,8 @@ def test_scope_and_status(user):
     user.page("theirs", project="example.com/acme/api")
     user.page("retired", status="deprecated")
     user.page("draft", status="draft")
-    assert found(user, "kafka") == found(user, "--literal", "kafka") == ["draft"]
-    assert sorted(found(user, "kafka", "--all-projects")) == ["draft", "theirs"]
+    assert found(user, "kafka") == found(user, "--literal", "kafka") == ["draft", "retired"]
+    assert sorted(found(user, "kafka", "--all-projects", "--current")) == ["draft", "theirs"]
     assert user.recall("list", "--minimal").out.count("\n") == 2
 
 
