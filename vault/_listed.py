@@ -1,0 +1,54 @@
+"""Whether `index.md` lists the pages that there are."""
+
+import os
+import re
+
+from recall.core._redact import redact
+from recall.vault import _bundle, _links
+from recall.vault._catalog import Catalog
+from recall.vault._page import Page
+from recall.vault._reader import read_text
+from recall.vault._scan import FOLDERS, SUFFIXES
+
+_ENTRY = re.compile(r"[*+-] +\[(?:\\.|[^\]\\])*\]\([^\s]+\)(?: - .*)?\s*$")
+
+
+def has_index(catalog: Catalog) -> bool:
+    """In a folder of plain notes, a file of that name is somebody's note."""
+    return "index.md" not in catalog.listing.files and os.path.isfile(os.path.join(catalog.vault, "index.md"))
+
+
+def unlisted(catalog: Catalog, index: str) -> list[Page]:
+    """Pages in force that neither this index nor a folder's own one links to."""
+    listed = set(_links.all_targets(index, "index.md"))
+    for path in catalog.listing.files:
+        if path.endswith("/index.md"):
+            try:
+                listed.update(_links.all_targets(read_text(os.path.join(catalog.vault, path)), path))
+            except OSError:
+                continue  # lint reports it
+    pages = (page for page in catalog.pages() if page.is_page and page.status != "deprecated")
+    return [page for page in pages if page.path not in listed]
+
+
+def without_dead_lines(vault: str, index: str) -> tuple[str, list[str]]:
+    """Also returns the missing files. Only a plain entry goes: a sentence with a dead link is a person's."""
+    dead = {}
+    for number, line in _links.prose(index):
+        found = _links.targets(line, "index.md") if _ENTRY.match(line) else []
+        if found and found[0].lower().endswith(SUFFIXES) and not any(_links.exists(vault, t) for t in found):
+            dead[number] = found[0]
+    kept = (line for number, line in enumerate(index.split("\n"), 1) if number not in dead)
+    return "\n".join(kept), list(dead.values())
+
+
+def with_pages(index: str, pages: list[Page]) -> str:
+    lines: dict[str, list[str]] = {}
+    for page in pages:
+        top = page.path.partition("/")[0]
+        heading = top if top in FOLDERS.values() else FOLDERS.get(page.type, "notes")
+        line = _bundle.index_line(redact(page.title), page.path, redact(page.description))
+        lines.setdefault(heading, []).append(line)
+    for heading, group in lines.items():
+        index = _bundle.with_index_line(index, heading, "\n".join(group))
+    return index
