@@ -1,25 +1,31 @@
 """Recall of the real search on LoCoMo: one store for each conversation. Exits 1 on a missed target.
 
 Each conversation is written as Claude Code transcripts and indexed by `recall index`. The first three are the
-ones that the ranking was tuned on.
+ones that the ranking was tuned on. --hybrid needs the `embed` extra, and downloads its model unless that is
+in the Hugging Face cache.
 """
 
 import argparse
 import json
+import os
 import re
 import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from benchmarks.bench import RECALL, bench
+from recall.core import _config
 from recall.core._paths import Home
+from recall.core._scope import Scope
 from recall.extraction import _store
 from recall.extraction._filters import Filter
 from recall.retrieval._search import Request, search
 from recall.vault._catalog import open_catalog
 
 TARGETS = {5: 0.68, 10: 0.77}
+HYBRID_TARGETS = {5: 0.72, 10: 0.77}
 TUNED_ON = 3
+FOR_DOWNLOADS = ("HF_HUB_", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
 
 
 def write_transcripts(folder, conversation, *, with_names):
@@ -40,16 +46,37 @@ def write_transcripts(folder, conversation, *, with_names):
         (folder / f"{name}.jsonl").write_text("\n".join(lines) + "\n", "utf-8")
 
 
-def ranks(home, folder, sample):
+def by_meaning(catalog, history, home, request):
+    from recall.retrieval._embedding import fusion
+
+    scope = Scope(home, catalog.vault, "", "", _config.load(home, ""))
+    return fusion.search(catalog, history, scope, request._replace(mode="hybrid"))
+
+
+def ranks(home, folder, sample, *, hybrid):
     """For each question outside category 5, the rank of its first evidence turn, or 0."""
     with open_catalog(home, str(folder)) as catalog, _store.reading(home) as history:
         for item in sample["qa"]:
             if item["category"] != 5:
-                hits = search(catalog, history, Request(item["question"], Filter(), max(TARGETS)))
+                request = Request(item["question"], Filter(), max(TARGETS))
+                hits = (
+                    by_meaning(catalog, history, home, request)
+                    if hybrid
+                    else search(catalog, history, request)
+                )
                 yield next((n for n, hit in enumerate(hits, 1) if hit["message_id"] in item["evidence"]), 0)
 
 
-def measure(samples, *, with_names):
+def embed(user, vault):
+    """Every throwaway user shares this process's model cache."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    user.env |= {name: value for name, value in os.environ.items() if name.startswith(FOR_DOWNLOADS)}
+    user.env["HF_HUB_CACHE"] = HF_HUB_CACHE
+    user.run(RECALL, "embed", "index", "--vault", vault)
+
+
+def measure(samples, *, with_names, hybrid=False):
     found = []
     for sample in samples:
         with bench() as user:
@@ -58,28 +85,33 @@ def measure(samples, *, with_names):
                 folder := user.root / "transcripts", sample["conversation"], with_names=with_names
             )
             user.run(RECALL, "index", folder, "--agent", "claude")
-            found.append(list(ranks(Home.under(user.env["RECALL_HOME"]), folder, sample)))
+            if hybrid:
+                embed(user, folder)
+            found.append(list(ranks(Home.under(user.env["RECALL_HOME"]), folder, sample, hybrid=hybrid)))
     return found
 
 
-def show(label, groups):
+def show(label, groups, targets=TARGETS):
     found = [rank for group in groups for rank in group]
     shares = {depth: sum(0 < rank <= depth for rank in found) / len(found) for depth in TARGETS}
     print(
         f"{label:34} {len(found):5} questions",
         *(f" R@{depth} {share:.3f}" for depth, share in shares.items()),
     )
-    return all(shares[depth] >= least for depth, least in TARGETS.items())
+    return all(shares[depth] >= least for depth, least in targets.items())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="locomo10.json")
-    samples = json.loads(parser.parse_args().data.read_bytes())
-    found = measure(samples, with_names=True)
-    is_met = show("all conversations", found)
+    parser.add_argument("--hybrid", action="store_true", help="measure `search --hybrid`")
+    options = parser.parse_args()
+    samples = json.loads(options.data.read_bytes())
+    found = measure(samples, with_names=True, hybrid=options.hybrid)
+    is_met = show("all conversations", found, HYBRID_TARGETS if options.hybrid else TARGETS)
     show("those not tuned on", found[TUNED_ON:])
-    show("all, without the speakers' names", measure(samples, with_names=False))
+    if not options.hybrid:
+        show("all, without the speakers' names", measure(samples, with_names=False))
     sys.exit(not is_met)
 
 

@@ -55,6 +55,9 @@ def unload(database: sqlite3.Connection, name: str) -> None:
     )
     for table in ("items", "texts", "files", "fixes"):
         database.execute(f"DELETE FROM {table} WHERE number BETWEEN ? AND ?", span(part))
+    # Only `recall embed index` makes this table.
+    if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchone():
+        database.execute("DELETE FROM vectors WHERE number BETWEEN ? AND ?", span(part))
     for table in ("echoes", "parts"):
         database.execute(f"DELETE FROM {table} WHERE part = ?", [part])
     _copies.settle(database, others)
