@@ -3,6 +3,7 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from recall.core._fulltext import query_terms
 from recall.core._stem import stem
@@ -36,13 +37,15 @@ def twins(pages: list[Page]) -> Iterator[tuple[Page, Page]]:
 
 
 def _close(pages: list[Page], words: list[set[str]]) -> dict[int, int]:
-    """Sets this alike share two thirds of their words, so also one among the rarest third of each."""
+    """Sets this alike share two thirds of their words, so two among each one's rarest third and a bit."""
     uses = Counter(word for group in words for word in group)
     holders: defaultdict[str, list[int]] = defaultdict(list)
     found = {}
     for at, mine in enumerate(words):
-        rarest = sorted(mine, key=lambda word: (uses[word], word))[: len(mine) // 3 + 1]
-        for other in sorted({other for word in rarest for other in holders[word][-_MOST_PER_WORD:]}):
+        rarest = sorted(mine, key=lambda word: (uses[word], word))[: len(mine) // 3 + 2]
+        shared = Counter(chain.from_iterable(holders[word][-_MOST_PER_WORD:] for word in rarest))
+        needed = min(2, len(mine))
+        for other in sorted([other for other, number in shared.items() if number >= needed]):
             theirs = words[other]
             if 2 * len(mine & theirs) / (len(mine) + len(theirs)) >= _SAME and _meet(pages[at], pages[other]):
                 found[at] = other
