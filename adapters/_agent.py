@@ -17,7 +17,7 @@ from recall.skills._texts import text
 
 _Value = TypeVar("_Value")
 
-READING_TOOLS = ("search", "read", "history")  # the only MCP tools that are pre-approved
+READING_TOOLS = ("search", "read", "history", "wake", "check")  # the only MCP tools that are pre-approved
 HOOK_TIMEOUT_SECONDS = 5
 
 

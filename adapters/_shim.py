@@ -25,6 +25,7 @@ def read(payload: Payload, *path_keys: str) -> Event | None:
     event = Event(
         payload["event"], text_in(payload, "session"), text_in(payload, "cwd"), text_in(payload, "text")
     )
+    event.can_push = event.kind != _events.SESSION_START
     event.can_ask = lambda: payload.get("canAsk") is True
     event.paths = _events.paths_in(payload.get("args"), *path_keys)
     if payload.get("tool") == "bash":

@@ -18,6 +18,7 @@ class Home:
         self.arming = os.path.join(data, "guards.json")
         self.history = os.path.join(data, "history")
         self.history_index = os.path.join(cache, "history.db")
+        self.mined = os.path.join(data, "mined")
         self.hook_log = os.path.join(state, "logs", "hooks.jsonl")
         self.sessions = os.path.join(state, "sessions")
         self.launches = os.path.join(state, "launches")

@@ -17,6 +17,8 @@ from recall.launcher._render import emit_error
 _PANELS = {
     "Agents": ("wrap", "unwrap", "status", "mcp"),
     "Memory": ("search", "list", "show", "add", "match", "eval", "guard"),
+    "Writing": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "review"),
+    "Upkeep": ("check", "wake", "mine", "embed", "lint", "backup", "repair"),
     "History": ("index", "sessions", "fix", "blame", "metrics"),
     "Set-up": ("demo", "init", "config", "doctor"),
 }

@@ -51,12 +51,12 @@ def overview(scope: Scope) -> list[_Rule]:
     return guards + [rule | unarmed for rule in proposed.values()]
 
 
-def find(rules: list[_Rule], name: str, noun: str) -> _Rule:
+def find(rules: list[_Rule], name: str, noun: str, listing: str = "recall guard list") -> _Rule:
     found = [rule for rule in rules if rule["id"] == name] or [
         r for r in rules if name and r["id"].startswith(name)
     ]
     if not found:
-        raise NotFound(f"There is no {noun} {name!r}. See `recall guard list`.")
+        raise NotFound(f"There is no {noun} {name!r}. See `{listing}`.")
     if len(found) > 1:
         raise InvalidInput(
             f"{name!r} could be {', '.join(rule['id'] for rule in found)}. Give more of the id."

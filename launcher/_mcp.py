@@ -21,10 +21,13 @@ from recall.core._version import VERSION
 from recall.extraction._filters import Filter
 from recall.launcher import _history, _results
 from recall.launcher._launches import call_hook
+from recall.launcher._mcp_writing import offer_writing
 from recall.launcher._render import Result, as_text
+from recall.retrieval import _check, _wake
 from recall.retrieval._search import Request
 from recall.skills._texts import text
 from recall.vault._catalog import Catalog, open_catalog
+from recall.vault._selection import Selection
 
 _MOST_CHARACTERS = 40_000
 _MOST_FOUND = 8000
@@ -87,7 +90,8 @@ def _part(content: str, start: int) -> str:
     )
 
 
-def build(scope: Scope, hook_command: list[str] | None = None) -> MCPServer:
+def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "") -> MCPServer:
+    """`writer` is the author of what the writing tools record. Without one they are not offered."""
     server = _Server(
         "recall", instructions=text("server-instructions.md"), version=VERSION, log_level="ERROR"
     )
@@ -147,12 +151,34 @@ def build(scope: Scope, hook_command: list[str] | None = None) -> MCPServer:
         """Read one page or note in full."""
         return _part(answer(lambda catalog: _results.shown(catalog, id, scope.project)), start)
 
+    @server.tool(annotations=reading, structured_output=False)
+    async def wake(max_chars: Annotated[int, Field(ge=100, le=_MOST_FOUND)] = 1600) -> str:
+        """A brief of the current decisions, the latest handoff and the key docs."""
+        return answer(
+            lambda catalog: Result(
+                "wake", None, _wake.wake(catalog, scope, max_chars)[0] or "Nothing is recorded."
+            )
+        )
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def check(
+        plan: Annotated[str, Field(description="What you are about to do.")] = "",
+        claim_key: str | None = None,
+    ) -> str:
+        """See whether a plan runs against a decision of the user's, and why."""
+        return answer(
+            lambda catalog: Result(
+                "check", None, _check.as_text(_check.check(catalog, scope, plan, claim_key))
+            )
+        )
+
+    if writer:
+        offer_writing(server, scope, writer)
+
     @server.resource("recall://index", mime_type="text/plain")
     async def index() -> str:
         """The id and title of each current page and note."""
-        return answer(
-            lambda c: _results.listed(c, scope, all_projects=False, current_only=True), ResourceError
-        )
+        return answer(lambda c: _results.listed(c, scope, Selection(current=True)), ResourceError)
 
     @server.resource("recall://page/{+id}", mime_type="text/markdown")
     async def page(id: str) -> str:

@@ -4,14 +4,13 @@ import itertools
 import os
 from typing import Any
 
-from recall.core._errors import RecallError
-from recall.core._errors import NotFound
-from recall.vault._selection import Selection
+from recall.core._errors import NotFound, RecallError
 from recall.core._scope import Scope
 from recall.core._text import count, one_line
 from recall.launcher._render import Result, say, table
 from recall.retrieval._search import LANES, Request, check, history_of, search
 from recall.vault._catalog import Catalog
+from recall.vault._selection import Selection
 
 
 def _label(item: dict[str, Any]) -> str:
@@ -87,7 +86,9 @@ def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects
         and selection.admits(page, catalog.listing.files[page.path][0] / 1e9)
         and not (selection.current and page.status == "broken")
     ]
-    labels = [f"retired: {page['validity']}" if page["status"] == "deprecated" else _label(page) for page in pages]
+    labels = [
+        f"retired: {page['validity']}" if page["status"] == "deprecated" else _label(page) for page in pages
+    ]
     text = table([(page["id"], label, page["title"]) for page, label in zip(pages, labels, strict=True)])
     text = f"{text}\n\n{count(len(pages), 'file')}" if pages else "No pages"
     rows = [(page["id"], page["type"], page["status"], page["title"]) for page in pages]
@@ -107,4 +108,6 @@ def shown(catalog: Catalog, name: str, project: str | None) -> Result:
     if page.status in ("draft", "deprecated"):
         warnings.append(f"This page is {page.status}: do not take it as current.\n")
     heading = f"{page.id} ({page.path}, revision {revision(source)})\n{''.join(warnings)}\n"
-    return Result("show", page.summary() | details | {"source": source, "revision": revision(source)}, heading + source)
+    return Result(
+        "show", page.summary() | details | {"source": source, "revision": revision(source)}, heading + source
+    )

@@ -20,8 +20,8 @@ def choice_for(compiled: Compiled, scope: Scope, text: str, source: str) -> _pus
     if source == "command":
         candidates = _push.by_action(compiled, scope, subjects(text, [], scope.root, scope.root), [])
     else:
-        candidates = _push.by_text(compiled, scope, text, is_output=source == "output")
-    return _push.choose(scope, candidates, [])
+        candidates = _push.for_text(compiled, scope, text, is_output=source == "output")
+    return _push.choose(scope, _push.flag(compiled, scope, candidates), [])
 
 
 def explain(catalog: Catalog, scope: Scope, text: str, source: str) -> list[dict[str, Any]]:

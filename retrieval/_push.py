@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from recall.core._scope import Scope
-from recall.core._text import one_line
+from recall.core._stem import stem
+from recall.core._text import ends_of, one_line
+from recall.core._words import words
 from recall.retrieval import _wording
 from recall.vault._compiled import Compiled
 from recall.vault._scorer import rank
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_CANDIDATES = 60
+_MOST_REQUEST = 4000
 _NEAR = 0.6
 _OUTDATED = "the page has changed since it was compiled"
 _SEEN = "already pushed in this session"
@@ -34,6 +37,44 @@ class Candidate:
 def by_text(compiled: Compiled, scope: Scope, text: str, *, is_output: bool = False) -> list[Candidate]:
     matches = rank(compiled, scope, text, is_output=is_output)[:_MOST_CANDIDATES] if text else []
     return [Candidate(compiled, match.number, match.score, match.words, match.why_not) for match in matches]
+
+
+def by_stance(compiled: Compiled, scope: Scope, request: str) -> list[Candidate]:
+    """The decisions that a request runs against."""
+    if not compiled.get("#has stances"):
+        return []
+    from recall.vault._stance import runs_against
+
+    request = ends_of(request, _MOST_REQUEST)
+    entries = (entry for word in set(words(request)) for entry in compiled.get(f"#stance {stem(word)}") or ())
+    named = {number: positions for number, project, positions in entries if scope.serves(project)}
+    against = ((number, runs_against(request, named[number])) for number in sorted(named)[:_MOST_CANDIDATES])
+    return [
+        Candidate(compiled, number, 1.0, [f"runs against: {what}"], "") for number, what in against if what
+    ]
+
+
+def flag(compiled: Compiled, scope: Scope, candidates: list[Candidate]) -> list[Candidate]:
+    """Hold back the pages whose conditions have broken. They wait in review."""
+
+    def claim_status(key: str) -> str:
+        known = sorted(
+            claim for claim in compiled.get(f"#claim {key.lower()}") or () if scope.serves(claim[1])
+        )
+        return "current" if any(claim[2] == "current" for claim in known) else known[-1][2] if known else ""
+
+    for candidate in candidates:
+        if candidate.page["conditions"] and not candidate.why_not:
+            from recall.vault._conditions import broken
+
+            if reasons := broken(candidate.page["conditions"], scope.root, claim_status):
+                candidate.why_not = f"flagged: {reasons[0]}"
+    return candidates
+
+
+def for_text(compiled: Compiled, scope: Scope, text: str, *, is_output: bool) -> list[Candidate]:
+    against = [] if is_output else by_stance(compiled, scope, text)
+    return against + by_text(compiled, scope, text, is_output=is_output)
 
 
 def by_action(compiled: Compiled, scope: Scope, subjects: list[str], faults: list[str]) -> list[Candidate]:

@@ -25,6 +25,7 @@ class Session:
         self.pushed: list[str] = []
         self.asked: dict[str, str] = {}  # the guard's id, by a hash of the action
         self.transcript_size = 0
+        self.wake = ""  # then "due" or "given"
 
     def exists(self) -> bool:
         return os.path.exists(self._lock.path)
@@ -35,6 +36,7 @@ class Session:
             state: dict[str, Any] = _json.loads(self._stored or b"{}")
             self.pushed, self.asked = list(state.get("pushed", [])), dict(state.get("asked", {}))
             self.transcript_size = int(state.get("transcript_size", 0))
+            self.wake = str(state.get("wake", ""))
         except (OSError, StorageFailed) as error:
             self._faults.append(f"The session's state cannot be read: {error}")
         except (ValueError, TypeError, AttributeError):
@@ -44,7 +46,12 @@ class Session:
     def __exit__(self, *_: object) -> None:
         if self._stored is None:
             return
-        state = {"pushed": self.pushed, "asked": self.asked, "transcript_size": self.transcript_size}
+        state: dict[str, Any] = {
+            "pushed": self.pushed,
+            "asked": self.asked,
+            "transcript_size": self.transcript_size,
+        }
+        state["wake"] = self.wake
         try:
             if (data := _json.dumps(state).encode()) != self._stored:
                 os.lseek(self._lock.descriptor, 0, os.SEEK_SET)

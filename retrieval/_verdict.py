@@ -51,10 +51,10 @@ class _Turn:
             )
         if event.kind == _events.BEFORE_TOOL and (objection := self.guard()):
             return objection
+        if event.kind == _events.SESSION_START:
+            return self.wake() if self.scope.settings["push.enabled"] else Verdict()
         if not event.can_push or event.kind == _events.ANSWER:
             return Verdict()
-        if event.kind == _events.SESSION_START and self.scope.settings["push.enabled"]:
-            self.compiled(thorough=True)
         return self.push() if event.text or self.subjects else Verdict()
 
     def record_text(self) -> None:
@@ -107,8 +107,31 @@ class _Turn:
         patience = self.wait_until - time.monotonic()
         return _compiled.load(self.scope.home, self.scope.vault, patience, self.faults, thorough=thorough)
 
+    def wake(self) -> Verdict:
+        """The brief, once a session. Where the start can carry no context, it waits for the first prompt."""
+        if not _past.may_have_brief(self.compiled(thorough=True), self.scope):
+            return Verdict()
+        with self.session as session:
+            is_new, session.wake = (
+                not session.wake,
+                session.wake or ("given" if self.event.can_push else "due"),
+            )
+        brief = self.brief() if is_new and self.event.can_push else None
+        return self.verdict(_push.Choice([]), brief)
+
+    def brief(self) -> _past.Evidence | None:
+        return _past.brief(self.scope, self.wait_until - time.monotonic(), self.faults)
+
+    def waiting_brief(self) -> _past.Evidence | None:
+        if self.event.kind != _events.PROMPT or not self.session.exists():
+            return None
+        with self.session as session:
+            is_due, session.wake = session.wake == "due", session.wake and "given"
+        return self.brief() if is_due else None
+
     def push(self) -> Verdict:
         candidates, past = self.pages(), _past.for_event(self.event, self.scope, self.faults)
+        past = past or self.waiting_brief()
         if past is None and all(candidate.why_not for candidate in candidates):
             choice = _push.choose(self.scope, candidates, [])
         else:
@@ -143,7 +166,8 @@ class _Turn:
     def candidates(self, compiled: _compiled.Compiled) -> list[_push.Candidate]:
         found = _push.by_action(compiled, self.scope, self.subjects, self.faults)
         is_output = self.event.kind != _events.PROMPT
-        return found + _push.by_text(compiled, self.scope, self.event.text, is_output=is_output)
+        found += _push.for_text(compiled, self.scope, self.event.text, is_output=is_output)
+        return _push.flag(compiled, self.scope, found)
 
     def rebuilt(self) -> _compiled.Compiled:
         return _compiled.rebuild(

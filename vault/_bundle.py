@@ -58,6 +58,17 @@ def with_index_line(index: str, folder: str, line: str) -> str:
     return f"{index[: heading.end()]}{line}\n{index[heading.end() :]}"
 
 
+def without_links_to(text: str, path: str) -> str:
+    """A text without the bullets that link to a page."""
+    links = (f"]({quote(path)})", f"](/{quote(path)})")
+    if not any(link in text for link in links):
+        return text
+    lines = text.splitlines(keepends=True)
+    return "".join(
+        line for line in lines if not (line.startswith(("* ", "- ")) and any(k in line for k in links))
+    )
+
+
 def with_log_line(log: str, day: str, line: str) -> str:
     """Add a bullet under the day's heading, newest first."""
     newest = re.search(r"^## (\d{4}-\d\d-\d\d)[ \t]*\n+", log, re.MULTILINE)

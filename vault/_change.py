@@ -21,7 +21,7 @@ class Change:
         self._vault = vault
         self._intent = intent
         self._before: dict[str, bytes | None] = {}
-        self._after: dict[str, str] = {}
+        self._after: dict[str, str | None] = {}
 
     def read(self, path: str) -> str | None:
         """The file as it will be once this change is made."""
@@ -32,16 +32,27 @@ class Change:
         data = self._before[path]
         return None if data is None else _text.decode(data)
 
-    def write(self, path: str, text: str) -> None:
+    def write(self, path: str, text: str | None) -> None:
+        """None deletes the file."""
         self.read(path)
         self._after[path] = text
+
+    @contextlib.contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Take back the block's writes if it raises."""
+        saved = dict(self._after)
+        try:
+            yield
+        except BaseException:
+            self._after = saved
+            raise
 
     def diff(self) -> str:
         lines: list[str] = []
         for path, text in self._after.items():
             old = _text.decode(self._before[path] or b"")
             lines += difflib.unified_diff(
-                old.splitlines(True), text.splitlines(True), f"a/{path}", f"b/{path}"
+                old.splitlines(True), (text or "").splitlines(True), f"a/{path}", f"b/{path}"
             )
         return "".join(lines)
 
@@ -54,7 +65,7 @@ class Change:
                     f"{path} changed while recall was working. Nothing was written; try again."
                 )
             ending = "\r\n" if before and b"\r\n" in before else "\n"
-            files[path] = {"before": _fingerprint(before), "text": text.replace("\n", ending)}
+            files[path] = {"before": _fingerprint(before), "text": text and text.replace("\n", ending)}
         if files:
             _files.write_record(self._intent, _FORMAT, {"files": files})
             self.finish()
@@ -64,7 +75,11 @@ class Change:
             target = os.path.realpath(os.path.join(self._vault, path))
             _files.remove(_files.scratch_name(target, _TAG))
             # A file that differs has been written already, or has been edited since and is the person's.
-            if _fingerprint(_files.read_bytes(target)) == entry["before"]:
+            if _fingerprint(_files.read_bytes(target)) != entry["before"]:
+                continue
+            if entry["text"] is None:
+                _files.remove(os.path.join(self._vault, path))  # of a symlink, only the link
+            else:
                 os.makedirs(os.path.dirname(target), exist_ok=True)
                 _files.write_atomic(target, entry["text"].encode(), mode=0o666, tag=_TAG)
         _files.remove(self._intent)

@@ -13,6 +13,7 @@ from recall.vault._compiled import Compiled, code_stamp, compiled_path, watch_li
 from recall.vault._features import build_index
 from recall.vault._page import Page
 from recall.vault._pattern_check import needle
+from recall.vault._stance import position
 
 # Checking a file costs the hook about 2 µs. The margin over 1,000 pages leaves room for notes and folders.
 _MOST_WATCHED = 1500
@@ -31,14 +32,42 @@ def compile_vault(catalog: Catalog) -> bytes:
             "title": one_line(page.title, 200),
             "conclusion": one_line(page.description, _MOST_CONCLUSION),
             "tokens": page.tokens,
+            "conditions": page.conditions,
         }
     items["#code"] = code_stamp()
+    items["#has brief"] = any(page.type in ("decision", "handoff") for page, _ in pushable)
+    items |= _claims([page for page, _ in everything])
+    items |= _stances([page for page, _ in pushable])
     apart["#acts"] = [
         (needle(pattern), pattern, number, page.project)
         for number, (page, _) in enumerate(pushable)
         for pattern in page.acts
     ]
     return _shelf.pack(items, apart | _watch_lists(catalog, [page for page, _ in everything]))
+
+
+def _claims(pages: list[Page]) -> dict[str, Any]:
+    claims: dict[str, Any] = {}
+    for page in pages:
+        if page.claim_key and page.status != "draft":
+            claims.setdefault(f"#claim {page.claim_key}", []).append(
+                (page.written, page.project, page.validity)
+            )
+    return claims
+
+
+def _stances(pages: list[Page]) -> dict[str, Any]:
+    """Decisions under each word of what they are for or against, so that the hook weighs only those named."""
+    stances: dict[str, Any] = {}
+    for number, page in enumerate(pages):
+        positions = (
+            position(page.stance, page.subject, page.description)
+            if page.type == "decision" or page.stance
+            else []
+        )
+        for term in {term for terms, _ in positions for term in terms}:
+            stances.setdefault(f"#stance {term}", []).append((number, page.project, positions))
+    return stances | {"#has stances": bool(stances)}
 
 
 def compile_in_memory(catalog: Catalog) -> Compiled:

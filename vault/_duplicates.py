@@ -13,6 +13,7 @@ class Duplicates:
     def __init__(self, catalog: Catalog, project: str) -> None:
         self._catalog = catalog
         self._project = project
+        self.retired: set[str] = set()  # since the catalog was read
         self._pending: list[tuple[Page, tuple[set[str], ...]]] = []
 
     def remember(self, page: Page) -> None:
@@ -22,8 +23,11 @@ class Duplicates:
     def twin_of(self, page: Page) -> Page | None:
         terms = query_terms(" ".join([page.title, page.description, *page.symptoms]))
         hits = self._catalog.search(terms, self._project, _CANDIDATES) if terms else []
+        stored = [hit for hit, _ in hits if hit.is_page and hit.status != "deprecated"]
         mine = _facets(page)
-        for other, theirs in [*((hit, _facets(hit)) for hit, _ in hits if hit.is_page), *self._pending]:
+        for other, theirs in [*((hit, _facets(hit)) for hit in stored), *self._pending]:
+            if other.id in self.retired:
+                continue
             # Cases and handoffs record occurrences, so they may resemble the lesson and each other.
             if "case" in (page.type, other.type) or "handoff" in (page.type, other.type):
                 if (page.type, page.title, page.description) == (other.type, other.title, other.description):

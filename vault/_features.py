@@ -51,7 +51,8 @@ def _terms(text: str) -> list[str]:
 
 def features(page: Page) -> dict[str, Any]:
     """Stored in the catalog, so that only a changed page is analysed again."""
-    keys = " ".join([*page.symptoms, *page.tags])
+    # A page with no symptoms, such as a remembered line, has only its own words for keys.
+    keys = " ".join([*(page.symptoms or [page.description]), *page.tags])
     fields = {_TITLE: page.title, _CONCLUSION: page.description, _KEY: keys}
     weights = {term: weight for weight, text in fields.items() for term in _terms(text)}
     body = Counter(term for term in _terms(page.body[:_MOST_BODY]) if term not in weights)
@@ -61,12 +62,20 @@ def features(page: Page) -> dict[str, Any]:
         families |= _language()["families"].get(term, 0)
     return {
         "weights": weights | dict.fromkeys(telling, _BODY),
-        # A page with no symptoms is known by its title.
-        "phrases": [phrase for text in page.symptoms or [page.title] if (phrase := _phrase(text))],
+        "phrases": _phrases(page),
+        # A page with no symptoms states a fact, which a task or a question needs as much as a fault does.
+        "is_fact": not page.symptoms,
         "families": families,
         "is_decision": "decision" in (page.type, *map(str.lower, page.tags)),
         "spellings": _typos.spellings(pieces(f"{keys} {page.title}")),
     }
+
+
+def _phrases(page: Page) -> list[tuple[float, dict[str, float]]]:
+    if page.symptoms:
+        return list(filter(None, map(_phrase, page.symptoms)))
+    # A title is a whole sentence, so less of it can be expected in a prompt than of a symptom.
+    return [(1.5 * worth, shares) for worth, shares in filter(None, [_phrase(page.title)])]
 
 
 def _phrase(text: str) -> tuple[float, dict[str, float]] | None:

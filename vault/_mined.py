@@ -50,7 +50,7 @@ def store_path(scope: Scope) -> str:
 
 
 def _record_path(scope: Scope) -> str:
-    return os.path.join(scope.home.data, "mined", short_hash(scope.project) + ".json")
+    return os.path.join(scope.home.mined, short_hash(scope.project) + ".json")
 
 
 def recorded(scope: Scope) -> Sources | None:

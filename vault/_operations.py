@@ -5,9 +5,18 @@ No field reaches `verified`, `stale_after`, `superseded_by` or arming: those are
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    model_validator,
+)
 
 from recall.core._text import one_line
+from recall.core._times import seconds
 from recall.vault._pattern_check import fault
 
 MOST_CONCEPT_LINES = 60
@@ -29,6 +38,9 @@ def _filled(text: str) -> str:
 _AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Line = Annotated[str, Field(max_length=600), AfterValidator(_filled)]
 _Lines = Annotated[list[_Line], Field(max_length=50), _AS_LIST]
+_Key = Annotated[_Line, AfterValidator(str.lower)]
+_Body = Annotated[str, Field(max_length=1_000_000)]
+Stance = Literal["prefers", "requires", "allows", "rejects", "avoids"]
 _Pattern = Annotated[str, AfterValidator(_sound)]
 
 
@@ -45,7 +57,25 @@ class Guard(_Model):
     examples: _Lines = Field([], description="Commands or paths on which it must fire.")
 
 
-class Add(_Model):
+class _Claim(_Model):
+    stance: Stance | None = Field(None, description="Of a decision: how it stands to its subject.")
+    subject: _Line | None = Field(None, description="What the stance is about, such as `redis`.")
+    holds_while: _Lines = Field(
+        [], description="Conditions, such as `package node <22` or `file x.lock unchanged`."
+    )
+    recheck: _Lines = Field([], description="Questions for a person to answer before this is relied on.")
+    valid_until: _Line | None = Field(None, description="A date after which it needs a second look.")
+
+    @model_validator(mode="after")
+    def _sensible(self) -> Self:
+        if self.stance and not self.subject:
+            raise ValueError("a `stance` needs a `subject`")
+        if self.valid_until and not seconds(self.valid_until):
+            raise ValueError("`valid_until` should be a date, such as 2027-03-01")
+        return self
+
+
+class Add(_Claim):
     """Make a new page. Search first: a near-duplicate of an existing page is refused."""
 
     op: Literal["add"]
@@ -74,6 +104,9 @@ class Add(_Model):
     status: Literal["draft", "stable"] = Field(
         "stable", description="A draft is searchable but never pushed."
     )
+    claim_key: _Key | None = Field(None, description="What a decision settles. It supersedes the one before.")
+    role: _Key | None = Field(None, description="A label to filter by.")
+    agent: _Key | None = Field(None, description="The agent that this was learned in.")
     closest: _Line | None = Field(
         None, description="The id of the closest existing page. Null only when no page is related."
     )
@@ -85,18 +118,93 @@ class Add(_Model):
             raise ValueError("say in `difference` how the page differs from `closest`")
         if self.type == "concept" and not self.symptoms:
             raise ValueError("a concept needs `symptoms`, in the words of the problem")
-        if self.type == "concept" and len(self.body.strip().splitlines()) > MOST_CONCEPT_LINES:
-            raise ValueError(
-                f"a concept's body has at most {MOST_CONCEPT_LINES} lines; "
-                "put the detail in a case page and name that in `evidence`"
-            )
         return self
+
+
+class _OnPage(_Model):
+    id: _Line = Field(description="The page's id.")
+    revision: str | None = Field(
+        None, description="As given when the page was read. Refused if it has changed."
+    )
+
+
+class Update(_OnPage):
+    """Agree with a page: add evidence, symptoms or tags. It has no field for prose."""
+
+    op: Literal["update"]
+    evidence: _Lines = []
+    symptoms: _Lines = []
+    tags: _Lines = []
+
+
+class Rewrite(_OnPage):
+    """Explain the same conclusion better. To change the conclusion, refute it."""
+
+    op: Literal["rewrite"]
+    description: str = Field(description="The current conclusion, word for word.")
+    title: _Line | None = None
+    body: _Body = Field(description="Replaces the text. Evidence and Revisions are kept.")
+    symptoms: _Lines | None = Field(None, description="Replaces the symptoms, if given.")
+    reason: _Line | None = None
+
+
+class Refute(_OnPage, _Claim):
+    """Overturn a page. A successor inherits its symptoms, tags and claim key, and arrives in its place."""
+
+    op: Literal["refute"]
+    overturns: str = Field(description="A quote of what is wrong, from the page's conclusion or text.")
+    reason: _Line
+    title: _Line
+    description: _Line = Field(description="The new conclusion.")
+    body: _Body = ""
+    symptoms: _Lines = []
+    evidence: _Lines = []
+
+
+class Merge(_OnPage):
+    """Join duplicates into the page `id`, which gains their symptoms, tags and evidence."""
+
+    op: Literal["merge"]
+    duplicates: _Lines = Field(min_length=1)
+    reason: _Line
+
+
+# The rest are made by recall's own commands, and are not in the contract.
+
+
+class Remember(Add):
+    """Like add, except that repeating it changes nothing and that close pages are no obstacle."""
+
+    op: Literal["remember"]  # type: ignore[assignment]
+
+
+class Mark(_OnPage):
+    op: Literal["mark"]
+    validity: Literal["current", "superseded", "rejected", "stale", "historical"] | None = None
+    stance: Stance | None = None
+    subject: _Line | None = None
+
+
+class Shelve(_OnPage):
+    op: Literal["forget", "restore", "destroy"]
+
+
+class Accept(_OnPage):
+    op: Literal["accept"]
+    everywhere: bool = False
+    broken: list[str] = []  # conditions that the person waives
+
+
+_Offered = Annotated[Add | Update | Rewrite | Refute | Merge, Field(discriminator="op")]
+Operation = Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Accept
+OFFERED: TypeAdapter[Operation] = TypeAdapter(_Offered)
+ANY: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="op")])
 
 
 class Envelope(_Model):
     """Operations are applied in order. One that is refused does not stop the others."""
 
-    operations: list[Add] = Field(max_length=MOST_OPERATIONS)
+    operations: list[_Offered] = Field(max_length=MOST_OPERATIONS)
 
 
 def contract() -> dict[str, Any]:

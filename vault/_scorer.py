@@ -158,21 +158,22 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     ]
     terms = {term for word in window for term in query.terms[word]}
     shared = query.families & page["families"]
-    is_request = query.opens_with_request and not is_decision
+    is_about_fault = not (is_decision or page["is_fact"])
+    is_request = query.opens_with_request and is_about_fault
     signals = {
         "base": 1.0,
         "words": sqrt(sum(mass.values())),
         "symptoms": sqrt(sum(covers)),
         "length": log(3 + sum(map(rarity, terms))),
         # Each window is another chance of a match by accident, but a whole symptom is no accident.
-        "long text": min(log(len(query.windows)), 1.1) * (1 - max(covers, default=0)),
+        "long text": min(log(len(query.windows)), 1.1) * max(0, 1 - max(covers, default=0)),
         "same technology": bool(shared),
         "other technology": bool(query.families and page["families"] and not shared),
         "other error": any(len(t) > 9 and t.endswith(("error", "exception")) for t in terms - weights.keys()),
         "addresses the agent": query.addresses_agent,
         "request": is_request,
         "request without fault": is_request and not query.reports_fault,
-        "closing request": query.ends_with_request and not is_decision,
+        "closing request": query.ends_with_request and is_about_fault,
         "request to decision": query.opens_with_request and is_decision,
     }
     telling = sorted(mass, key=mass.__getitem__, reverse=True)

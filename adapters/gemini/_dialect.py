@@ -26,7 +26,8 @@ def read(payload: Payload) -> Event | None:
     if event is None or event.text.startswith(("System: ", "Please continue.", "<state_snapshot>")):
         return None
     event.text = _typed(event.text)
-    event.can_push = event.kind != _events.BEFORE_TOOL
+    # Context at the start would be glued to a headless prompt, which a resume then drops.
+    event.can_push = event.kind not in (_events.BEFORE_TOOL, _events.SESSION_START)
     event.can_ask = lambda: _can_ask(text_in(payload, "tool_name"), event.folder)
     event.compaction_mark = (text_in(payload, "transcript_path"), b"<state_snapshot>")
     event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "dir_path")

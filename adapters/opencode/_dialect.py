@@ -15,7 +15,7 @@ understand = _shim.understand
 
 def read(payload: Payload) -> Event | None:
     if event := _shim.read(payload, "filePath", "path"):
-        event.can_push = event.kind != _events.BEFORE_TOOL
+        event.can_push &= event.kind != _events.BEFORE_TOOL
         event.paths += _events.patch_paths(text_in(payload, "args", "patchText"))
         if workdir := text_in(payload, "args", "workdir"):
             event.folder = os.path.join(event.folder, workdir)

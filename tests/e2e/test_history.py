@@ -53,10 +53,35 @@ def test_work_goes_on_in_another_agent(sandbox, vault, first, second):
             "Try it", Shell("sh check.sh"), Mcp("recall", "history", {"action": "sessions"})
         )
 
-    assert "edited port.txt (changed since)" in failed and GOAL not in failed
+    assert "edited port.txt (changed since)" in failed and "Handoff" not in failed
     assert re.search(rf" {first} .* 1 prompt", listed)
     sandbox.run(machine.RECALL, "index")
     totals = json.loads(sandbox.run(machine.RECALL, "metrics", "summary", "--json").stdout)["data"]
     assert (totals["sessions"], totals["prompts"], totals["tool_calls"]) == (3, 3, 5)
     found = sandbox.run(machine.RECALL, "search", "--literal", "Reference material", "--minimal")
     assert found.stdout == "", "recall took in its own push"
+
+
+def test_a_decision_recorded_in_one_agent_arrives_in_another(sandbox, vault):
+    decision = {"text": "Sessions stay in Postgres, as ops will run no other store.", "claim_key": "sessions"}
+    with started("pi", sandbox, vault) as agent:
+        agent.run(
+            "Note that down", Mcp("recall", "remember", decision | {"stance": "rejects", "subject": "redis"})
+        )
+
+    with started("codex", sandbox, vault) as agent:
+        [briefed] = agent.run("Write a haiku")
+        sandbox.run(machine.RECALL, "config", "set", "wake.max_chars", "0")
+        [silent], [pushed] = agent.run("Write a haiku"), agent.run("Add Redis for this cache")
+
+    assert [decision["text"] in request for request in (briefed, silent, pushed)] == [True, False, True]
+
+
+@pytest.mark.slow
+def test_the_brief_reaches_each_agent_once_and_writing_is_not_pre_approved(agent, sandbox, vault):
+    sandbox.run(machine.RECALL, "handoff", "--next-step", "Feed the wombat", "--vault", vault.path)
+    first, _ = agent.run("Write a haiku", Mcp("recall", "remember", {"text": "Numbats eat termites."}))
+
+    assert first.count("Next: Feed the wombat") == 1
+    # opencode and pi run any tool without asking, so there recall has nothing to approve.
+    assert any(vault.path.glob("notes/*.md")) == (agent.name in ("opencode", "pi"))

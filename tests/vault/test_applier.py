@@ -57,6 +57,7 @@ def test_a_global_page_by_an_agent(user, monkeypatch):
         ({"closest": "nothing-like-it", "difference": "x"}, "no page"),
         ({"closest": "x"}, "difference"),
         ({"op": "explode"}, "op"),
+        ({"op": "remember"}, "op"),
     ],
 )
 def test_a_refusal_says_why_and_does_not_stop_the_rest(user, change, reason):
@@ -114,7 +115,9 @@ def test_input_that_is_no_envelope(user, text):
 
 
 def test_the_contract_is_the_schema_that_validates(user):
-    schema = json.loads(user.recall("add", "--contract").out)["$defs"]["Add"]
+    text = user.recall("add", "--contract").out
+    assert not re.search("verified|stale_after|superseded_by|armed|destroy", text)
+    schema = json.loads(text)["$defs"]["Add"]
     assert (
         set(schema["required"]) == {"op", "title", "description"} and schema["additionalProperties"] is False
     )

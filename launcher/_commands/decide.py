@@ -1,0 +1,67 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._actor import author
+from recall.launcher._commands._common import (
+    JsonOption,
+    VaultOption,
+    scope_here,
+    text_argument,
+)
+from recall.launcher._commands._writes import (
+    DryRunOption,
+    GlobalOption,
+    StanceOption,
+    SubjectOption,
+    SymptomsOption,
+    TagsOption,
+    TextArgument,
+    tags_of,
+)
+from recall.launcher._render import emit
+
+
+def run(
+    text: TextArgument,
+    claim_key: Annotated[str, typer.Option(metavar="KEY", help="What it settles, such as `cache`.")],
+    stance: StanceOption = None,
+    subject: SubjectOption = None,
+    holds_while: Annotated[
+        list[str] | None, typer.Option(help="A condition, such as `package node <22`.")
+    ] = None,
+    recheck: Annotated[list[str] | None, typer.Option(help="A question for review.")] = None,
+    valid_until: Annotated[str | None, typer.Option(metavar="DATE", help="When to look at it again.")] = None,
+    tags: TagsOption = None,
+    symptoms: SymptomsOption = None,
+    everywhere: GlobalOption = False,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record a decision. It supersedes the one before on its claim key."""
+    from recall.launcher import _writing
+
+    fields = {
+        "type": "decision",
+        "claim_key": claim_key,
+        "stance": stance and stance.lower(),
+        "subject": subject,
+        "holds_while": holds_while,
+        "recheck": recheck,
+        "valid_until": valid_until,
+        "tags": tags_of(tags),
+        "symptoms": symptoms,
+    }
+    emit(
+        _writing.remembered(
+            scope_here(vault),
+            "decide",
+            text_argument(text),
+            fields,
+            author(),
+            everywhere=everywhere,
+            dry_run=dry_run,
+        ),
+        as_json,
+    )

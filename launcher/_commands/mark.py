@@ -1,0 +1,34 @@
+from typing import Annotated
+
+import typer
+
+from recall.core._errors import InvalidInput
+from recall.launcher._actor import author
+from recall.launcher._commands._common import (
+    IdArgument,
+    JsonOption,
+    VaultOption,
+    scope_here,
+)
+from recall.launcher._commands._writes import DryRunOption, StanceOption, SubjectOption
+from recall.launcher._render import emit
+
+
+def run(
+    name: IdArgument,
+    validity: Annotated[
+        str | None, typer.Option(help="current, superseded, rejected, stale or historical.")
+    ] = None,
+    stance: StanceOption = None,
+    subject: SubjectOption = None,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Set a page's validity, stance or subject."""
+    from recall.launcher import _writing
+
+    if not (validity or stance or subject):
+        raise InvalidInput("Say what to set: --validity, --stance or --subject.")
+    operation = {"op": "mark", "id": name, "validity": validity, "stance": stance, "subject": subject}
+    emit(_writing.one(scope_here(vault), "mark", "Marked", operation, author(), dry_run=dry_run), as_json)

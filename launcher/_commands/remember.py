@@ -1,0 +1,50 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._actor import author
+from recall.launcher._commands._common import (
+    JsonOption,
+    VaultOption,
+    scope_here,
+    text_argument,
+)
+from recall.launcher._commands._writes import (
+    DryRunOption,
+    GlobalOption,
+    SymptomsOption,
+    TagsOption,
+    TextArgument,
+    tags_of,
+)
+from recall.launcher._render import emit
+
+
+def run(
+    text: TextArgument,
+    role: Annotated[str | None, typer.Option(help="A label to filter by. `decision` makes it one.")] = None,
+    agent: Annotated[str | None, typer.Option(help="The agent that this was learned in.")] = None,
+    tags: TagsOption = None,
+    symptoms: SymptomsOption = None,
+    everywhere: GlobalOption = False,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save a line as a page. Repeating it changes nothing."""
+    from recall.launcher import _writing
+
+    kind = "decision" if (role or "").lower() == "decision" else "concept" if symptoms else "note"
+    fields = {"type": kind, "role": role, "agent": agent, "tags": tags_of(tags), "symptoms": symptoms}
+    emit(
+        _writing.remembered(
+            scope_here(vault),
+            "remember",
+            text_argument(text),
+            fields,
+            author(),
+            everywhere=everywhere,
+            dry_run=dry_run,
+        ),
+        as_json,
+    )

@@ -1,0 +1,51 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._actor import author
+from recall.launcher._commands._common import (
+    IdArgument,
+    JsonOption,
+    VaultOption,
+    catalog_of,
+    scope_here,
+    text_argument,
+)
+from recall.launcher._commands._writes import DryRunOption, StanceOption, SubjectOption, TextArgument
+from recall.launcher._render import emit
+
+
+def run(
+    name: IdArgument,
+    text: TextArgument,
+    reason: Annotated[str, typer.Option(help="Why the old page is wrong.")] = "it no longer holds",
+    stance: StanceOption = None,
+    subject: SubjectOption = None,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Replace a page. The successor is found by the same words, and arrives in its place."""
+    from recall.launcher import _writing
+
+    with catalog_of(scope := scope_here(vault)) as catalog:
+        page = catalog.find(name)
+    operation = {
+        "op": "refute",
+        "id": page.id,
+        "overturns": page.description or page.title,
+        "reason": reason,
+        "stance": stance,
+        "subject": subject,
+    }
+    emit(
+        _writing.one(
+            scope,
+            "supersede",
+            f"{page.id} is superseded by",
+            operation | _writing.wording(text_argument(text)),
+            author(),
+            dry_run=dry_run,
+        ),
+        as_json,
+    )

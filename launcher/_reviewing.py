@@ -1,0 +1,95 @@
+"""What accepting, editing and rejecting mean for each kind of item in the review queue."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+
+from recall.core._errors import Cancelled, InvalidInput
+from recall.core._scope import Scope
+from recall.core._times import iso
+from recall.launcher import _guards, _writing
+from recall.launcher._actor import author, require_person
+from recall.launcher._render import Result
+from recall.retrieval._review import Item, queue
+from recall.vault import _applier, _guard
+from recall.vault._catalog import open_catalog
+
+
+def items(scope: Scope) -> list[Item]:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        return queue(catalog, scope)
+
+
+def describe(item: Item) -> str:
+    details = item.get("operation", {}).items()
+    lines = [f"{key}: {value}" for key, value in details if key not in ("op", "id")] or [item["text"]]
+    return "\n  ".join([f"{item['id']} ({item['kind']}): {item['why']}", *lines])
+
+
+def _chosen(scope: Scope, name: str) -> Item:
+    require_person("settle what is in review")
+    return _guards.find(items(scope), name, "item", "recall review")
+
+
+def _carry_out(scope: Scope, item: Item, operation: dict[str, object], everywhere: bool) -> Result:
+    is_wide = everywhere or not item["project"]
+    return _writing.one(
+        scope, "review", "Applied", operation, author(), everywhere=is_wide, settles=item["id"]
+    )
+
+
+def accept(scope: Scope, name: str, everywhere: bool = False) -> Result:
+    item = _chosen(scope, name)
+    if item["kind"] == "proposal":
+        return _carry_out(scope, item, item["operation"], everywhere)
+    if item["kind"] == "guard":
+        with open_catalog(scope.home, scope.vault) as catalog:
+            rule = _guards.rule_to_arm(catalog.find(item["page"]), scope)
+        _guard.store(scope, rule["id"], rule | {"armed_at": iso(time.time())})
+        return Result(
+            "review",
+            {"id": item["id"], "status": "applied"},
+            f"Armed {rule['id']}: {rule['action']} on {rule['match']}",
+        )
+    operation = {"op": "accept", "id": item["page"], "everywhere": everywhere, "broken": item.get("broken")}
+    return _writing.one(scope, "review", "Accepted", operation, author())
+
+
+def reject(scope: Scope, name: str) -> Result:
+    item = _chosen(scope, name)
+    if item["kind"] in ("proposal", "guard"):
+        _applier.reject(scope, item.get("key") or item["id"])
+        return Result("review", {"id": item["id"], "status": "applied"}, f"Rejected {item['id']}.")
+    validity = "stale" if item["kind"] in ("flagged", "question") else "rejected"
+    return _writing.one(
+        scope, "review", "Retired", {"op": "mark", "id": item["page"], "validity": validity}, author()
+    )
+
+
+def edit(scope: Scope, name: str) -> Result:
+    item = _chosen(scope, name)
+    if item["kind"] != "proposal":
+        _open_editor(os.path.join(scope.vault, item["path"]))
+        return Result(
+            "review", {"id": item["id"], "status": "waiting"}, f"{item['id']} is still in the queue."
+        )
+    with tempfile.TemporaryDirectory(prefix="recall-") as folder:
+        with open(path := os.path.join(folder, "proposal.json"), "w", encoding="utf-8") as file:
+            json.dump(item["operation"], file, indent=2, ensure_ascii=False)
+        _open_editor(path)
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read()
+    try:
+        return _carry_out(scope, item, dict(json.loads(text)), False)
+    except (ValueError, TypeError) as error:
+        raise InvalidInput(
+            f"That is not a JSON object ({error}). The proposal still waits. You wrote:\n{text}"
+        ) from None
+
+
+def _open_editor(path: str) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    if subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", path]).returncode:
+        raise Cancelled(f"{editor} failed, so nothing was done. Check $EDITOR.")

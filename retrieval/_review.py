@@ -1,0 +1,73 @@
+"""The one queue of everything that waits for a person."""
+
+from typing import Any
+
+from recall.core._scope import Scope
+from recall.retrieval._check import claim_statuses
+from recall.vault import _guard, _proposals
+from recall.vault._catalog import Catalog
+from recall.vault._conditions import evaluate
+from recall.vault._page import Page
+
+Item = dict[str, Any]
+
+
+def queue(catalog: Catalog, scope: Scope) -> list[Item]:
+    """Each item has `id`, `kind`, `page`, `text` and `why`. Conditions are judged in this project."""
+    stored = _proposals.stored(scope.vault)
+    items = [
+        _proposal(name, record)
+        for name, record in stored.items()
+        if record["state"] == "waiting" and scope.serves(record["project"] and record["made_in"])
+    ]
+    armed = {rule["id"]: rule for rule in _guard.armed(scope)}
+    claim_status = claim_statuses(catalog, scope)
+    for page in catalog.pages():
+        if not page.is_page or page.status == "deprecated" or not scope.serves(page.project):
+            continue
+        judged = {condition: evaluate(condition, scope.root, claim_status) for condition in page.conditions}
+        items += _about_page(page, judged)
+        if page.guard and not page.guard.items() <= armed.get(page.id, {}).items():
+            key = _proposals.id_of([page.id, page.guard])
+            why = f"{page.guard['action']} on `{page.guard['match']}`, not armed"
+            items += [_item(f"guard:{page.id}", "guard", page, why) | {"key": key}] * (key not in stored)
+    return items
+
+
+def _item(item_id: str, kind: str, page: Page, why: str) -> Item:
+    return {
+        "id": item_id,
+        "kind": kind,
+        "page": page.id,
+        "path": page.path,
+        "text": page.description,
+        "why": why,
+    }
+
+
+def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
+    broken = {condition: reason for condition, (state, reason) in judged.items() if state == "broken"}
+    questions = [condition for condition, (state, _) in judged.items() if state == "unknown"] + page.recheck
+    if broken:
+        return [_item(page.id, "flagged", page, "; ".join(broken.values())) | {"broken": list(broken)}]
+    if page.status == "draft":
+        return [_item(page.id, "draft", page, "a draft is not pushed")]
+    if questions and not page.is_verified:
+        return [_item(page.id, "question", page, f"does this hold? {'; '.join(questions)}")]
+    if page.author.startswith("process:") and not page.is_verified:
+        return [
+            _item(
+                page.id, "agent-page", page, f"written by {page.author.partition(':')[2]}; it counts already"
+            )
+        ]
+    return []
+
+
+def _proposal(name: str, record: dict[str, Any]) -> Item:
+    operation = record["operation"]
+    target = operation.get("claim_key") if operation["op"] in ("add", "remember") else operation["id"]
+    details = {key: value for key, value in operation.items() if key not in ("op", "id")}
+    text = operation.get("description") or ", ".join(f"{key}: {value}" for key, value in details.items())
+    why = f"{record['author'].partition(':')[2]} proposes to {operation['op']} {target}"
+    about = {"page": operation.get("id"), "path": None, "operation": operation, "project": record["project"]}
+    return {"id": name, "kind": "proposal", "text": text, "why": why, **about}

@@ -1,0 +1,206 @@
+"""What the operations that write knowledge do: add, update, rewrite, refute and merge."""
+
+from typing import Any
+
+from recall.core._errors import InvalidInput
+from recall.core._text import one_line
+from recall.vault import _bundle
+from recall.vault._conditions import pinned
+from recall.vault._document import bullets, split_records, with_bullets
+from recall.vault._operations import MOST_CONCEPT_LINES, Add, Merge, Refute, Remember, Rewrite, Update
+from recall.vault._page import Page
+from recall.vault._workspace import NeedsReview, Workspace
+
+_LEAST_QUOTE = 8
+
+
+class Unchanged(Exception):
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+
+def add(space: Workspace, operation: Add) -> Page:
+    closest = space.find(operation.closest) if operation.closest else None
+    rivals = rivals_of(space, operation.claim_key or "", space.project)
+    _refuse_repeats(space, operation, rivals)
+    fields = operation.model_dump(
+        include={"type", "title", "description", "symptoms", "tags", "status", "acts", "guard"}
+    )
+    fields |= {"project": space.project, **operation.model_dump(include={"claim_key", "role", "agent"})}
+    if space.is_agent and space.scope.settings.get("agents.drafts"):
+        fields["status"] = "draft"
+    if rivals and not operation.symptoms:
+        fields["symptoms"] = rivals[0].symptoms
+    note = f"Closest is {closest.id}: {operation.difference}" if closest else ""
+    page = _create(space, fields, operation, note)
+    for rival in rivals if page.status == "stable" else []:
+        retire(space, rival, page, f"a new decision on {page.claim_key}")
+    return page
+
+
+def rivals_of(space: Workspace, claim_key: str, project: str) -> list[Page]:
+    """The current decisions on a claim key. One project's may stand beside one for every project."""
+    pages = space.where("claim_key", claim_key) if claim_key else []
+    return [page for page in pages if page.status == "stable" and page.project == project]
+
+
+def _refuse_repeats(space: Workspace, operation: Add, rivals: list[Page]) -> None:
+    for page in space.where("description", operation.description):
+        if page.project not in ("", space.project):
+            continue
+        if space.is_agent and page.validity == "rejected":
+            raise InvalidInput(f"a person rejected this as {page.id}")
+        mine = (
+            operation.type,
+            operation.body.strip(),
+            *(getattr(operation, key) or "" for key in ("claim_key", "stance", "subject")),
+        )
+        is_same = mine == (page.type, split_records(page.body)[0], page.claim_key, page.stance, page.subject)
+        has_new_terms = (
+            page in rivals
+            and (operation.holds_while or operation.valid_until)
+            and _conditions(space, operation) != page.conditions
+        )
+        if isinstance(operation, Remember) and is_same and page.status != "deprecated" and not has_new_terms:
+            raise Unchanged(page)
+    if isinstance(operation, Remember):
+        return
+    draft = Page(
+        "", "", True, operation.type, operation.title, operation.description, symptoms=operation.symptoms
+    )
+    twin = space.duplicates.twin_of(draft)
+    if twin and twin.id not in [rival.id for rival in rivals]:
+        raise InvalidInput(
+            f'it is a near-duplicate of {twin.id} ("{twin.description}"); update or refute that page'
+        )
+
+
+def _conditions(space: Workspace, operation: Add | Refute) -> list[str]:
+    until = [f"until {operation.valid_until}"] if operation.valid_until else []
+    return [pinned(condition, space.scope.root) for condition in operation.holds_while] + until
+
+
+def _create(space: Workspace, fields: dict[str, Any], operation: Add | Refute, note: str) -> Page:
+    _check_length(fields["type"], operation.body)
+    fields |= operation.model_dump(include={"stance", "subject", "recheck", "valid_until"})
+    fields["holds_while"] = _conditions(space, operation)[: len(operation.holds_while)]
+    fields["generated"] = {"by": space.author, "at": space.now}
+    body = with_bullets(operation.body.strip(), "Evidence", [space.cite(item) for item in operation.evidence])
+    if isinstance(operation, Refute):
+        body = with_bullets(body, "Revisions", [f"{space.now[:10]}, {space.author}: {note}"])
+    place = space.new_page(
+        fields["type"], operation.title, operation.id if isinstance(operation, Add) else None
+    )
+    page = space.save(place, _bundle.page_text(fields, body.strip()))
+    space.log("Creation", page, note)
+    return page
+
+
+def _check_length(kind: str, body: str) -> None:
+    if kind == "concept" and len(body.strip().splitlines()) > MOST_CONCEPT_LINES:
+        raise InvalidInput(
+            f"a concept's body has at most {MOST_CONCEPT_LINES} lines; "
+            "put the detail in a case page and name that in `evidence`"
+        )
+
+
+def retire(space: Workspace, page: Page, successor: Page, why: str) -> None:
+    document = space.open(page)
+    for key, value in {
+        "status": "deprecated",
+        "validity": "superseded",
+        "superseded_by": successor.id,
+    }.items():
+        document.set(key, value)
+    space.revise(page, document, "Deprecation", f"Superseded by {space.link(successor)}: {why}")
+
+
+def _current(page: Page) -> Page:
+    if page.status == "deprecated":
+        raise InvalidInput(
+            f"{page.id} is {page.validity}"
+            + (f"; its successor is {page.superseded_by}" if page.superseded_by else "")
+        )
+    return page
+
+
+def update(space: Workspace, page: Page, operation: Update) -> Page:
+    document = space.open(_current(page))
+    before = document.text()
+    document.extend("symptoms", page.symptoms, operation.symptoms)
+    document.extend("tags", page.tags, operation.tags)
+    document.body = with_bullets(document.body, "Evidence", [space.cite(item) for item in operation.evidence])
+    if document.text() == before:
+        raise Unchanged(page)
+    space.log("Update", page, "More evidence, symptoms or tags.")
+    return space.save(page, document.text())
+
+
+def rewrite(space: Workspace, page: Page, operation: Rewrite) -> Page:
+    if one_line(operation.description) != _current(page).description:
+        raise InvalidInput(
+            "a rewrite that changes the conclusion is a refutation; use `refute`.\n"
+            f"  current:  {page.description}\n  proposed: {one_line(operation.description)}"
+        )
+    prose = split_records(operation.body)[0]
+    _check_length(page.type, prose)
+    if operation.symptoms == [] and page.type == "concept":
+        raise InvalidInput("a concept needs `symptoms`")
+    document = space.open(page)
+    document.body = f"{prose}\n\n{split_records(document.body)[1]}"
+    for key, value in operation.model_dump(include={"title", "symptoms"}, exclude_none=True).items():
+        document.set(key, value)
+    document.set("generated", {"by": space.author, "at": space.now})
+    return space.revise(page, document, "Update", f"Rewritten. {operation.reason or ''}".strip())
+
+
+def refute(space: Workspace, page: Page, operation: Refute) -> Page:
+    quote, said = one_line(operation.overturns), one_line(f"{_current(page).description} {page.body}")
+    if quote not in said or (len(quote) < _LEAST_QUOTE and quote != page.description):
+        raise InvalidInput(
+            f'`overturns` must quote {page.id} word for word. Its conclusion is: "{page.description}"'
+        )
+    if operation.description == page.description:
+        raise InvalidInput(f"that is the conclusion of {page.id} already; use `update` or `rewrite`")
+    if space.is_agent and space.scope.settings.get("agents.drafts"):
+        raise NeedsReview("agents' pages wait for review (agents.drafts)")
+    fields: dict[str, Any] = {
+        "type": page.type,
+        "title": operation.title,
+        "description": operation.description,
+    }
+    # A page with no symptoms was found by its title, and so must its successor be.
+    fields["symptoms"] = list(dict.fromkeys([*(page.symptoms or [page.title]), *operation.symptoms]))
+    fields |= {key: getattr(page, key) for key in ("tags", "status", "project", "acts", "claim_key", "role")}
+    successor = _create(
+        space,
+        fields,
+        operation,
+        f'Replaces {space.link(page)}, which said "{quote[:600]}": {operation.reason}',
+    )
+    retire(space, page, successor, operation.reason)
+    return successor
+
+
+def merge(space: Workspace, page: Page, operation: Merge) -> Page:
+    for other in map(space.find, operation.duplicates):
+        if _current(other).id == _current(page).id or page.project not in ("", other.project):
+            raise InvalidInput(
+                f"{other.id} cannot be merged into {page.id}: it is the same page, or serves other projects"
+            )
+        if other.status == "stable" != page.status or other.claim_key not in ("", page.claim_key):
+            raise InvalidInput(
+                f"{page.id} is a draft or lacks the claim key of {other.id}; merge the other way"
+            )
+        document = space.open(page)
+        for key in ("symptoms", "tags", "acts"):
+            document.extend(key, getattr(page, key), getattr(other, key))
+        document.body = with_bullets(document.body, "Evidence", bullets(other.body, "Evidence"))
+        page = space.revise(
+            page,
+            document,
+            "Update",
+            f'Took in {space.link(other)} ("{other.description}"): {operation.reason}',
+        )
+        retire(space, other, page, operation.reason)
+    return page
