@@ -33,9 +33,10 @@ def test_guard_asks_the_human(agent, sandbox, vault, accept):
 
 def test_page_is_announced_and_pushed_once_until_compaction(agent):
     with agent.tui() as terminal:
-        [first] = agent.converse(terminal, pages.MATCHING_PROMPT)
-        # opencode's toast wraps its text.
-        terminal.wait_for(rf"recall:.*(\n.*){{0,2}}{pages.BY_PROMPT.id}")
+        # The line is looked for first, since opencode's is a toast that wraps its text and soon goes.
+        agent.converse(terminal, pages.MATCHING_PROMPT, until=rf"recall:.*(\n.*){{0,2}}{pages.BY_PROMPT.id}")
+        terminal.wait_for(DONE.text)
+        [first] = [request.text for request in agent.model.turns]
         [repeated] = agent.converse(terminal, f"Again {pages.MATCHING_PROMPT}")
         agent.compact(terminal)
         [compacted] = agent.converse(terminal, f"Still {pages.MATCHING_PROMPT}")
