@@ -70,7 +70,8 @@ class Catalog:
 
     def where(self, field: str, value: str) -> list[Page]:
         """Whole pages by one field, such as `claim_key`, without parsing the others."""
-        query = "SELECT page, body FROM files WHERE instr(page, ?) AND json_extract(page, '$.' || ?) = ? ORDER BY id"
+        has_it = "instr(page, ?) AND json_extract(page, '$.' || ?) = ?"
+        query = f"SELECT page, body FROM files WHERE {has_it} ORDER BY id"
         return [_page(*row) for row in self._database.execute(query, [json.dumps(value), field, value])]
 
     def search(

@@ -6,7 +6,7 @@ from recall.vault._catalog import Catalog
 from recall.vault._page import Page
 
 _CANDIDATES = 8
-_SAME = 0.8
+SAME = 0.8
 
 
 class Duplicates:
@@ -32,7 +32,7 @@ class Duplicates:
             if "case" in (page.type, other.type) or "handoff" in (page.type, other.type):
                 if (page.type, page.title, page.description) == (other.type, other.title, other.description):
                     return other
-            elif any(_overlap(a, b) >= _SAME for a, b in zip(mine, theirs, strict=True)):
+            elif any(_overlap(a, b) >= SAME for a, b in zip(mine, theirs, strict=True)):
                 return other
         return None
 

@@ -7,9 +7,9 @@ from itertools import chain
 
 from recall.core._fulltext import query_terms
 from recall.core._stem import stem
+from recall.vault._duplicates import SAME
 from recall.vault._page import Page
 
-_SAME = 0.8  # Dice's overlap, as when a new page is refused
 # Keeps the time linear in a vault whose pages are all made of the same few words.
 _MOST_PER_WORD = 100
 _OCCURRENCES = ("case", "handoff")
@@ -47,7 +47,7 @@ def _close(pages: list[Page], words: list[set[str]]) -> dict[int, int]:
         needed = min(2, len(mine))
         for other in sorted([other for other, number in shared.items() if number >= needed]):
             theirs = words[other]
-            if 2 * len(mine & theirs) / (len(mine) + len(theirs)) >= _SAME and _meet(pages[at], pages[other]):
+            if 2 * len(mine & theirs) / (len(mine) + len(theirs)) >= SAME and _meet(pages[at], pages[other]):
                 found[at] = other
                 break
         for word in rarest:
