@@ -43,6 +43,8 @@ _CLAIM = (
 _PACKAGE = r"(?:package|dependency):? ([^\s<>=!~^]+) ?(?:version )?(?:is |stays )?([<>=!~^v\d].*)"
 _CONFIG = r"""config:? ("[^"]+"|'[^']+'|[^\s:#]+)[ :#]([^\s=!]+)(?: ?(==?|!=) ?| (is not|is) )(.+)"""
 _BOUND = r"(<=|>=|==|!=|~=|[<>=^~]|) ?v?(\d+(?:\.\d+)*)(?:\.[x*])*"
+_KEYWORD = r"(?:(?:valid[ _-])?(?:until|through|before|expires)|file|claim|package|dependency|config):? .*"
+_NO_HASH = "no hash was recorded; `recall decide --holds-while` records one"
 
 
 class _Undecided(Exception):
@@ -64,6 +66,23 @@ def evaluate(condition: str, root: str, claim_status: Callable[[str], str]) -> O
 def broken(conditions: list[str], root: str, claim_status: Callable[[str], str]) -> list[str]:
     outcomes = (evaluate(condition, root, claim_status) for condition in conditions)
     return [reason for state, reason in outcomes if state == BROKEN]
+
+
+def flaw(condition: str) -> str:
+    """Why what is meant as a predicate cannot be evaluated in any project. Empty for a plain question."""
+    text = " ".join(condition.split())
+    try:
+        if found := _form(_UNTIL, text):
+            _end(found)
+        elif found := _form(_UNCHANGED, text):
+            return "" if found[3] else _NO_HASH
+        elif found := _form(_PACKAGE, text):
+            _alternatives(found[2])
+        elif _form(_KEYWORD, text) and not any(_form(form, text) for form in (_EXISTS, _CLAIM, _CONFIG)):
+            return "write it like `until 2030-06-30`, `file PATH exists` or `config FILE a.b = VALUE`"
+    except _Undecided as error:
+        return str(error)
+    return ""
 
 
 def pinned(condition: str, root: str) -> str:
@@ -97,9 +116,7 @@ def _outcome(holds: bool, reason: str, otherwise: str = "") -> Outcome:
 
 def _evaluate(text: str, root: str, claim_status: Callable[[str], str]) -> Outcome:
     if found := _form(_UNTIL, text):
-        whole_day = len(found[2]) == 10 and found[1].lower() != "before"
-        end = datetime.fromisoformat(found[2].upper()) + timedelta(days=whole_day)
-        holds = end.year > 9000 or time.time() < end.timestamp()
+        holds = time.time() < _end(found)
         return _outcome(holds, f"it is valid until {found[2]}", f"it was valid until {found[2]}")
     if found := _form(_EXISTS, text):
         name = _bare(found[1] or found[2])
@@ -107,13 +124,22 @@ def _evaluate(text: str, root: str, claim_status: Callable[[str], str]) -> Outco
     if found := _form(_UNCHANGED, text):
         return _unchanged(root, _bare(found[1] or found[2]), found[3])
     if found := _form(_CLAIM, text):
-        return _claim(_bare(found[1]), found[3].lower(), bool(found[2]), claim_status)
+        return _claim(_bare(found[1]).lower(), found[3].lower(), bool(found[2]), claim_status)
     if found := _form(_PACKAGE, text):
         return _package(root, _bare(found[1]), found[2])
     if found := _form(_CONFIG, text):
         is_negated = (found[3] or found[4]).lower() in ("!=", "is not")
         return _config(root, _bare(found[1]), _bare(found[2]), found[5], is_negated)
     return UNKNOWN, f"does this still hold: {text}"
+
+
+def _end(until: re.Match[str]) -> float:
+    whole_day = len(until[2]) == 10 and until[1].lower() != "before"
+    try:
+        moment = datetime.fromisoformat(until[2].upper())
+        return float("inf") if moment.year > 9000 else (moment + timedelta(days=whole_day)).timestamp()
+    except (ValueError, OverflowError):
+        raise _Undecided("write a date of the calendar, like 2030-06-30") from None
 
 
 def _inside(root: str, name: str) -> str:
@@ -150,7 +176,7 @@ def _unchanged(root: str, name: str, recorded: str | None) -> Outcome:
     if digest is None:
         return BROKEN, f"{name} is gone"
     if not recorded:
-        raise _Undecided("no hash was recorded; `recall decide --holds-while` records one")
+        raise _Undecided(_NO_HASH)
     return _outcome(digest.startswith(recorded.lower()), f"{name} is unchanged", f"{name} has changed")
 
 
@@ -248,10 +274,15 @@ def _yaml(text: str) -> Any:
     return yaml.safe_load(text)
 
 
-def _package(root: str, name: str, wanted: str) -> Outcome:
+def _alternatives(wanted: str) -> list[str]:
     alternatives = [part.replace(" and ", " ") for part in wanted.split("||")]
     if any(re.sub(_BOUND, "", part).strip(" ,") or not part.strip() for part in alternatives):
         raise _Undecided("write the range like <4, >=2.1,<3 or ^18")
+    return alternatives
+
+
+def _package(root: str, name: str, wanted: str) -> Outcome:
+    alternatives = _alternatives(wanted)
     for source in (_node_versions, _python_versions, _rust_versions, _go_versions):
         for written in source(root, name):
             # A declared range stands for its lowest version.

@@ -12,6 +12,7 @@ from recall.core._text import one_line
 from recall.core._words import pieces
 from recall.vault import _bundle, _links, _lint_okf, _listed
 from recall.vault._catalog import Catalog
+from recall.vault._conditions import flaw
 from recall.vault._finding import Finding, Level
 from recall.vault._lint_twins import twins
 from recall.vault._operations import MOST_CONCEPT_LINES
@@ -119,6 +120,7 @@ def _file(vault: str, page: Page, is_marked: bool) -> Iterator[Finding]:
     if page.is_page:
         yield from _choices(page, fields or {})
         yield from _length(page, body)
+        yield from _predicates(page, fields or {})
 
 
 def _choices(page: Page, fields: dict[str, Any]) -> Iterator[Finding]:
@@ -126,6 +128,18 @@ def _choices(page: Page, fields: dict[str, Any]) -> Iterator[Finding]:
         value = fields.get(key)
         if value and not (isinstance(value, str) and value.lower() in allowed):
             yield Finding(page.path, "error", "schema", f"Unknown `{key}`. Use one of {', '.join(allowed)}.")
+
+
+def _predicates(page: Page, fields: dict[str, Any]) -> Iterator[Finding]:
+    """Only their form. Whether they hold depends on the project, and is for review to say."""
+    for condition in page.conditions if page.status != "deprecated" else []:
+        # `stale_after` has a rule of its own.
+        if condition != f"until {fields.get('stale_after')}" and (problem := flaw(condition)):
+            message = (
+                f"`{one_line(condition, 80)}` can never be checked: {problem}. "
+                "If it is a question for a person, move it to `recheck`."
+            )
+            yield Finding(page.path, "warning", "predicate", message)
 
 
 def _length(page: Page, body: str) -> Iterator[Finding]:

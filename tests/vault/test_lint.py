@@ -43,11 +43,28 @@ def test_what_add_writes_is_clean(user):
         ({"sources": [{"title": "x"}]}, "error", "schema"),
         ({"status": "superseded"}, "error", "schema"),
         ({"stance": "loves"}, "error", "schema"),
+        ({"holds_while": ["until 2030-13-45"]}, "warning", "predicate"),
+        ({"holds_while": ["package pg ><9"]}, "warning", "predicate"),
+        ({"holds_while": ["file a.lock unchanged"]}, "warning", "predicate"),
+        ({"holds_while": ["config tsconfig.json strict"]}, "warning", "predicate"),
+        ({"valid_until": "01/02/2030"}, "warning", "predicate"),
     ],
 )
 def test_each_fault_is_named_and_only_errors_fail(user, fields, level, rule):
     user.page(**fields)
     assert found(user, 5 if level == "error" else 0) == {(level, rule)}
+
+
+def test_sound_predicates_and_plain_questions_are_clean(user):
+    forms = [
+        "until 9999-12-31",
+        "file a exists",
+        "claim k is current",
+        "package pg <9",
+        "config a.json b = 1",
+    ]
+    user.page(holds_while=[*forms, "the team is small"])
+    assert found(user) == set()
 
 
 def test_links_in_code_or_to_the_web_are_not_checked(user):
