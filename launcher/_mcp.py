@@ -145,11 +145,11 @@ def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "")
 
     @server.tool(annotations=reading, structured_output=False)
     async def read(
-        id: Annotated[str, Field(description="A page's id or path.")],
+        id: Annotated[str, Field(description="A page's id or path, or a doc's path:lines from search.")],
         start: Annotated[int, Field(ge=0, description="Where to go on in a long page.")] = 0,
     ) -> str:
-        """Read one page or note in full."""
-        return _part(answer(lambda catalog: _results.shown(catalog, id, scope.project)), start)
+        """Read one page, note or part of a doc in full."""
+        return _part(answer(lambda catalog: _results.shown(catalog, scope, id)), start)
 
     @server.tool(annotations=reading, structured_output=False)
     async def wake(max_chars: Annotated[int, Field(ge=100, le=_MOST_FOUND)] = 1600) -> str:
@@ -183,7 +183,7 @@ def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "")
     @server.resource("recall://page/{+id}", mime_type="text/markdown")
     async def page(id: str) -> str:
         """One page or note, by id."""
-        return answer(lambda catalog: _results.shown(catalog, id, scope.project), ResourceError)
+        return answer(lambda catalog: _results.shown(catalog, scope, id), ResourceError)
 
     return server
 

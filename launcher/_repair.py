@@ -7,12 +7,12 @@ from dataclasses import asdict
 from typing import Any
 
 from recall.core import _files
-from recall.core._errors import StorageFailed
+from recall.core._errors import RecallError, StorageFailed
 from recall.core._paths import Home
 from recall.core._scope import Scope
 from recall.extraction import _archive, _store
 from recall.extraction._indexer import Run
-from recall.vault import _compiled, _guard, _listed
+from recall.vault import _compiled, _guard, _listed, _mined
 from recall.vault._catalog import Catalog, Progress, open_catalog
 from recall.vault._change import Change, changing
 from recall.vault._lint import lint
@@ -24,11 +24,13 @@ def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> 
     scan(vault)  # refuses a vault that is not there, before anything is touched
     intent = os.path.join(home.vault_state(vault), "intent.json")
     has_history = os.path.isdir(_archive.folder_of(home)) or os.path.exists(home.history_index)
+    has_docs = os.path.isdir(home.mined)
+    optional = {"history index": has_history, "index of mined docs": has_docs}
     problems = _check_intent(intent, dry_run) + _check_guards(home)
     report = {
         "dry_run": dry_run,
         "interrupted_change": os.path.exists(intent),
-        "caches": ["catalog", "compiled vault", *(["history index"] if has_history else [])],
+        "caches": ["catalog", "compiled vault", *(name for name, is_used in optional.items() if is_used)],
         "problems": problems,
     }
     if dry_run:
@@ -47,6 +49,8 @@ def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> 
     _compiled.rebuild(home, vault, 600, problems)
     if has_history:
         problems += _rebuild_history(home, progress)
+    if has_docs:
+        problems += _rebuild_docs(scope)
     return report
 
 
@@ -90,6 +94,14 @@ def _mend_index(catalog: Catalog, change: Change) -> dict[str, Any]:
 
 def _errors(catalog: Catalog) -> dict[str, Any]:
     return {"errors": [asdict(finding) for finding in lint(catalog) if finding.level == "error"]}
+
+
+def _rebuild_docs(scope: Scope) -> list[str]:
+    try:
+        _mined.rebuild(scope)
+    except RecallError as error:
+        return [str(error)]
+    return []
 
 
 def _rebuild_history(home: Home, progress: Progress | None) -> list[str]:

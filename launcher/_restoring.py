@@ -11,7 +11,7 @@ from recall.extraction import _database, _policy, _store
 from recall.extraction._indexer import Run
 from recall.launcher._actor import require_person
 from recall.vault import _backup, _bundle, _guard
-from recall.vault._backup import CONFIG, HISTORY, VAULT, Backup
+from recall.vault._backup import CONFIG, HISTORY, MINED, VAULT, Backup
 from recall.vault._change import changing
 from recall.vault._scan import scan
 
@@ -23,6 +23,7 @@ def restore(scope: Scope, path: str) -> dict[str, Any]:
     with _backup.verified(path) as backup:
         report = _vault(scope, backup)
         report |= _settings(scope, backup, notes)
+        report["mined"] = _mined_paths(scope.home, backup, notes)
         report["history_files"] = _history(scope.home, backup, notes)
     return {"path": path, "vault": scope.vault, **report, "notes": notes}
 
@@ -90,6 +91,20 @@ def _settings(scope: Scope, backup: Backup, notes: list[str]) -> dict[str, Any]:
             _guard.store(scope, rule["id"], rule)
         done["guards"] = len(backup.guards)
     return done
+
+
+def _mined_paths(home: Home, backup: Backup, notes: list[str]) -> int:
+    """They name folders that recall will read, which makes them a person's to restore."""
+    missing = [name for name in backup.under(MINED) if not os.path.lexists(os.path.join(home.mined, name))]
+    try:
+        if missing:
+            require_person("restore the list of mined paths")
+    except Precondition as refusal:
+        notes.append(str(refusal))
+        return 0
+    for name in missing:
+        backup.extract(MINED + name, os.path.join(home.mined, name))
+    return len(missing)
 
 
 def _history(home: Home, backup: Backup, notes: list[str]) -> int:

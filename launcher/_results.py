@@ -6,7 +6,7 @@ from typing import Any
 
 from recall.core._errors import NotFound, RecallError
 from recall.core._scope import Scope
-from recall.core._text import count, one_line
+from recall.core._text import count, one_line, well_formed
 from recall.launcher._render import Result, say, table
 from recall.retrieval._search import LANES, Request, check, history_of, search
 from recall.vault._catalog import Catalog
@@ -95,7 +95,32 @@ def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects
     return Result("list", {"vault": scope.vault, "pages": pages}, f"{text} in {scope.vault}", rows)
 
 
-def shown(catalog: Catalog, name: str, project: str | None) -> Result:
+def shown(catalog: Catalog, scope: Scope, name: str, *, all_projects: bool = False) -> Result:
+    """A page or note, else a part of this project's mined docs."""
+    try:
+        return _shown_page(catalog, name, None if all_projects else scope.project)
+    except NotFound:
+        if result := _shown_doc(scope, name):
+            return result
+        raise
+
+
+def _shown_doc(scope: Scope, name: str) -> Result | None:
+    if not (store := _mined_docs(scope)):
+        return None
+    from recall.vault import _mined
+
+    with _mined.reading(store) as database:
+        chunks = _mined.named(database, well_formed(name))
+    if not chunks:
+        return None
+    start, lines = chunks[0], [chunks[0].first, chunks[-1].last]
+    source, body = f"{start.path}:{lines[0]}-{lines[1]}", "\n\n".join(chunk.text for chunk in chunks)
+    about = {"path": start.path, "lines": lines, "title": start.heading, "hash": start.hash, "body": body}
+    return Result("show", {"id": source, "kind": "doc", **about}, f"{source} (doc)\n\n{body}")
+
+
+def _shown_page(catalog: Catalog, name: str, project: str | None) -> Result:
     from recall.vault._reader import read_text
     from recall.vault._workspace import revision
 

@@ -20,11 +20,13 @@ from recall.vault._change import changing
 from recall.vault._scan import scan
 
 CONFIG, GUARDS, VAULT, HISTORY = "config.toml", "guards.json", "vault/", "history/"
+MINED = "mined/"
 _FORMAT = 1
 _MANIFEST = "manifest.json"
 _MOST_MANIFEST = 128 << 20
 _CHUNK = 1 << 20
 _HISTORY_FILE = re.compile(r"history/(archive/[0-9a-f-]+\.jsonl\.gz|forgotten/[0-9a-f]+\.json)")
+_MINED_FILE = re.compile(r"mined/[0-9a-f]+\.json")
 _RULE_TEXTS = ("id", "project", "match", "reason", "action")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, OSError)
 
@@ -43,6 +45,7 @@ def back_up(home: Home, vault: str, out: str | None, most: int | None) -> dict[s
         "history_files": sum(name.startswith(HISTORY + "archive/") for name in names),
         "config": CONFIG in names,
         "guards": len(guards),
+        "mined": sum(name.startswith(MINED) for name in names),
         "skipped": skipped,
         "removed": removed,
     }
@@ -104,10 +107,10 @@ def _vault_files(vault: str) -> tuple[dict[str, str], list[str]]:
 def _own_files(home: Home) -> dict[str, str]:
     """History's files are replaced in one step, so each is whole without its lock."""
     files = {CONFIG: home.config_file}
-    for kind in ("archive", "forgotten"):
-        folder = os.path.join(home.history, kind)
+    folders = {f"{HISTORY}{kind}/": os.path.join(home.history, kind) for kind in ("archive", "forgotten")}
+    for prefix, folder in (folders | {MINED: home.mined}).items():
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
-            if _HISTORY_FILE.fullmatch(member := f"{HISTORY}{kind}/{name}"):
+            if _is_allowed(member := prefix + name):
                 files[member] = os.path.join(folder, name)
     return files
 
@@ -169,8 +172,9 @@ def _manifest(archive: zipfile.ZipFile) -> Any:
 
 def _is_allowed(name: str) -> bool:
     is_plain = not {"", ".", ".."} & set(name.split("/")) and not re.search("[\0\ud800-\udfff]", name)
-    is_known = name in (CONFIG, GUARDS) or name.startswith(VAULT) or _HISTORY_FILE.fullmatch(name)
-    return bool(is_plain and is_known and not _is_git(name))
+    is_known = name in (CONFIG, GUARDS) or name.startswith(VAULT)
+    is_record = _HISTORY_FILE.fullmatch(name) or _MINED_FILE.fullmatch(name)
+    return bool(is_plain and (is_known or is_record) and not _is_git(name))
 
 
 class Backup:

@@ -5,8 +5,10 @@ again from that.
 """
 
 import contextlib
+import glob
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -75,6 +77,15 @@ def refresh(scope: Scope) -> None:
     """Bring the store up to date, if this project was ever mined. It never fails its caller."""
     with contextlib.suppress(RecallError, OSError):
         fresh_store(scope)
+
+
+def rebuild(scope: Scope) -> None:
+    """Other projects' stores are only dropped. Each is made again when it is next used."""
+    for store in glob.glob(os.path.join(glob.escape(os.path.dirname(store_path(scope))), "*.db")):
+        with _files.Lock(store + ".lock", patience=30):
+            for suffix in ("", "-journal"):
+                _files.remove(store + suffix)
+    fresh_store(scope)
 
 
 def fresh_store(scope: Scope) -> str:
@@ -159,6 +170,19 @@ def ranked(database: sqlite3.Connection, terms: list[str]) -> Iterator[tuple[Chu
     for number, score in rows.fetchall():
         if row := database.execute(query, [number]).fetchone():
             yield Chunk(*row), score
+
+
+def named(database: sqlite3.Connection, name: str) -> list[Chunk]:
+    """The chunks of `path`, or those that `path:first-last` touches. No file is opened by that name."""
+    lines = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", name)
+    path, first, last = (lines[1], int(lines[2]), int(lines[3] or lines[2])) if lines else (name, 1, 1 << 30)
+    # A shell has expanded the ~ with which an agent's notes are shown.
+    short = re.sub(f"^{re.escape(os.path.expanduser('~'))}/", "~/", path)
+    query = (
+        f"SELECT {_CHUNK} FROM chunks JOIN files USING (path) "
+        "WHERE path IN (?, ?) AND last >= ? AND first <= ? ORDER BY first, number"
+    )
+    return [Chunk(*row) for row in database.execute(query, [path, short, first, last])]
 
 
 def chunks(database: sqlite3.Connection) -> Iterator[Chunk]:

@@ -45,6 +45,7 @@ def run(
 def _contents(report: dict[str, Any]) -> str:
     nouns = {"files": "vault file", "history_files": "history file", "guards": "armed guard"}
     parts = [count(report[key], noun) for key, noun in nouns.items()]
+    parts += [f"the mined paths of {count(report['mined'], 'project')}"] if report["mined"] else []
     return ", ".join(parts) + (" and the config" if report["config"] else "")
 
 

@@ -4,6 +4,6 @@ from recall.launcher._render import emit
 
 
 def run(name: IdArgument, vault: VaultOption = None, as_json: JsonOption = False) -> None:
-    """Print one page or note."""
-    with catalog_of(scope_here(vault)) as catalog:
-        emit(_results.shown(catalog, name, None), as_json)
+    """Print one page or note, or a mined doc's PATH:LINES."""
+    with catalog_of(scope := scope_here(vault)) as catalog:
+        emit(_results.shown(catalog, scope, name, all_projects=True), as_json)

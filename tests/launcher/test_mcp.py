@@ -87,3 +87,10 @@ def test_text_round_trips_in_any_locale_and_the_server_ends_with_its_stdin(user,
     assert text in reply["result"]["content"][0]["text"]
     server.stdin.close()
     assert server.wait(20) == 0
+
+
+def test_a_mined_hit_can_be_read(user):
+    write(user.project / "README.md", "# Shop\n\nHello.\n\n## Deploy\n\nThe wombat.\n")
+    user.recall("mine")
+    reply = talk(user, lambda client: client.call_tool("read", {"id": "README.md:5-7"}))
+    assert reply.content[0].text == "README.md:5-7 (doc)\n\n## Deploy\n\nThe wombat."

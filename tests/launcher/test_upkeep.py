@@ -1,14 +1,16 @@
+import contextlib
 import hashlib
 import json
 import os
 import shutil
+import sqlite3
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from recall.core import _files
-from recall.vault import _bundle
+from recall.vault import _bundle, _mined
 from recall.vault._change import Change, changing
 from tests.extraction.transcripts import Transcript, hits, stored_bytes
 from tests.user import page_text, tree, write
@@ -156,3 +158,28 @@ def test_repair_sets_a_damaged_intent_aside(user):
     write(Path(user.storage.vault_state(str(user.vault)), "intent.json"), "{")
     assert "intent.json.damaged" in user.recall("repair").out
     back_up(user)
+
+
+def test_a_person_gets_the_mined_paths_back(user, monkeypatch):
+    write(user.project / "README.md", "A wombat.")
+    user.recall("mine")
+    backup = back_up(user)
+    lose_everything(user)
+    with monkeypatch.context() as inside:
+        inside.setenv("RECALL_WRAP", "claude")
+        assert user.recall("backup", "--restore", backup, "--json").data["mined"] == 0
+    assert "mined paths of 1 project" in user.recall("backup", "--restore", backup).out
+    assert hits(user, "wombat")
+
+
+def test_repair_rebuilds_mined_docs(user):
+    write(user.project / "README.md", "A wombat.")
+    user.recall("mine")
+    with contextlib.closing(sqlite3.connect(_mined.store_path(user.scope()))) as store, store:
+        store.execute("DELETE FROM words")
+    assert "mined docs" in user.recall("repair", "--dry-run").out and not hits(user, "wombat")
+    user.recall("repair")
+    assert hits(user, "wombat")
+    (record,) = Path(user.storage.mined).iterdir()
+    record.write_text("{")
+    assert f"{record} is damaged" in user.recall("repair").out

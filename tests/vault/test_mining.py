@@ -98,3 +98,18 @@ def test_every_line_is_in_one_chunk_under_its_own_number(lines):
     assert all(piece.text == "\n".join(lines[piece.first - 1 : piece.last]) for piece in pieces)
     covered = [at for piece in pieces for at in range(piece.first - 1, piece.last) if lines[at].strip()]
     assert covered == [at for at, line in enumerate(lines) if line.strip()]
+
+
+def test_a_hit_can_be_opened_and_nothing_else(user):
+    write(user.project / "README.md", "# Shop\n\nHello.\n\n## Deploy\n\nThe wombat.\n")
+    write(user.project / ".recallignore", "private.md\n")
+    outside = [write(user.project / "private.md", "x"), write(user.project / "a.py", "x")]
+    outside.append(write(user.home / "other.md", "x"))
+    user.recall("mine")
+    (hit,) = hits(user, "wombat")
+    assert user.recall("show", hit["id"], "--json").data["body"] == "## Deploy\n\nThe wombat."
+    assert "Hello.\n\n## Deploy" in user.recall("show", "README.md").out
+    for name in ("private.md:1-1", "a.py:1-1", "../other.md:1-1", "README.md:50-60", *outside):
+        user.recall("show", name, code=3)
+    (user.project / "README.md").unlink()
+    user.recall("show", hit["id"], code=3)
