@@ -6,8 +6,10 @@ import subprocess
 import tempfile
 import time
 
-from recall.core._errors import Cancelled, InvalidInput
+from recall.core import _files
+from recall.core._errors import Cancelled, InvalidInput, RecallError
 from recall.core._scope import Scope
+from recall.core._text import decode
 from recall.core._times import iso
 from recall.launcher import _guards, _writing
 from recall.launcher._actor import author, require_person
@@ -15,6 +17,7 @@ from recall.launcher._render import Result
 from recall.retrieval._review import Item, queue
 from recall.vault import _applier, _guard
 from recall.vault._catalog import open_catalog
+from recall.vault._reader import read_page
 
 
 def items(scope: Scope) -> list[Item]:
@@ -25,7 +28,7 @@ def items(scope: Scope) -> list[Item]:
 def describe(item: Item) -> str:
     details = item.get("operation", {}).items()
     lines = [f"{key}: {value}" for key, value in details if key not in ("op", "id")] or [item["text"]]
-    return "\n  ".join([f"{item['id']} ({item['kind']}): {item['why']}", *lines])
+    return "\n  ".join([f"{item['id']} ({item['kind']}): {item['why']}", *filter(None, lines)])
 
 
 def _chosen(scope: Scope, name: str) -> Item:
@@ -71,22 +74,31 @@ def reject(scope: Scope, name: str) -> Result:
 def edit(scope: Scope, name: str) -> Result:
     item = _chosen(scope, name)
     if item["kind"] != "proposal":
-        _open_editor(os.path.join(scope.vault, item["path"]))
-        return Result(
-            "review", {"id": item["id"], "status": "waiting"}, f"{item['id']} is still in the queue."
-        )
+        return _edit_page(scope, item)
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
         with open(path := os.path.join(folder, "proposal.json"), "w", encoding="utf-8") as file:
             json.dump(item["operation"], file, indent=2, ensure_ascii=False)
         _open_editor(path)
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read()
+        text = decode(_files.read_bytes(path) or b"")
     try:
         return _carry_out(scope, item, dict(json.loads(text)), False)
+    except RecallError as error:
+        raise type(error)(f"{error}\nThe proposal still waits. You wrote:\n{text}") from None
     except (ValueError, TypeError) as error:
         raise InvalidInput(
             f"That is not a JSON object ({error}). The proposal still waits. You wrote:\n{text}"
         ) from None
+
+
+def _edit_page(scope: Scope, item: Item) -> Result:
+    _open_editor(path := os.path.join(scope.vault, item["path"]))
+    if problems := read_page(scope.vault, item["path"], item["page"]).problems:
+        raise InvalidInput(f"{path} is saved, but {'; '.join(problems)}. Correct that file.")
+    if any(other["id"] == item["id"] for other in items(scope)):
+        return Result(
+            "review", {"id": item["id"], "status": "waiting"}, f"{item['id']} is still in the queue."
+        )
+    return Result("review", {"id": item["id"], "status": "applied"}, f"{item['id']} no longer needs review.")
 
 
 def _open_editor(path: str) -> None:

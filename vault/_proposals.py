@@ -24,12 +24,39 @@ def text_of(state: str, **fields: Any) -> str:
     return json.dumps({"version": _FORMAT, "state": state, **fields}, indent=1, ensure_ascii=False) + "\n"
 
 
+def state_in(text: str | None) -> str:
+    """Empty for a file that is missing or damaged, as by a merge in git."""
+    try:
+        record = json.loads(text or "")
+    except ValueError:
+        return ""
+    return str(record["state"]) if _is_whole(record) else ""
+
+
+def _is_whole(record: Any) -> bool:
+    match record:
+        case {"state": "rejected"}:
+            return True
+        case {
+            "state": "waiting",
+            "author": str(),
+            "project": str(),
+            "made_in": str(),
+            "operation": operation,
+        }:
+            return isinstance(operation, dict) and "op" in operation
+    return False
+
+
 def stored(vault: str) -> dict[str, dict[str, Any]]:
-    folder, found = os.path.join(vault, _FOLDER), {}
+    folder = os.path.join(vault, _FOLDER)
+    found: dict[str, dict[str, Any]] = {}
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         try:
             if name.endswith(".json"):
-                found[name.removesuffix(".json")] = _files.read_record(os.path.join(folder, name), _FORMAT)
+                record = _files.read_record(os.path.join(folder, name), _FORMAT)
+                if _is_whole(record):
+                    found[name.removesuffix(".json")] = record
         except StorageFailed:
             continue  # one damaged file must not hide the others
     return found

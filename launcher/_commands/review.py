@@ -4,6 +4,8 @@ from typing import Annotated
 import typer
 
 from recall.core._errors import RecallError
+from recall.core._scope import Scope
+from recall.core._text import count
 from recall.launcher._commands._common import JsonOption, MinimalOption, VaultOption, scope_here
 from recall.launcher._commands._writes import GlobalOption
 from recall.launcher._render import Result, emit, say
@@ -30,15 +32,39 @@ def _queue(
         text = "\n\n".join(map(_reviewing.describe, items)) or "Nothing waits for review."
         emit(Result("review", {"items": items}, text, rows), as_json, minimal)
         return
-    for item in items:
-        say(f"\n{_reviewing.describe(item)}\n[a]ccept, [e]dit, [r]eject, [q]uit, or Enter to skip")
-        if (answer := sys.stdin.readline().lower()[:1]) in ("q", ""):
+    _walk(scope)
+
+
+def _walk(scope: Scope) -> None:
+    from recall.launcher import _reviewing
+
+    actions = {"accept": _reviewing.accept, "edit": _reviewing.edit, "reject": _reviewing.reject}
+    items, passed = _reviewing.items(scope), set[str]()
+    while waiting := [item for item in items if item["id"] not in passed]:
+        item = waiting[0]
+        say(f"\n{_reviewing.describe(item)}")
+        if (answer := _ask(len(waiting))) == "quit":
             return
+        if answer == "skip":
+            passed.add(item["id"])
+            continue
         try:
-            if action := {"a": _reviewing.accept, "e": _reviewing.edit, "r": _reviewing.reject}.get(answer):
-                emit(action(scope, item["id"]), False)
+            emit(actions[answer](scope, item["id"]), False)
         except RecallError as error:
             say(f"recall: {error}")
+        # Settling one item may settle others, and one that was edited or failed comes up again.
+        items = _reviewing.items(scope)
+    say(f"\n{count(len(items), 'item')} skipped." if items else "\nNothing more waits for review.")
+
+
+def _ask(left: int) -> str:
+    """Only a whole word or its letter counts: `read` must not reject."""
+    while True:
+        say(f"[a]ccept, [e]dit, [r]eject, [q]uit, or Enter to skip ({left} left)")
+        line = sys.stdin.readline() or "quit"
+        for word in ("accept", "edit", "reject", "quit", "skip"):
+            if (line.strip().lower() or "skip") in (word, word[0]):
+                return word
 
 
 @app.command()
