@@ -47,6 +47,7 @@ def claim_statuses(catalog: Catalog, scope: Scope) -> Callable[[str], str]:
 
 
 def check(catalog: Catalog, scope: Scope, text: str, claim_key: str | None) -> dict[str, Any]:
+    claim_key = one_line(claim_key or "").lower()  # as pages hold it
     if not text.strip() and not claim_key:
         raise InvalidInput('Say what to check, as in `recall check "add Redis"`, or give --claim-key.')
     decisions = [page for page in catalog.where("type", "decision") if _counts(page, scope)]

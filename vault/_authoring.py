@@ -22,7 +22,11 @@ class Unchanged(Exception):
 def add(space: Workspace, operation: Add) -> Page:
     closest = space.find(operation.closest) if operation.closest else None
     rivals = rivals_of(space, operation.claim_key or "", space.project)
-    _refuse_repeats(space, operation, rivals)
+    if same := _repeated(space, operation, rivals):
+        more = operation.model_dump(include={"symptoms", "tags", "evidence"})
+        return _agree(space, same, Update(op="update", id=same.id, **more))
+    if not isinstance(operation, Remember):
+        _refuse_twin(space, operation, rivals)
     fields = operation.model_dump(
         include={"type", "title", "description", "symptoms", "tags", "status", "acts", "guard"}
     )
@@ -44,27 +48,42 @@ def rivals_of(space: Workspace, claim_key: str, project: str) -> list[Page]:
     return [page for page in pages if page.status == "stable" and page.project == project]
 
 
-def _refuse_repeats(space: Workspace, operation: Add, rivals: list[Page]) -> None:
+def _repeated(space: Workspace, operation: Add, rivals: list[Page]) -> Page | None:
+    """The page that says already what is to be remembered."""
     for page in space.where("description", operation.description):
         if page.project not in ("", space.project):
             continue
         if space.is_agent and page.validity == "rejected":
             raise InvalidInput(f"a person rejected this as {page.id}")
-        mine = (
-            operation.type,
-            operation.body.strip(),
-            *(getattr(operation, key) or "" for key in ("claim_key", "stance", "subject")),
-        )
-        is_same = mine == (page.type, split_records(page.body)[0], page.claim_key, page.stance, page.subject)
-        has_new_terms = (
-            page in rivals
-            and (operation.holds_while or operation.valid_until)
-            and _conditions(space, operation) != page.conditions
-        )
-        if isinstance(operation, Remember) and is_same and page.status != "deprecated" and not has_new_terms:
-            raise Unchanged(page)
-    if isinstance(operation, Remember):
-        return
+        is_same = isinstance(operation, Remember) and page.status != "deprecated" and _says(page, operation)
+        if is_same and not (page in rivals and _has_new_terms(space, operation, page)):
+            return page
+    return None
+
+
+def _says(page: Page, operation: Add) -> bool:
+    claim = [getattr(operation, key) or "" for key in ("claim_key", "stance", "subject")]
+    # Only its symptoms make a remembered line a concept rather than a note.
+    is_of_type = page.type == operation.type or {page.type, operation.type} == {"note", "concept"}
+    is_same_claim = claim == [page.claim_key, page.stance, page.subject]
+    return is_of_type and is_same_claim and operation.body.strip() == split_records(page.body)[0]
+
+
+def _has_new_terms(space: Workspace, operation: Add, page: Page) -> bool:
+    pairs = ((_conditions(space, operation), page.conditions), (operation.recheck, page.recheck))
+    return any(given and given != has for given, has in pairs)
+
+
+def _agree(space: Workspace, page: Page, operation: Update) -> Page:
+    """Looks before it opens the page, so that an agent's mere repeat does not wait in review."""
+    pairs = ((operation.symptoms, page.symptoms), (operation.tags, page.tags))
+    is_known = all(set(map(str.casefold, given)) <= set(map(str.casefold, has)) for given, has in pairs)
+    if is_known and not operation.evidence:
+        raise Unchanged(page)
+    return update(space, page, operation)
+
+
+def _refuse_twin(space: Workspace, operation: Add, rivals: list[Page]) -> None:
     draft = Page(
         "", "", True, operation.type, operation.title, operation.description, symptoms=operation.symptoms
     )

@@ -51,7 +51,7 @@ class Workspace:
     def _now(self, page_id: str, path: str) -> Page | None:
         if (text := self.change.read(path)) is None:
             return None
-        if self._parsed.get(path, ("",))[0] != text:
+        if path not in self._parsed or self._parsed[path][0] != text:
             self._parsed[path] = text, parse(text, path, page_id)
         return self._parsed[path][1]
 
@@ -70,7 +70,8 @@ class Workspace:
 
     def open(self, page: Page) -> Document:
         if not page.is_page:
-            raise InvalidInput(f"{page.id} is a plain note or is broken; edit it by hand")
+            why = "; ".join(page.problems) or "it is a plain note, without a type, title and description"
+            raise InvalidInput(f"{page.id} cannot be changed: {why}. Edit {page.path} by hand")
         if self.is_agent and (page.is_verified or not page.author.startswith("process:")):
             raise NeedsReview(f"a person wrote or verified {page.id}")
         return Document(self.change.read(page.path) or "", page.path)

@@ -25,7 +25,8 @@ def run(
     minimal: common.MinimalOption = False,
 ) -> None:
     """List pages and notes. Retired ones come last."""
-    role, claim_key, validity, agent = (text and text.lower() for text in (role, claim_key, validity, agent))
+    role, claim_key, validity = (text and text.lower() for text in (role, claim_key, validity))
+    agent = common.known_agent(agent)
     dates = _times.parse(since), _times.parse(until, is_end=True)
     selection = Selection(role, claim_key, validity, current, historical, agent, *dates, source).checked()
     with common.catalog_of(scope := common.scope_here(vault)) as catalog:

@@ -30,5 +30,6 @@ def run(
 
     if not (validity or stance or subject):
         raise InvalidInput("Say what to set: --validity, --stance or --subject.")
+    validity, stance = (word and word.lower() for word in (validity, stance))
     operation = {"op": "mark", "id": name, "validity": validity, "stance": stance, "subject": subject}
     emit(_writing.one(scope_here(vault), "mark", "Marked", operation, author(), dry_run=dry_run), as_json)

@@ -6,6 +6,7 @@ from recall.launcher._actor import author
 from recall.launcher._commands._common import (
     JsonOption,
     VaultOption,
+    known_agent,
     scope_here,
     text_argument,
 )
@@ -35,7 +36,13 @@ def run(
     from recall.launcher import _writing
 
     kind = "decision" if (role or "").lower() == "decision" else "concept" if symptoms else "note"
-    fields = {"type": kind, "role": role, "agent": agent, "tags": tags_of(tags), "symptoms": symptoms}
+    fields = {
+        "type": kind,
+        "role": role,
+        "agent": known_agent(agent),
+        "tags": tags_of(tags),
+        "symptoms": symptoms,
+    }
     emit(
         _writing.remembered(
             scope_here(vault),

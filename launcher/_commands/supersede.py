@@ -35,7 +35,7 @@ def run(
         "id": page.id,
         "overturns": page.description or page.title,
         "reason": reason,
-        "stance": stance,
+        "stance": stance and stance.lower(),
         "subject": subject,
     }
     emit(
