@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
     from recall.adapters._agent import Agent
     from recall.adapters._events import Dialect
+    from recall.adapters._headless import Headless
     from recall.adapters._reading import Reader
 
 NAMES = ("claude", "codex", "gemini", "opencode", "pi")
@@ -34,6 +35,11 @@ def agent(name: str) -> Agent:
 
 def reader(name: str) -> Reader:
     found: Reader = _module(name, "_reader").READER
+    return found
+
+
+def headless(name: str) -> Headless:
+    found: Headless = _module(name, "_headless").HEADLESS
     return found
 
 

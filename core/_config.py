@@ -31,6 +31,8 @@ def load(home: Home, project: str, *, ignore_file: bool = False) -> dict[str, An
     )
     if "RECALL_INJECT" in os.environ:
         settings["push.enabled"] = os.environ["RECALL_INJECT"].lower() not in _OFF
+    if os.environ.get("RECALL_EXTRACT", "").lower() in _OFF:
+        settings["distill.auto"] = False
     settings["debug"] = os.environ.get("RECALL_DEBUG", "0").lower() not in (*_OFF, "")
     return settings
 

@@ -8,9 +8,7 @@ from recall.core import _config, _project
 from recall.core._errors import RecallError
 from recall.core._journal import Journal
 from recall.core._paths import Home, absolute, is_within
-from recall.core._scope import WRAP_VAULT, Scope
-
-NAMED_OUTRIGHT = ("--vault", "RECALL_VAULT", "a live wrap")
+from recall.core._scope import NAMED_OUTRIGHT, WRAP_VAULT, Scope
 
 
 def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_config: bool = False) -> Scope:
@@ -27,12 +25,27 @@ def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_co
         "RECALL_VAULT": os.environ.get("RECALL_VAULT"),
         "the enclosing wrap": None if afresh else os.environ.get(WRAP_VAULT),
         "a live wrap": _of_live_wrap(home, folder),
+        **_configured(home, bindings, settings, folder, project),
+    }
+    chosen_by, path = next((source, path) for source, path in choices.items() if path)
+    return Scope(home, absolute(path), project.id, project.root, settings, chosen_by)
+
+
+def configured_vault(home: Home, folder: str, project: _project.Project) -> str:
+    """The vault that a folder gets when none is named outright."""
+    settings = _config.load(home, project.id)
+    choices = _configured(home, settings["vaults"], settings, folder, project)
+    return absolute(next(filter(None, choices.values())))
+
+
+def _configured(
+    home: Home, bindings: dict[str, Any], settings: dict[str, Any], folder: str, project: _project.Project
+) -> dict[str, str]:
+    return {
         "recall init": _from_config(home, _bound(bindings, folder, project)),
         "the vault setting": _from_config(home, settings["vault"]),
         "default": home.personal_vault,
     }
-    chosen_by, path = next((source, path) for source, path in choices.items() if path)
-    return Scope(home, absolute(path), project.id, project.root, settings, chosen_by)
 
 
 def _from_config(home: Home, path: str) -> str:

@@ -21,6 +21,8 @@ class Home:
         self.mined = os.path.join(data, "mined")
         self.hook_log = os.path.join(state, "logs", "hooks.jsonl")
         self.sessions = os.path.join(state, "sessions")
+        self.welcomed = os.path.join(state, "welcomed")  # made by the first wrap
+        self.distilling = os.path.join(state, "distilling")  # where a distilling call runs
         self.launches = os.path.join(state, "launches")
 
     @classmethod

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from recall.core._paths import Home
+import os
+
+from recall.core._paths import Home, short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,9 +13,17 @@ if TYPE_CHECKING:
 # Set by wrap for its agent. The vault has its own variable so that a nested wrap chooses afresh.
 WRAP_MARKER = "RECALL_WRAP"
 WRAP_VAULT = "RECALL_WRAP_VAULT"
+# Set for the program that answers a distilling call, so that nothing of recall's starts inside it.
+DISTILLING = "RECALL_DISTILLING"
+NAMED_OUTRIGHT = ("--vault", "RECALL_VAULT", "a live wrap")  # values of `chosen_by`
 
 
 HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the brief
+
+
+def named_vault_record(home: Home, agent: str, session: str) -> str:
+    """The file that holds a hash of the vault, for a session whose wrap named one outright."""
+    return os.path.join(home.history, "vaults", short_hash(f"{agent} {session}"))
 
 
 class Scope:
@@ -39,6 +49,5 @@ class Scope:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Scope:
-        return cls(
-            Home(*record["home"]), record["vault"], record["project"], record["root"], record["settings"]
-        )
+        fields = (record[key] for key in ("vault", "project", "root", "settings", "chosen_by"))
+        return cls(Home(*record["home"]), *fields)

@@ -54,6 +54,37 @@ class _Embed(_Table):
     url: str = Field("", description="An OpenAI-compatible endpoint to use in place of the local model.")
 
 
+class _Profile(_Table):
+    personal: bool = Field(False, description="Let profiles hold personal facts: health, family, money.")
+    in_brief: bool = Field(True, description="Add the observed goal, bans and corrections to the brief.")
+    warn: bool = Field(True, description="Say so when the current session is going badly.")
+
+
+class _Ollama(_Table):
+    url: str = Field("http://127.0.0.1:11434", description="Where Ollama listens.")
+    model: str = Field("", description="The model for `profile --refine` and `distill --with ollama`.")
+
+
+class _Distill(_Table):
+    backend: str = Field("", description="The default for `distill --with`.")
+    model: str = Field("", description="The model to ask. Empty: the back end's own choice.")
+    command: str = Field("", description="For `--with command`: reads the prompt, prints the answer.")
+    auto: bool = Field(False, description="Let the first wrap of the day distil one batch.")
+    daily_calls: int = Field(10, ge=0, le=10_000, description="The most model calls in a day.")
+    daily_tokens: int = Field(300_000, ge=0, le=10**9, description="The most tokens in a day.")
+    batch_chars: int = Field(60_000, ge=4000, le=600_000, description="The most session text in one call.")
+    timeout: int = Field(600, ge=1, le=7200, description="Seconds to wait for an answer.")
+
+
+class _Offer(_Table):
+    mcp: bool = Field(True, description="Give agents the MCP tools.")
+    signals: bool = Field(True, description="Offer the `signals` tool.")
+    profile: bool = Field(True, description="Offer the `profile` tool.")
+    skill: bool = Field(True, description="Give agents the `recall` skill.")
+    write_like_me: bool = Field(True, description="Give agents the `write-like-me` skill.")
+    commands: bool = Field(True, description="Give agents recall's slash commands.")
+
+
 class _Log(_Table):
     text: bool = Field(True, description="Keep the redacted text of prompts and commands in the hook log.")
 
@@ -65,6 +96,10 @@ class Settings(_Table):
     wake: _Wake = _Wake()
     agents: _Agents = _Agents()
     embed: _Embed = _Embed()
+    profile: _Profile = _Profile()
+    ollama: _Ollama = _Ollama()
+    distill: _Distill = _Distill()
+    offer: _Offer = _Offer()
     log: _Log = _Log()
 
 

@@ -28,8 +28,12 @@ _OWN_BLOCK = re.compile(
     r"(?:<|&lt;)recall-memory(?:>|&gt;)\s+Reference.*?(?:/recall-memory(?:>|&gt;)|\Z)", re.DOTALL
 )
 _OWN_COMMAND = re.compile(
-    r"(?:^|[;&|(/]\s*)recall (?:search|show|list|match|fix|blame|sessions)\b", re.MULTILINE
+    r"(?:^|[;&|(/]\s*)recall (?:search|show|list|match|fix|blame|sessions|wake|check|review|add|distill"
+    r"|signals|profile|metrics|usage|tune)\b",
+    re.MULTILINE,
 )
+# Starts each prompt that recall writes for a model. Such a turn is recall's own, whoever pasted it.
+OWN_PROMPT = "[recall distill]"
 
 
 def transcripts(
@@ -92,9 +96,13 @@ def _cleaned(
     records: Iterable[Record], session: Session, header: Header, moment: float, policy: Policy
 ) -> Iterator[Record]:
     occurrences: Counter[bytes] = Counter()
-    is_censored = False
+    is_censored = is_own_turn = False
     for record in records:
         record.time = moment = record.time or moment
+        if record.kind == "prompt":
+            is_own_turn = f"{OWN_PROMPT} " in record.text[:2000]
+        if is_own_turn and record.kind != "usage":
+            continue
         if record.kind == "tool":
             _clean_call(record)
         elif record.kind in ("prompt", "reply"):

@@ -19,6 +19,7 @@ class Policy:
     max_age_days: int
     forgotten: frozenset[str]  # hashes of sessions
     forgotten_keys: frozenset[str]  # of their records, which forks repeat
+    own_folder: str  # where distilling calls run, since some agents cannot be kept from saving them
 
     def is_excluded(self, project: str, folder: str) -> bool:
         return any(project == name or is_within(folder, name) for name in self.excluded)
@@ -27,7 +28,8 @@ class Policy:
         return bool(self.max_age_days) and moment < time.time() - self.max_age_days * 86_400
 
     def refuses(self, agent: str, session: str, project: str, folder: str) -> bool:
-        return session_hash(agent, session) in self.forgotten or self.is_excluded(project, folder)
+        is_unwanted = self.is_excluded(project, folder) or is_within(folder, self.own_folder)
+        return is_unwanted or session_hash(agent, session) in self.forgotten
 
 
 def session_hash(agent: str, session: str) -> str:
@@ -52,6 +54,7 @@ def load(home: Home) -> Policy:
         settings["history.max_age_days"],
         frozenset(os.path.basename(path).removesuffix(".json") for path in paths),
         frozenset(key for path in paths for key in _files.read_record(path, _FORMAT)["keys"]),
+        os.path.realpath(home.distilling),
     )
 
 

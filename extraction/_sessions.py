@@ -1,7 +1,7 @@
 """Sessions as a person sees them: with their subagents, and without copies."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from recall.core._errors import InvalidInput, NotFound
@@ -34,8 +34,21 @@ def listed(
         "GROUP BY agent, session ORDER BY last DESC, session",
         where.values | {"id": only and only["session"]} | ({"agent": only["agent"]} if only else {}),
     )
+    origin_of = origin_finder(database)
+    return [_describe(row, origin_of(row["agent"], row["session"])) for row in rows]
+
+
+def origin_finder(database: sqlite3.Connection) -> Callable[[str, str], str | None]:
+    """Given an agent and a session, it finds the first session in its line of forks, if it is a fork."""
     origins = dict(_origins(database))
-    return [_describe(row, origins) for row in rows]
+
+    def origin_of(agent: str, session: str) -> str | None:
+        lineage = [(agent, session)]
+        while lineage[-1] in origins and origins[lineage[-1]] not in lineage:
+            lineage.append(origins[lineage[-1]])
+        return lineage[-1][1] if lineage[1:] else None
+
+    return origin_of
 
 
 def _origins(database: sqlite3.Connection) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
@@ -48,10 +61,7 @@ def _origins(database: sqlite3.Connection) -> Iterator[tuple[tuple[str, str], tu
     return (((row[0], row[1]), (row[2], row[3])) for row in database.execute(query))
 
 
-def _describe(row: sqlite3.Row, origins: dict[tuple[str, str], tuple[str, str]]) -> dict[str, Any]:
-    lineage = [(row["agent"], row["session"])]
-    while lineage[-1] in origins and origins[lineage[-1]] not in lineage:
-        lineage.append(origins[lineage[-1]])
+def _describe(row: sqlite3.Row, origin: str | None) -> dict[str, Any]:
     return {
         "id": row["session"],
         **{key: row[key] for key in ("agent", "project", "folder", "title", *_COUNTS, *TOKENS)},
@@ -59,7 +69,7 @@ def _describe(row: sqlite3.Row, origins: dict[tuple[str, str], tuple[str, str]])
         "ended": iso(row["last"]),
         "active_seconds": round(row["active"]),
         "wall_seconds": round(row["last"] - row["first"]),
-        "fork_of": lineage[-1][1] if lineage[1:] else None,
+        "fork_of": origin,
     }
 
 

@@ -13,7 +13,7 @@ from recall.adapters import _events, _registry
 from recall.core import _files, _json, _log
 from recall.core._errors import RecallError
 from recall.core._posix import Deadline, OutOfTime
-from recall.core._scope import Scope
+from recall.core._scope import DISTILLING, Scope
 from recall.retrieval._verdict import decide
 
 TYPE_CHECKING = False
@@ -32,7 +32,8 @@ def read_launch(path: str) -> Scope:
 
 def main(arguments: list[str]) -> NoReturn:
     try:
-        _serve(arguments[0], read_launch(arguments[1]))
+        if not os.environ.get(DISTILLING):
+            _serve(arguments[0], read_launch(arguments[1]))
     finally:
         os._exit(0)  # whatever happened; and tidying up the interpreter takes longer than scoring
 

@@ -11,7 +11,7 @@ from recall.core._errors import InvalidInput, RecallError
 from recall.core._journal import Journal
 from recall.core._locate import locate
 from recall.core._posix import foreground
-from recall.core._scope import WRAP_MARKER, WRAP_VAULT, Scope
+from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._text import one_line
 from recall.launcher import _launches, _wrap_history
 from recall.launcher._identify import Target
@@ -70,7 +70,7 @@ def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
 
 def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "") -> NoReturn:
     plain = [*target.program, *target.arguments, *arguments]
-    if not starts_session(target, arguments):
+    if not starts_session(target, arguments) or os.environ.get(DISTILLING):
         foreground.become(plain, target.environment)
     environment = dict(target.environment)
     try:
@@ -104,7 +104,7 @@ def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "
 
 def _welcome(scope: Scope) -> None:
     home = scope.home
-    welcomed = os.path.join(home.state, "welcomed")
+    welcomed = home.welcomed
     if scope.vault == os.path.realpath(home.personal_vault) or not os.path.exists(welcomed):
         _bundle.create(home.personal_vault)
     if not os.path.exists(welcomed):

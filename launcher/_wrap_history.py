@@ -1,4 +1,4 @@
-"""Wrap's dealings with the history: asking once, indexing in the background, and the handoff.
+"""Wrap's dealings with the history: asking once, indexing and distilling behind it, and the handoff.
 
 None of it may keep an agent from starting, or from being injected.
 """
@@ -10,8 +10,10 @@ from collections import Counter
 
 from recall.core import _files, _posix
 from recall.core._errors import NotFound, Precondition, RecallError
-from recall.core._scope import HANDOFF, Scope
+from recall.core._scope import HANDOFF, NAMED_OUTRIGHT, Scope
+from recall.core._text import one_line
 from recall.extraction import _policy
+from recall.extraction._distill import ledger
 from recall.extraction._filters import Filter
 from recall.launcher._launches import RECALL
 from recall.launcher._render import say
@@ -45,6 +47,16 @@ def start(scope: Scope, environment: dict[str, str], brief: str) -> None:
     if brief:
         _files.write_atomic(scope.settings[HANDOFF], brief.encode(), durable=False)
     _index(scope, environment)
+    with contextlib.suppress(RecallError, OSError):
+        _distil(scope, environment)
+
+
+def _distil(scope: Scope, environment: dict[str, str]) -> None:
+    if warning := ledger.warning(scope):
+        say(f"recall: {one_line(warning, 200)} See `recall status`.")
+    if scope.settings["distill.auto"] and ledger.claim_day(scope):
+        named = ["--vault", scope.vault] if scope.chosen_by in NAMED_OUTRIGHT else []
+        _posix.start_unattended([*RECALL, "distill", "--background", *named], environment)
 
 
 def end(scope: Scope, environment: dict[str, str]) -> None:

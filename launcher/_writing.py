@@ -8,7 +8,8 @@ from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._text import count, one_line
 from recall.launcher._render import Result
-from recall.vault import _applier, _operations
+from recall.retrieval._check import claim_statuses
+from recall.vault import _applier, _conditions, _operations
 from recall.vault._catalog import open_catalog
 
 _ERRORS = {error.code: error for error in (InvalidInput, NotFound, Precondition)}
@@ -40,11 +41,22 @@ def describe(item: dict[str, Any], verb: str, dry_run: bool = False) -> str:
     return f"{'Would be ' + verb.lower() + ':' if dry_run else verb} {item['id']} ({item['path']}){hidden}"
 
 
+def _is_distilled(envelope: Any) -> bool:
+    if not isinstance(envelope, dict) or not isinstance(operations := envelope.get("operations"), list):
+        return False
+    return bool(envelope.get("batch")) or any(isinstance(o, dict) and o.get("seen") for o in operations)
+
+
 def applied(
     scope: Scope, envelope: Any, author: str, *, everywhere: bool = False, dry_run: bool = False
 ) -> Result:
     """Operations from a file or a model, so only those in the contract."""
-    data = _applier.apply(scope, envelope, author, everywhere=everywhere, dry_run=dry_run)
+    if _is_distilled(envelope):
+        from recall.launcher._distilling import by_hand
+
+        data = by_hand(scope, envelope, dry_run=dry_run)
+    else:
+        data = _applier.apply(scope, envelope, author, everywhere=everywhere, dry_run=dry_run)
     lines = [describe(item, "Applied", dry_run) for item in data["results"]] or ["There were no operations."]
     status = InvalidInput.exit_status if any(item["status"] == "refused" for item in data["results"]) else 0
     return Result("add", data, (data["diff"] or "") + "\n".join(lines), exit_status=status)
@@ -104,7 +116,23 @@ def remembered(
     lines += ["If this replaces one of them: recall supersede ID TEXT"] * bool(
         close and not fields.get("claim_key")
     )
-    return Result(kind, result.data | {"close": close}, "\n".join([result.text, *lines]))
+    has_terms = fields.get("holds_while") or fields.get("valid_until")
+    is_written = result.data["status"] == "applied" and not dry_run
+    warnings = _doubts(scope, result.data["id"]) if has_terms and is_written else []
+    data = result.data | {"close": close, "warnings": warnings}
+    return Result(kind, data, "\n".join([result.text, *warnings, *lines]))
+
+
+def _doubts(scope: Scope, name: str) -> list[str]:
+    """A slip in a predicate would else go unseen, while the page is silent or never lapses."""
+    labels = {
+        _conditions.BROKEN: "Flagged already, so not pushed as plain truth",
+        _conditions.UNKNOWN: "Left as a question for `recall review`",
+    }
+    with open_catalog(scope.home, scope.vault) as catalog:
+        status = claim_statuses(catalog, scope)
+        outcomes = [_conditions.evaluate(item, scope.root, status) for item in catalog.find(name).conditions]
+    return [f"{labels[state]}: {reason}" for state, reason in outcomes if state in labels]
 
 
 def handoff_fields(text: str, decisions: list[str], next_steps: list[str]) -> tuple[str, dict[str, Any]]:

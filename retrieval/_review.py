@@ -7,7 +7,7 @@ from recall.retrieval._check import claim_statuses
 from recall.vault import _guard, _proposals
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import evaluate
-from recall.vault._page import Page
+from recall.vault._page import DISTILLER, Page
 
 Item = dict[str, Any]
 
@@ -50,6 +50,8 @@ def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
     questions = [condition for condition, (state, _) in judged.items() if state == "unknown"] + page.recheck
     if broken:
         return [_item(page.id, "flagged", page, "; ".join(broken.values())) | {"broken": list(broken)}]
+    if page.type == "case" and page.author == DISTILLER:
+        return []  # it is evidence for another page, which is in the queue
     if page.status == "draft":
         return [_item(page.id, "draft", page, "a draft is not pushed")]
     if questions and not page.is_verified:
@@ -65,9 +67,16 @@ def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
 
 def _proposal(name: str, record: dict[str, Any]) -> Item:
     operation = record["operation"]
-    target = operation.get("claim_key") if operation["op"] in ("add", "remember") else operation["id"]
+    is_new = operation["op"] in ("add", "remember")
+    key = operation.get("claim_key")
+    plan = (
+        (f"decide {key} anew" if key else "add a page")
+        if is_new
+        else f"{operation['op']} {operation.get('id')}"
+    )
     details = {key: value for key, value in operation.items() if key not in ("op", "id")}
     text = operation.get("description") or ", ".join(f"{key}: {value}" for key, value in details.items())
-    why = f"{record['author'].partition(':')[2]} proposes to {operation['op']} {target}"
+    why = f"{record['author'].partition(':')[2]} proposes to {plan}"
+    why += f": {record['why']}" if record.get("why") else ""
     about = {"page": operation.get("id"), "path": None, "operation": operation, "project": record["project"]}
     return {"id": name, "kind": "proposal", "text": text, "why": why, **about}

@@ -6,10 +6,10 @@ import time
 
 from recall.adapters import _events
 from recall.adapters._events import Event, Verdict
-from recall.core import _log
+from recall.core import _files, _log
 from recall.core._errors import RecallError
 from recall.core._paths import short_hash
-from recall.core._scope import Scope
+from recall.core._scope import NAMED_OUTRIGHT, Scope, named_vault_record
 from recall.core._shelf import Damaged
 from recall.retrieval import _past, _push, _wording
 from recall.retrieval._session import Session
@@ -52,6 +52,7 @@ class _Turn:
         if event.kind == _events.BEFORE_TOOL and (objection := self.guard()):
             return objection
         if event.kind == _events.SESSION_START:
+            self.record_vault()
             return self.wake() if self.scope.settings["push.enabled"] else Verdict()
         if not event.can_push or event.kind == _events.ANSWER:
             return Verdict()
@@ -63,6 +64,15 @@ class _Turn:
         paths = "\n".join(self.event.paths)
         texts = {"text": self.event.text, "command": self.event.command, "paths": paths}
         self.entry.update({name: _log.excerpt(text) for name, text in texts.items() if text})
+
+    def record_vault(self) -> None:
+        """The transcript will not say which vault the session used, and its folder would suggest another."""
+        if self.scope.chosen_by in NAMED_OUTRIGHT and self.scope.settings["history.enabled"]:
+            path = named_vault_record(self.scope.home, self.entry["agent"], self.event.session)
+            try:
+                _files.write_atomic(path, short_hash(self.scope.vault).encode(), durable=False)
+            except OSError as error:
+                self.faults.append(f"The session's vault cannot be recorded: {error}")
 
     def action(self) -> str:
         return short_hash("\n".join([self.event.command, *self.event.paths]))

@@ -1,6 +1,8 @@
 """The one applier: every write that recall makes to a vault's pages goes through `apply`."""
 
-import json
+import contextlib
+import functools
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -10,7 +12,7 @@ from recall.core._redact import MARK, redact
 from recall.core._scope import Scope
 from recall.core._settings import explain
 from recall.core._text import well_formed
-from recall.vault import _authoring, _lifecycle, _operations, _proposals
+from recall.vault import _authoring, _lifecycle, _operations, _proposals, _witnessed
 from recall.vault._catalog import open_catalog
 from recall.vault._change import changing
 from recall.vault._operations import MOST_OPERATIONS, Operation
@@ -34,14 +36,17 @@ def apply(
     author: str,
     *,
     everywhere: bool,
-    dry_run: bool,
+    dry_run: bool = False,
     offered: TypeAdapter[Operation] = _operations.OFFERED,
     settles: str = "",
+    verify: _witnessed.Verifier | None = None,
+    propose: str = "",
 ) -> dict[str, Any]:
     """Returns `results`, one for each operation, and for a dry run the `diff`.
 
     A result's status is applied, unchanged, waiting (for review) or refused. `settles` names the proposal
-    that these operations carry out.
+    that these operations carry out. With `verify` they were distilled, and must quote their sessions. With
+    `propose`, the reason that a person is given, they are checked and then all wait for review.
     """
     operations = envelope.get("operations") if isinstance(envelope, dict) else None
     if not isinstance(operations, list) or len(operations) > MOST_OPERATIONS:
@@ -51,8 +56,21 @@ def apply(
         )
     with changing(scope.home, scope.vault) as change, open_catalog(scope.home, scope.vault) as catalog:
         space = Workspace(scope, change, catalog, author, "" if everywhere else scope.project)
+
+        def carry_out(operation: Operation) -> Page:
+            if verify:
+                return _witnessed.carry_out(space, operation, verify, functools.partial(_carry_out, space))
+            if operation.seen:
+                raise InvalidInput("`seen` is only for the answer to a distilling prompt")
+            if not propose:
+                return _carry_out(space, operation)
+            with contextlib.suppress(NeedsReview):
+                _carry_out(space, operation)
+            raise NeedsReview(propose)
+
         results = [
-            {"index": index, **_attempt(space, given, offered)} for index, given in enumerate(operations)
+            {"index": index, **_attempt(space, given, offered, carry_out)}
+            for index, given in enumerate(operations)
         ]
         if settles and all(result["status"] != "refused" for result in results):
             change.write(_proposals.path_of(settles), None)
@@ -68,7 +86,9 @@ def reject(scope: Scope, proposal_id: str) -> None:
         change.commit()
 
 
-def _attempt(space: Workspace, given: Any, offered: TypeAdapter[Operation]) -> dict[str, Any]:
+def _attempt(
+    space: Workspace, given: Any, offered: TypeAdapter[Operation], carry_out: Callable[[Operation], Page]
+) -> dict[str, Any]:
     clean = _redacted(given)
     result: dict[str, Any] = {"status": "refused", "id": None, "path": None, "reason": None, "code": None}
     result["redacted"] = str(clean).count(MARK) - str(given).count(MARK)
@@ -77,10 +97,10 @@ def _attempt(space: Workspace, given: Any, offered: TypeAdapter[Operation]) -> d
         operation = offered.validate_python(clean)
         try:
             with space.change.all_or_nothing():
-                page = _carry_out(space, operation)
+                page = carry_out(operation)
         except NeedsReview as why:
             space.duplicates.retired = retired
-            return result | {"status": "waiting", "id": _hold(space, operation), "reason": str(why)}
+            return result | {"status": "waiting", "id": _hold(space, operation, why), "reason": str(why)}
     except _authoring.Unchanged as same:
         return result | {"status": "unchanged", "id": same.page.id, "path": same.page.path}
     except ValidationError as error:
@@ -106,21 +126,24 @@ def _carry_out(space: Workspace, operation: Operation) -> Page:
     return changed
 
 
-def _hold(space: Workspace, operation: Operation) -> str:
+def _hold(space: Workspace, operation: Operation, why: NeedsReview) -> str:
     fields = operation.model_dump(exclude_defaults=True, exclude={"revision"})
     # Other words for the title or the reason do not make it another proposal.
-    essence = {key: value for key, value in fields.items() if key not in ("reason", "title", "overturns")}
+    incidental = ("reason", "title", "overturns", *["evidence"] * (operation.op != "update"))
+    essence = {key: value for key, value in fields.items() if key not in incidental}
     proposal_id = _proposals.id_of([space.project, essence])
     path = _proposals.path_of(proposal_id)
-    if (present := space.change.read(path)) and json.loads(present)["state"] == "rejected":
+    if (state := _proposals.state_in(space.change.read(path))) == "rejected":
         raise InvalidInput("a person has rejected this change")
     about = {
         "author": space.author,
         "at": space.now,
         "project": space.project,
         "made_in": space.scope.project,
+        "why": redact(str(why)),
     }
-    space.change.write(path, present or _proposals.text_of("waiting", operation=fields, **about))
+    if not state:
+        space.change.write(path, _proposals.text_of("waiting", operation=fields, **about))
     return proposal_id
 
 

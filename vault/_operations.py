@@ -57,7 +57,19 @@ class Guard(_Model):
     examples: _Lines = Field([], description="Commands or paths on which it must fire.")
 
 
-class _Claim(_Model):
+class Seen(_Model):
+    """Where a session shows it. recall checks the quote against the history, and does not store it."""
+
+    session: _Line = Field(description="The session's id.")
+    quote: str = Field(max_length=2000, description="One passage of that session, word for word.")
+    account: str = Field("", max_length=20_000, description="What happened there, in your own words.")
+
+
+class _Operation(_Model):
+    seen: list[Seen] = Field([], max_length=50, description="Only when distilling, and then required.")
+
+
+class _Claim(_Operation):
     stance: Stance | None = Field(None, description="Of a decision: how it stands to its subject.")
     subject: _Line | None = Field(None, description="What the stance is about, such as `redis`.")
     holds_while: _Lines = Field(
@@ -121,7 +133,7 @@ class Add(_Claim):
         return self
 
 
-class _OnPage(_Model):
+class _OnPage(_Operation):
     id: _Line = Field(description="The page's id.")
     revision: str | None = Field(
         None, description="As given when the page was read. Refused if it has changed."
@@ -204,6 +216,7 @@ ANY: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminat
 class Envelope(_Model):
     """Operations are applied in order. One that is refused does not stop the others."""
 
+    batch: str | None = Field(None, description="Only when distilling: the id that the prompt gives.")
     operations: list[_Offered] = Field(max_length=MOST_OPERATIONS)
 
 

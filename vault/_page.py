@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+DISTILLER = "process:distill"  # the author of what a model drew from transcripts
 STANCES = ("prefers", "requires", "allows", "rejects", "avoids")
 RETIRED = ("superseded", "rejected", "stale", "historical", "forgotten")
 

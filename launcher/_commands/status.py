@@ -8,7 +8,9 @@ from recall.vault import _guard
 
 
 def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
-    """Show the vault, the project and the live wraps."""
+    """Show the vault, the project, the live wraps and what distilling has spent."""
+    from recall.launcher import _distill_daily
+
     scope = scope_here(vault)
     kinds: list[bool] = []
     if exists := os.path.isdir(scope.vault):
@@ -17,6 +19,7 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
     shown = ("agent", "pid", "started", "folder", "vault")
     wraps = [{key: wrap[key] for key in shown} for wrap in Journal(scope.home).live_wraps()]
     pages, notes, guards = sum(kinds), kinds.count(False), len(_guard.armed(scope))
+    distilling = _distill_daily.status(scope)
     holds = f"{count(pages, 'page')}, {count(notes, 'note')}, {count(guards, 'armed guard')}"
     rows = [
         ("vault", f"{scope.vault} ({scope.chosen_by})"),
@@ -24,6 +27,7 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
         ("project", scope.project),
         ("config", scope.home.config_file),
         ("log", scope.home.hook_log),
+        *distilling.rows,
         ("wraps", f"{len(wraps)} live"),
         *(
             ("", "{agent}, pid {pid}, since {started}, in {folder}, vault {vault}".format(**wrap))
@@ -40,5 +44,6 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
         "config": scope.home.config_file,
         "log": scope.home.hook_log,
         "wraps": wraps,
+        "distill": distilling.data,
     }
     emit(Result("status", data, table(rows)), as_json)

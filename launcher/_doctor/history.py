@@ -8,6 +8,7 @@ from recall.adapters._reading import Places
 from recall.core._scope import Scope
 from recall.core._text import count
 from recall.extraction import _metrics
+from recall.extraction._distill import ledger
 from recall.launcher._doctor.check import Check
 from recall.retrieval._search import history_of
 
@@ -32,6 +33,10 @@ def check_history(scope: Scope) -> Iterator[Check]:
         )
     for problem in health["problems"][:5]:
         yield Check("history", "warn", problem, "It is tried again on each run.")
+    if warning := ledger.warning(scope):
+        yield Check(
+            "distilling", "fail", warning, "Run `recall distill` to see it fail, or choose another --with."
+        )
     places = Places(os.environ, (scope.root,))
     for agent in _registry.ALL:
         reader = _registry.reader(agent)

@@ -1,4 +1,7 @@
 import asyncio
+import os
+import pty
+import subprocess
 
 import pytest
 from mcp import Client
@@ -198,3 +201,94 @@ def test_mcp_writes_only_when_allowed_and_as_an_agent(user):
     assert (
         tools - reading == {"remember", "apply"} and "review" in applied and FACT in woken and FACT in checked
     )
+
+
+def test_a_repeat_adds_its_new_keys_and_makes_no_second_page(user, monkeypatch):
+    first = done(user, "remember", FACT)["id"]
+    assert (
+        done(user, "remember", FACT, "--symptom", "ECONNREFUSED 5432", "--tag", "db")["status"] == "applied"
+    )
+    assert done(user, "remember", FACT, "--tag", "DB")["status"] == "unchanged"
+    assert as_agent(user, monkeypatch, "remember", FACT).data["status"] == "unchanged"
+    assert as_agent(user, monkeypatch, "remember", FACT, "--tag", "ops").data["status"] == "waiting"
+    done(user, "review", "accept", "p-")
+    page = done(user, "show", first)
+    assert (ids(user), page["symptoms"], page["tags"]) == ([first], ["ECONNREFUSED 5432"], ["db", "ops"])
+
+
+def test_a_new_question_renews_a_decision(user):
+    decide = ("decide", FACT, "--claim-key", "k")
+    done(user, *decide)
+    statuses = [done(user, *decide, "--recheck", "Still one host?")["status"] for _ in range(2)]
+    assert statuses == ["applied", "unchanged"]
+
+
+def test_decide_tells_of_predicates_that_do_not_hold(user):
+    terms = ["until 2030-13-45", "file nope.txt exists", "until 9999-12-31"]
+    unknown, broken = done(user, "decide", FACT, "--claim-key", "k", *(f"--holds-while={t}" for t in terms))[
+        "warnings"
+    ]
+    assert "like 2030-06-30" in unknown and "nope.txt is gone" in broken
+
+
+def test_keys_and_names_take_any_spelling(user):
+    page = done(user, "decide", FACT, "--claim-key", "DB.Port")["id"]
+    assert done(user, "check", "--claim-key", "DB.Port")["verdict"] == "ok"
+    assert done(user, "search", "staging", "--claim-key", "DB.Port")["results"]
+    tied = done(user, "decide", "Tabs.", "--claim-key", "k", "--holds-while", "claim DB.Port is current")
+    assert tied["warnings"] == []
+    done(user, "mark", page, "--stance", "Prefers", "--subject", "5433")
+    note = done(user, "remember", "Numbats eat termites.", "--agent", "claude-code")["id"]
+    assert ids(user, "--agent", "claude") == ids(user, "--agent", "Claude-Code") == [note]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "plain note"), ("---\ntype: [\n---\n", "not valid YAML")])
+def test_a_file_that_is_no_page_is_refused_with_the_cause(user, text, cause):
+    write(user.vault / "concepts/odd.md", text)
+    assert cause in user.recall("forget", "odd", code=2).err
+
+
+@pytest.mark.parametrize("damage", ["<<<<<<< HEAD\n", '{"version": 1, "state": "waiting"}'])
+def test_a_damaged_proposal_hides_nothing_and_can_be_made_again(user, monkeypatch, damage):
+    user.page()
+    name = as_agent(user, monkeypatch, "forget", "kafka").data["id"]
+    write(user.vault / f".recall-review/{name}.json", damage)
+    assert queue(user) == {}
+    as_agent(user, monkeypatch, "forget", "kafka")
+    assert queue(user) == {name: "proposal"}
+
+
+def test_an_edit_that_fails_says_so_and_loses_nothing(user, monkeypatch):
+    user.page(status="draft")
+    proposal = as_agent(user, monkeypatch, "supersede", "kafka", "Fix the resolver.").data["id"]
+    monkeypatch.setenv("EDITOR", "sed -i.old -e s/refute/refuse/ -e s/resolver/proxy/ -e 's/^type: /&[/'")
+    assert "Fix the proxy." in user.recall("review", "edit", proposal, code=2).err and proposal in queue(user)
+    assert "not valid YAML" in user.recall("review", "edit", "kafka", code=2).err
+
+
+def review_on_a_terminal(user, *answers):
+    keyboard, terminal = pty.openpty()
+    try:
+        process = user.start("review", stdin=terminal, stdout=terminal, stderr=subprocess.PIPE)
+        os.write(keyboard, "".join(f"{answer}\n" for answer in answers).encode())
+        said = process.communicate(timeout=60)[1].decode()
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert process.returncode == 0, said
+    return said
+
+
+def test_the_review_loop_asks_again_after_a_slip_or_an_edit(user, monkeypatch):
+    for name in ("one", "three", "two"):
+        user.page(name, status="draft")
+    monkeypatch.setenv("EDITOR", "true")
+    said = review_on_a_terminal(user, "read", "e", " A", "", "reject")
+    assert said.endswith("1 item skipped.\n") and queue(user) == {"three": "draft"}
+    assert [done(user, "show", name)["validity"] for name in ("one", "two")] == ["current", "rejected"]
+
+
+def test_the_review_loop_passes_over_what_was_settled_meanwhile(user):
+    user.page(status="draft", guard=GUARD)
+    said = review_on_a_terminal(user, "r", "q")
+    assert "guard:" not in said and "Nothing more waits" in said

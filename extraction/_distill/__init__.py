@@ -1,0 +1,1 @@
+"""Turn sessions into pages with a model's help, and only when asked."""

@@ -1,0 +1,73 @@
+"""The ways to reach a model, behind one call that keeps to the daily cap."""
+
+import dataclasses
+import os
+import shutil
+from collections.abc import Callable
+from typing import NamedTuple
+
+from recall.adapters import _registry
+from recall.adapters._headless import NoReply, Question, Reply, output_of
+from recall.core import _files
+from recall.core._errors import InvalidInput
+from recall.core._redact import abridged
+from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
+from recall.core._text import estimate_tokens, one_line
+from recall.extraction import _ollama
+from recall.extraction._distill import budget, ledger
+
+NAMES = (*_registry.NAMES, "ollama", "command")
+_ROOM_FOR_REPLY = 4000
+
+
+class Backend(NamedTuple):
+    name: str
+    model: str
+    recipient: str  # what the user agrees to, so another address or command needs a new agreement
+    ask: Callable[[Question], Reply]
+
+
+def choose(scope: Scope, name: str | None, model: str | None = None) -> Backend:
+    settings = scope.settings
+    name = (name or settings["distill.backend"]).lower()
+    # A model's name means nothing to another vendor.
+    model = model or (settings["distill.model"] if settings["distill.backend"].lower() in ("", name) else "")
+    if name in _registry.NAMES:
+        headless = _registry.headless(name)
+        return Backend(name, model, f"{headless.vendor}, through {name} on your own login", headless.ask)
+    if name == "ollama":
+        if not (model := model or settings["ollama.model"]):
+            raise InvalidInput("Name Ollama's model with --model, or: recall config set ollama.model NAME")
+        url = settings["ollama.url"]
+        return Backend(name, model, f"Ollama at {url}", lambda question: _ollama.ask(url, question))
+    if name == "command":
+        if not (line := settings["distill.command"]):
+            raise InvalidInput("No command is set. Set one with: recall config set distill.command 'LINE'")
+        return Backend(name, model, f"the command `{line}`", lambda question: _run(line, question))
+    raise InvalidInput(f"Say who is to answer, with --with or distill.backend: one of {', '.join(NAMES)}.")
+
+
+def _run(line: str, question: Question) -> Reply:
+    whole = dataclasses.replace(question, prompt=f"{question.prompt.rstrip()}\n\n{question.system}")
+    return Reply(output_of(["/bin/sh", "-c", line], whole), 0)
+
+
+def call(scope: Scope, backend: Backend, system: str, prompt: str) -> tuple[str, int]:
+    """The answer and the tokens that it took. The caller holds the budget's lock."""
+    folder, size = scope.home.distilling, estimate_tokens(system + prompt)
+    environment = {k: v for k, v in os.environ.items() if k not in (WRAP_MARKER, WRAP_VAULT)}
+    environment |= {DISTILLING: "1", "RECALL_EXTRACT": "0", "PWD": folder}
+    question = Question(system, prompt, backend.model, scope.settings["distill.timeout"], folder, environment)
+    budget.reserve(scope, size + _ROOM_FOR_REPLY)
+    ledger.begin_call(scope)
+    shutil.rmtree(folder, ignore_errors=True)
+    _files.make_private_folder(folder)
+    try:
+        reply = backend.ask(question)
+    except NoReply as error:
+        raise NoReply(f"{backend.name} gave no answer: {one_line(abridged(str(error), 2000), 400)}") from None
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+    tokens = reply.tokens or size + estimate_tokens(reply.text)
+    budget.correct(scope.home, size + _ROOM_FOR_REPLY, tokens)
+    return reply.text, tokens

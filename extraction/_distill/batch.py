@@ -1,0 +1,72 @@
+"""Assemble the prompt for a batch of one project's pending sessions."""
+
+import itertools
+import json
+import sqlite3
+from typing import NamedTuple
+
+from recall.core._paths import short_hash
+from recall.core._scope import Scope
+from recall.core._text import one_line
+from recall.core._times import day
+from recall.extraction._database import span
+from recall.extraction._distill import library, pending
+from recall.extraction._distill.condense import condense
+from recall.extraction._distill.ledger import Ledger
+from recall.extraction._distill.pending import Session
+from recall.extraction._normalise import OWN_PROMPT
+from recall.skills._texts import text
+from recall.vault._catalog import Catalog
+from recall.vault._operations import contract
+
+_MOST_SESSIONS = 8
+_LEAST_EACH = 4000
+_MOST_LIBRARY = 24_000
+_CORRECTING = ("correction", "model-correction", "self-correction", "failed-attempt", "ban")
+
+
+class Batch(NamedTuple):
+    id: str
+    sessions: list[Session]
+    system: str
+    prompt: str
+
+
+def assemble(
+    database: sqlite3.Connection, catalog: Catalog, scope: Scope, ledger: Ledger, waiting: list[Session]
+) -> Batch:
+    """Of the oldest that wait, in order, so that a later session can overturn an earlier one."""
+    room = scope.settings["distill.batch_chars"]
+    sessions = waiting[: min(_MOST_SESSIONS, room // _LEAST_EACH)]
+    texts: dict[str, str] = {}
+    # The short ones first, which leaves to the long ones what they do not need.
+    for left, session in enumerate(sorted(sessions, key=lambda s: s.size - pending.done(ledger, s))):
+        texts[session.key] = _told(database, scope, ledger, session, room // (len(sessions) - left))
+        room -= len(texts[session.key])
+    batch_id = short_hash(repr([(s.key, pending.done(ledger, s), s.size) for s in sessions]))[:12]
+    parts = [
+        f"{OWN_PROMPT} Batch {batch_id}. Distil the sessions below, as your instructions say.",
+        "# Contract\n\n" + json.dumps(contract(), separators=(",", ":")),
+        "# Library\n\n" + library.listing(catalog, scope, list(texts.values()), _MOST_LIBRARY),
+        *(_heading(ledger, session) + texts[session.key] for session in sessions),
+        "# End of the sessions",
+        f'Answer with one JSON object: {{"batch": "{batch_id}", "operations": [...]}}',
+    ]
+    return Batch(batch_id, sessions, text("distill", "sessions.md"), "\n\n".join(parts))
+
+
+def _told(database: sqlite3.Connection, scope: Scope, ledger: Ledger, session: Session, most: int) -> str:
+    query = f"SELECT key FROM signals JOIN items USING (number) WHERE signals.kind IN {_CORRECTING}"
+    rows = database.execute(f"{query} AND number BETWEEN ? AND ?", span(session.part))
+    corrections = {f"{row[0]:015x}" for row in rows}
+    records = pending.records(database, scope.home, session)
+    return condense(itertools.islice(records, pending.done(ledger, session), session.size), most, corrections)
+
+
+def _heading(ledger: Ledger, session: Session) -> str:
+    lines = [f"# Session {one_line(session.id)} ({session.agent}, {day(session.ended)})"]
+    if pending.done(ledger, session):
+        lines.append(f"Only its latest part. It began as: {one_line(session.title, 200)}")
+    if refusal := ledger["sessions"].get(session.key, {}).get("refusal"):
+        lines.append(f"An earlier answer about it was refused: {refusal}")
+    return "\n".join(lines) + "\n\n"

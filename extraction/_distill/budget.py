@@ -1,0 +1,45 @@
+"""The hard daily cap on model calls and tokens, over all vaults."""
+
+import os
+import time
+from typing import Any
+
+from recall.core import _files
+from recall.core._errors import Precondition
+from recall.core._paths import Home
+from recall.core._scope import Scope
+from recall.core._times import day
+
+_FORMAT = 1
+
+
+def lock_path(home: Home) -> str:
+    """Held for a whole run. Whoever calls `reserve` or `correct` holds it."""
+    return os.path.join(home.state, "distill.lock")
+
+
+def today(home: Home) -> dict[str, Any]:
+    record, now = _files.read_record(_path(home), _FORMAT), day(time.time())
+    return {"day": now} | {key: record[key] if record.get("day") == now else 0 for key in ("calls", "tokens")}
+
+
+def reserve(scope: Scope, tokens: int) -> None:
+    """Counted before the call, so that a kill or a crash cannot make it free."""
+    spent = today(scope.home)
+    for name, more in (("calls", 1), ("tokens", tokens)):
+        if spent[name] + more > (cap := scope.settings[f"distill.daily_{name}"]):
+            raise Precondition(
+                f"Nothing was sent: that would pass today's cap of {cap:,} {name} "
+                f"({spent[name]:,} are spent). Wait until tomorrow, or raise distill.daily_{name}."
+            )
+        spent[name] += more
+    _files.write_record(_path(scope.home), _FORMAT, spent)
+
+
+def correct(home: Home, reserved: int, used: int) -> None:
+    spent = today(home)
+    _files.write_record(_path(home), _FORMAT, spent | {"tokens": max(spent["tokens"] - reserved, 0) + used})
+
+
+def _path(home: Home) -> str:
+    return os.path.join(home.data, "distill", "spent.json")

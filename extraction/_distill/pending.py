@@ -1,0 +1,97 @@
+"""The queue: which sessions, or new parts of them, have not been distilled."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recall.adapters._records import Record
+from recall.core._paths import Home
+from recall.core._scope import Scope
+from recall.extraction import _archive, _belonging, _sessions
+from recall.extraction._database import PARTS_AND_ITEMS, span
+from recall.extraction._distill.ledger import Ledger
+from recall.extraction._filters import Filter
+from recall.extraction._policy import session_hash
+
+_TOLD = ("prompt", "reply", "tool", "interrupt")
+_MOST_STRIKES = 3
+
+
+class Session(NamedTuple):
+    part: int
+    name: str  # of its archive file
+    agent: str
+    id: str
+    project: str
+    root: str
+    title: str
+    ended: float
+    size: int  # in records of its own
+    old: int  # how many of those are from before the baseline
+    origin: str  # its own id, or that of the session which it was forked from
+
+    @property
+    def key(self) -> str:
+        return session_hash(self.agent, self.id)
+
+
+def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline: float) -> list[Session]:
+    """Oldest first. A session in which no person typed anything has nothing to teach."""
+    rows = database.execute(
+        "SELECT part, name, agent, session, project, root, title, ended, count(*) AS size, "
+        f"sum(time < :baseline) AS old FROM {PARTS_AND_ITEMS} "
+        f"WHERE subagent = '' AND NOT is_copy AND kind IN {_TOLD} AND {where.parts} "
+        "GROUP BY part HAVING sum(kind = 'prompt') ORDER BY ended, name",
+        where.values | {"baseline": baseline},
+    ).fetchall()
+    served, origin_of = set(_belonging.parts_of(database, scope)), _sessions.origin_finder(database)
+    return [
+        Session._make([*row, origin_of(row["agent"], row["session"]) or row["session"]])
+        for row in rows
+        if row["part"] in served
+    ]
+
+
+def done(ledger: Ledger, session: Session) -> int:
+    return int(ledger["sessions"].get(session.key, {}).get("done", session.old))
+
+
+def is_deferred(ledger: Ledger, session: Session) -> bool:
+    return bool(ledger["sessions"].get(session.key, {}).get("deferred_until", 0) > time.time())
+
+
+def waiting(ledger: Ledger, sessions: list[Session]) -> list[Session]:
+    return [s for s in sessions if done(ledger, s) < s.size and not is_deferred(ledger, s)]
+
+
+def before_baseline(ledger: Ledger, sessions: list[Session]) -> list[Session]:
+    return [s for s in sessions if s.old and not ledger["sessions"].get(s.key, {}).get("requeued")]
+
+
+def requeue(ledger: Ledger, sessions: list[Session], number: int) -> None:
+    for session in before_baseline(ledger, sessions)[::-1][:number]:
+        ledger["sessions"][session.key] = {"done": 0, "requeued": True}
+
+
+def defer(ledger: Ledger, key: str, days: float) -> None:
+    ledger["sessions"].setdefault(key, {})["deferred_until"] = time.time() + days * 86_400
+
+
+def settle(ledger: Ledger, key: str, size: int, refusal: str) -> None:
+    """A session that keeps going wrong is put off, for longer each time, so that it burns no tokens."""
+    entry = ledger["sessions"].setdefault(key, {})
+    if not refusal:
+        ledger["sessions"][key] = {"done": size, "requeued": entry.get("requeued", False)}
+        return
+    entry.update(refusal=refusal, strikes=entry.get("strikes", 0) + 1)
+    if entry["strikes"] >= _MOST_STRIKES:
+        defer(ledger, key, 7 * (entry["strikes"] - _MOST_STRIKES + 1))
+
+
+def records(database: sqlite3.Connection, home: Home, session: Session) -> Iterator[Record]:
+    """The session's own, without those that it took from the one it was forked from."""
+    query = "SELECT key FROM items WHERE is_copy AND number BETWEEN ? AND ?"
+    copies = {row[0] for row in database.execute(query, span(session.part))}
+    with _archive.reading(home, session.name) as (_, stored):
+        yield from (r for r in stored if r.kind in _TOLD and int(r.key, 16) not in copies)
