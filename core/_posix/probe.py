@@ -42,8 +42,13 @@ def ask(
         try:
             return _converse(process, say.encode(), until.encode(), time.monotonic() + patience)
         finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+            end_group(process.pid)
+
+
+def end_group(leader: int) -> None:
+    # macOS answers EPERM for a group that holds only zombies.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _converse(process: "subprocess.Popen[bytes]", say: bytes, until: bytes, deadline: float) -> Answer:
