@@ -10,7 +10,7 @@ from recall.core import _files, _fulltext
 from recall.core._paths import Home
 
 # Raise it whenever the tables, or what the loader puts in them, change.
-_VERSION = 1
+_VERSION = 2
 # An item's number is its part's, then one bit that is set for all but messages, then a count. So a
 # search hit tells its session, and its neighbours in the conversation, without a look-up.
 PART_SHIFT = 24
@@ -32,6 +32,8 @@ CREATE INDEX echoes_by_echo ON echoes (echo);
 CREATE TABLE files (number INTEGER, path TEXT, action TEXT, PRIMARY KEY (number, path)) WITHOUT ROWID;
 CREATE TABLE fixes (number INTEGER, signature TEXT, error TEXT, fix TEXT, PRIMARY KEY (number, signature));
 CREATE INDEX fixes_by_signature ON fixes (signature);
+CREATE TABLE signals (number INTEGER, id TEXT, kind TEXT, quote TEXT, subject TEXT, reach TEXT);
+CREATE INDEX signals_by_number ON signals (number);
 CREATE TABLE sources (
     name TEXT PRIMARY KEY, agent TEXT, stamp TEXT, modified REAL, is_barren INTEGER, skipped INTEGER);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;

@@ -14,6 +14,7 @@ from recall.extraction import _archive, _copies
 from recall.extraction._archive import Header
 from recall.extraction._database import NOT_MESSAGE, span
 from recall.extraction._episodes import Episodes
+from recall.extraction._signals.detector import Detector, id_of
 
 _LONGEST_PAUSE = 300  # seconds; a longer gap between two records is not time at work
 _LONG_REPLY = 80
@@ -53,7 +54,7 @@ def unload(database: sqlite3.Connection, name: str) -> None:
         "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
         ((number, _fulltext.indexed(text)) for number, text in texts),
     )
-    for table in ("items", "texts", "files", "fixes"):
+    for table in ("items", "texts", "files", "fixes", "signals"):
         database.execute(f"DELETE FROM {table} WHERE number BETWEEN ? AND ?", span(part))
     # Only `recall embed index` makes this table.
     if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchone():
@@ -78,9 +79,10 @@ class _Rows:
         self.header = header
         self.numbers = {True: span(part)[0], False: span(part)[0] | NOT_MESSAGE}
         self.rows: dict[str, list[tuple[Any, ...]]] = {
-            name: [] for name in ("items", "texts", "echoes", "files", "fixes")
+            name: [] for name in ("items", "texts", "echoes", "files", "fixes", "signals")
         }
         self.episodes = Episodes()
+        self.detector = Detector()
         self.turn = 0
         self.prompt = self.reply = ""
         self.time = 0.0
@@ -118,6 +120,8 @@ class _Rows:
         )
         if text:
             self.rows["texts"].append((number, record.id, text))
+        if not self.header.part and (signals := self.detector.observe(record)):
+            self.rows["signals"] += [(number, id_of(record, signal), *signal) for signal in signals]
 
     def add_call(self, number: int, record: Record) -> str:
         paths = [relative(path, self.header.folder, self.header.root) for path in record.files]

@@ -1,0 +1,1 @@
+"""Signals: what people and agents said that is worth keeping, found by rules and no model."""

@@ -1,0 +1,154 @@
+"""Rules for what a person types. They read masked sentences, and the first that fits decides."""
+
+import re
+from typing import NamedTuple
+
+from recall.extraction._signals import prose
+
+TASK = "task"  # it holds for the work at hand only
+LIFT = "lift"  # it allows again what was banned
+_MOST = 8
+
+
+class Signal(NamedTuple):
+    kind: str
+    quote: str
+    subject: str = ""
+    reach: str = ""
+
+
+_FILLER = (
+    r"(?:(?:ok|okay|yes|yeah|no|nope|and|but|also|so|now|then|please|pls|just|again|actually|well|oh|btw"
+    r"|great|good|thanks|hmm+|wait|remember|note|important)\b[\s,:!.-]*)*"
+)
+_START = rf"^{_FILLER}"
+_CLAUSE = rf"(?:^|[,;:] | [-–—] | but ){_FILLER}"
+_DONT = r"(?:don'?t|do not)"
+_REST = r"(?P<subject>.+)"
+_FOREVER = r"(?:from now on|going forward|in (?:the )?future|as a rule)"
+_ACT = (
+    r"(?:use|run|add|commit|push|edit|touch|change|modify|delete|remove|create|write|make|put|include"
+    r"|install|call|import|merge|rebase|amend|deploy|skip|hard-?code|mock|rename|start|restart|kill|read"
+    r"|ask|mention|update|implement|force|reset|revert|store|log|print|leave|rely|introduce|generate|open"
+    r"|check|keep|test|prefer|follow|format|build|do|set|show|send|stage|disable|overwrite|guess|assume"
+    r"|answer|reply|respond|apologi[sz]e|explain|summari[sz]e|git|code|fix|move|expose|publish)"
+)
+_STYLE = (
+    r"(?:verbose|wordy|concise|apologi[sz]\w+|emojis?|bullet points|preamble|em.?dash\w*|hallucinat\w+"
+    r"|making (?:things|stuff) up|asking (?:me|for)|summari[sz]ing|guessing|lying|explaining|saying)"
+)
+_RULES = [
+    (kind, re.compile(pattern))
+    for kind, pattern in (
+        (
+            "model-correction",
+            rf"{_CLAUSE}(?:(?:stop|quit|no more|{_DONT}(?: use| be)?) (?:being |using |so )*{_STYLE}"
+            r"|be (?:more |less )?(?:concise|brief|verbose|terse)\b|you(?:'re| are) (?:being )?too \w+"
+            r"|your (?:answers?|repl(?:y|ies)|responses?) (?:is|are|was|were) (?:way |far )?too"
+            r"|you keep \w+ing|you(?:'re| are) (?:hallucinating|not listening))",
+        ),
+        (
+            "ban",
+            rf"{_CLAUSE}(?:{_FOREVER},? )?(?:(?:you|we) (?:should|must) (?:never|not)|never(?: ever)?"
+            rf"|{_DONT}(?: ever)?) (?P<subject>{_ACT}\b.+)",
+        ),
+        ("ban", rf"{_START}(?:stop|avoid) (?P<subject>(?:using|running|adding|committing|pushing) .+)"),
+        ("standing-decision", rf"{_CLAUSE}(?:(?:you|we) (?:should |must )?)?always (?P<subject>{_ACT}\b.+)"),
+        ("standing-decision", rf"{_START}(?:{_FOREVER},?|(?:i|we) (?:always |generally )?prefer) {_REST}"),
+        ("standing-decision", rf"{_START}{_REST} (?:from now on|going forward)\W*$"),
+        (
+            "failed-attempt",
+            r"\b(?:(?:that|this|it|fix|change) (?:still )?(?:didn'?t|did not) (?:work|help|fix)"
+            r"|still (?:doesn'?t work|does not work|not working|fail(?:s|ing)|broken|getting|the same)"
+            r"|(?:i|we) (?:already )?tried .{3,80}\bbut\b)",
+        ),
+        (
+            "correction",
+            r"^(?:no|nope)(?:[,.!]+| -) +(?!thanks|thank you|that'?s (?:fine|ok|all)|it'?s (?:fine|ok))\w+ \w"
+            rf"|{_START}(?:(?:that|this|it)(?:'?s| is| was) (?:wrong|incorrect|not (?:what|right|correct|how))"
+            r"|wrong\b|i (?:said|meant|told you|asked (?:you|for)|didn'?t (?:ask|say|mean))\b"
+            r"|you (?:forgot|missed|broke|misunderstood|ignored|didn'?t|did not|shouldn'?t have)\b"
+            r"|(?:undo|revert) (?:that|this|it|your|the last)\b)",
+        ),
+        (
+            "decision",
+            rf"{_CLAUSE}(?:(?:let'?s|we'?ll|we will|i'?ll) (?:just )?(?:go with|use|stick (?:with|to)|switch to)"
+            rf"|(?:i|we)(?:'ve| have)? decided(?: to| on| that)?|go with|stick with) {_REST}",
+        ),
+        ("decision", rf"{_START}(?P<subject>use .{{2,80}}?) instead\b"),
+        (
+            "goal",
+            rf"{_START}(?:(?:the|my|our) (?:\w+ )?(?:goal|aim|objective) (?:\w+ )?is(?: to)?|goal:"
+            r"|(?:i|we)(?: want| need| would like|'d like|'m trying| am trying|'re trying| are trying) to"
+            r"(?= (?:build|create|add|implement|make|migrate|refactor|set up|write|support|port|replace) ))"
+            r" (?P<subject>.{12,})",
+        ),
+        (
+            "fact",
+            rf"{_START}(?:(?:we|this (?:project|repo|app|codebase))(?: use| uses|'re using| are using| runs? on) \S"
+            r"|(?:i'?m|i am|we'?re|we are) (?:on|using|running) \S+ v?\d"
+            r"|(?:the|our|my) [\w -]{2,40} (?:is|are|lives?) (?:located |stored )?(?:in|at|under) \S*[/`]\S"
+            r"|(?:the|our) convention (?:here )?is)",
+        ),
+        (
+            "assertion",
+            rf"{_START}(?:i(?:'ve| have)? (?:already |just )?(?:checked|verified|confirmed)\b.{{8}}"
+            r"|i know (?:for sure |for a fact )?that |(?:fyi|for the record|note that|keep in mind)\b.{12})",
+        ),
+    )
+]
+# These answer something that the agent did, so a session's first prompt has none.
+_REACTIONS = ("correction", "model-correction")
+_LIFTS = re.compile(
+    rf"{_START}(?:you (?:can|may)(?: now)?|it'?s (?:now )?(?:ok|okay|fine) to|feel free to) "
+    rf"(?P<subject>{_ACT} .+?)(?: (?:again|now|from now on))?\W*$"
+)
+_LASTING = re.compile(r"\b(?:again|now|going forward)\b")
+_FOR_NOW = re.compile(
+    r"\b(?:yet|for now|right now|this time|for the moment|today|until|at this (?:point|stage)|just \w+"
+    r"|(?:for|in) this (?:task|change|pr|one|session|step|commit|fix))\b"
+)
+_FOR_GOOD = re.compile(rf"\b(?:never|ever|always|again|any ?more|{_FOREVER}|in this (?:repo|project))\b")
+# A subject that points at something in the conversation means nothing outside it.
+_POINTS = re.compile(
+    r"\w+ (?:it|that|this|them|those|these|anything|any(?: \w+)? (?:code|files?|changes?)|code|files|changes)\b"
+)
+_SUPPOSES = re.compile(r"\b(?:if|whether|maybe|unless|suppose|in case)\b")
+_SUBJECT_END = re.compile(
+    r"[,;] | [-–—] | \(| (?:because|since|instead|anymore|again|please|from now on|in this (?:repo|project))\b"
+    r"|[.!:\s]*$"
+)
+
+
+def signals(text: str, is_first: bool) -> list[Signal]:
+    found: dict[Signal, None] = {}
+    for sentence, mask in prose.sentences(text):
+        if "?" not in mask and (signal := _signal(sentence, mask, is_first)):
+            found[signal] = None
+    return list(found) if len(found) <= _MOST else []  # so many rules at once are a file of instructions
+
+
+def _signal(sentence: str, mask: str, is_first: bool) -> Signal | None:
+    if (lift := _LIFTS.match(mask)) and _LASTING.search(mask) and not _FOR_NOW.search(mask):
+        return Signal("decision", sentence, _subject(sentence, mask, lift), LIFT)
+    for kind, pattern in _RULES:
+        if not (match := pattern.search(mask)) or (is_first and kind in _REACTIONS):
+            continue
+        if _SUPPOSES.search(mask, 0, match.start() + 1):
+            return None
+        subject = _subject(sentence, mask, match)
+        is_passing = kind in ("ban", "standing-decision") and _is_for_one_task(mask, subject)
+        return Signal(kind, sentence, subject, TASK if is_passing else "")
+    return None
+
+
+def _subject(sentence: str, mask: str, match: re.Match[str]) -> str:
+    if "subject" not in match.re.groupindex:
+        return ""
+    start, end = match.span("subject")
+    cut = _SUBJECT_END.search(mask, start, end)
+    return sentence[start : cut.start() if cut else end]
+
+
+def _is_for_one_task(mask: str, subject: str) -> bool:
+    return not _FOR_GOOD.search(mask) and bool(_FOR_NOW.search(mask) or _POINTS.match(subject.lower()))

@@ -1,0 +1,54 @@
+"""Tell a writer's own sentences from the logs, code, quotations and documents pasted among them."""
+
+import re
+from collections.abc import Iterator
+
+_LONGEST_PROMPT = 6000  # nobody types more: it is a document, a log or a template
+_LONGEST_SENTENCE = 320
+_FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([A-Za-z][\w-]*)[^<>\n]*>.*?</\2>", re.DOTALL)
+# All that follows one of these was written by someone else, or for someone else.
+_DOCUMENT = re.compile(
+    r"^(?:#{1,4} \S|-{3,}$|={3,}|<[\w-]+[^<>\n]*>$|[⏺●⎿]|Traceback |diff --git|\[recall|recall: "
+    r"|you are (?:an? |the )|your (?:task|job|role) is|contents of \S+|base directory for"
+    r"|this session is being continued|session \S+ in \w+, last active"
+    r"|[\w-]+ +\d{4}-\d\d-\d\d +[a-z-]+ )"
+    r"|\b(?:says?|said|wrote|writes|reads|replied|responded|output|logs?|errors?|message|feedback|review"
+    r"|comments?|response|prompt|email|text|translate\b[^:\n]{0,30}|\w\.md)(?: is| was| this)?:(?:\s|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOT_PROSE = re.compile(
+    r"\s{4}|\t|\s*(?:[>$#|+@{}\[<│❯✗✓]|//|/\*|-- |\d\d:\d\d|\d{4}-\d\d|at \S+ \(|\d+\s*[|:→]"
+    r"|(?i:\w*(?:error|warning|exception)|warn|info|debug|fatal|hint|usage|npm \w+)[:!\]]"
+    r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAILED|E) )|.*(?:[{};]$|\S {3,}\S| // |:\d+:\d+)"
+)
+_BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^\n]*?'(?!\w)")
+_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+")
+
+
+def masked(text: str) -> str:
+    """Of the same length and in lower case, with what is in quotes blanked, so that no rule reads it."""
+    plain = text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
+    plain = plain.replace("’", "'")
+    return _QUOTED.sub(lambda quoted: "`" + "_" * (len(quoted[0]) - 2) + "`", plain)
+
+
+def sentences(text: str) -> Iterator[tuple[str, str]]:
+    """Each as written, and masked."""
+    if len(text) > _LONGEST_PROMPT:
+        return
+    text = _FENCED.sub("\n", text.replace("\r\n", "\n"))
+    if document := _DOCUMENT.search(text):
+        text = text[: document.start()]
+    for line in text.splitlines():
+        if line and not _NOT_PROSE.match(line):
+            yield from split(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line)
+
+
+def split(line: str) -> Iterator[tuple[str, str]]:
+    line = line.replace("**", "").strip()
+    mask, start = masked(line), 0
+    for end, following in [*(gap.span() for gap in _END.finditer(mask)), (len(line), 0)]:
+        if 1 < end - start <= _LONGEST_SENTENCE:
+            yield line[start:end], mask[start:end]
+        start = following

@@ -1,0 +1,129 @@
+"""Questions about signals. `parts` limits each to one vault's sessions; None is the whole history."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from typing import Any
+
+from recall.core._times import iso
+from recall.extraction._database import JOIN_PARTS
+from recall.extraction._filters import Filter
+from recall.extraction._signals.prompts import LIFT, TASK
+from recall.extraction._signals.sameness import are_alike, gist, gist_of
+
+Found = dict[str, Any]
+KINDS = (
+    *("correction", "model-correction", "self-correction", "decision", "standing-decision", "ban", "goal"),
+    *("progress", "failed-attempt", "fact", "assertion", "recap"),
+)
+ALL = 10**9
+
+
+def found(
+    database: sqlite3.Connection,
+    where: Filter,
+    parts: list[int] | None,
+    kinds: tuple[str, ...] = (),
+    text: str = "",
+    limit: int = 50,
+) -> list[Found]:
+    """Newest first. With `text`, those that have all its words."""
+    rows = database.execute(
+        "SELECT id, signals.kind, quote, subject, reach, session, agent, project, time "
+        f"FROM signals CROSS JOIN items USING (number) CROSS {JOIN_PARTS} "
+        f"WHERE {where.parts} AND {where.items} AND signals.kind IN (SELECT value FROM json_each(:kinds)) "
+        "AND (:parts IS NULL OR part IN (SELECT value FROM json_each(:parts))) "
+        "ORDER BY time DESC, rank DESC, number DESC, signals.rowid DESC",
+        where.values
+        | {"kinds": json.dumps(kinds or KINDS), "parts": None if parts is None else json.dumps(parts)},
+    )
+    wanted, signals = gist(text), list[Found]()
+    for row in rows:
+        if not text or (wanted <= gist(row["quote"]) if wanted else text.lower() in row["quote"].lower()):
+            signals.append(dict(row) | {"time": iso(row["time"])})
+            if len(signals) >= limit:
+                break
+    return signals
+
+
+def active_goal(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -> Found | None:
+    """The latest that was stated."""
+    return next(iter(found(database, where, parts, ("goal",), limit=1)), None)
+
+
+def bans(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -> list[Found]:
+    """Those in force, each once: not lifted later, and not meant for one task only."""
+    return [group[0] for group in groups(database, where, parts, ("ban",))]
+
+
+def recurring(
+    database: sqlite3.Connection, where: Filter, parts: list[int] | None, kinds: tuple[str, ...]
+) -> list[Found]:
+    """What two or more independent sessions say, the most widespread first."""
+    summaries = summarised(database, groups(database, where, parts, kinds))
+    return sorted((s for s in summaries if len(s["sessions"]) > 1), key=lambda s: -len(s["sessions"]))
+
+
+def groups(
+    database: sqlite3.Connection, where: Filter, parts: list[int] | None, kinds: tuple[str, ...]
+) -> list[list[Found]]:
+    """Signals that still hold, gathered by what they say. The newest comes first, in each and of all."""
+    kinds = kinds or KINDS
+    asked = (*kinds, "ban", "decision", "standing-decision")
+    gathered: list[list[Found]] = []
+    by_word: dict[tuple[str, str], list[list[Found]]] = defaultdict(list)
+    for signal in _in_force(found(database, where, parts, asked, limit=ALL)):
+        if signal["kind"] not in kinds or not (words := gist_of(signal)):
+            continue
+        near = (group for word in sorted(words) for group in by_word[signal["kind"], word])
+        if group := next((group for group in near if are_alike(words, gist_of(group[0]))), None):
+            group.append(signal)
+            continue
+        gathered.append([signal])
+        for word in words:
+            by_word[signal["kind"], word].append(gathered[-1])
+    return gathered
+
+
+def _in_force(signals: list[Found]) -> list[Found]:
+    """A later permission or choice ends a ban in that project, and a later ban ends a preference."""
+    later: dict[tuple[str, bool], set[frozenset[str]]] = defaultdict(set)
+    kept = []
+    for signal in signals:
+        if signal["reach"] == TASK:
+            continue
+        is_ban, words = signal["kind"] == "ban", gist(signal["subject"])
+        opposed = later[signal["project"], not is_ban]
+        if words not in opposed and signal["reach"] != LIFT:
+            kept.append(signal)
+        if words:
+            later[signal["project"], is_ban].add(words)
+    return kept
+
+
+def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> list[Found]:
+    """Each group's latest signal, with `count`, `sessions` (one for a session and its forks), `projects`."""
+    origins = dict(
+        database.execute(
+            "SELECT fork.session, coalesce(nullif(fork.forked_from, ''), origin.session) FROM parts AS fork "
+            "LEFT JOIN parts AS origin ON origin.part = fork.copy_of "
+            "WHERE fork.subagent = '' AND (fork.forked_from != '' OR origin.part IS NOT NULL)"
+        ).fetchall()
+    )
+
+    def first_of(session: str) -> str:
+        seen = set()
+        while session in origins and session not in seen:
+            seen.add(session)
+            session = origins[session]
+        return session
+
+    return [
+        group[0]
+        | {
+            "count": len(group),
+            "sessions": list({first_of(s["session"]): s["session"] for s in group}.values()),
+            "projects": sorted({signal["project"] for signal in group}),
+        }
+        for group in gathered
+    ]
