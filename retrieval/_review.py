@@ -4,6 +4,8 @@ from typing import Any
 
 from recall.core._scope import Scope
 from recall.retrieval._check import claim_statuses
+from recall.retrieval._search import history_of
+from recall.retrieval._suggestions import suggested
 from recall.vault import _guard, _proposals
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import evaluate
@@ -31,7 +33,8 @@ def queue(catalog: Catalog, scope: Scope) -> list[Item]:
             key = _proposals.id_of([page.id, page.guard])
             why = f"{page.guard['action']} on `{page.guard['match']}`, not armed"
             items += [_item(f"guard:{page.id}", "guard", page, why) | {"key": key}] * (key not in stored)
-    return items
+    with history_of(scope) as database:
+        return items + list(suggested(database, catalog, scope, stored) if database else [])
 
 
 def _item(item_id: str, kind: str, page: Page, why: str) -> Item:

@@ -4,10 +4,8 @@ from hashlib import blake2b
 
 from recall.adapters._records import Record
 from recall.core._text import one_line
-from recall.extraction._signals import prompts, replies
-from recall.extraction._signals.prompts import TASK, Signal
-
-CORRECTIONS = ("correction", "model-correction")
+from recall.extraction._signals import EVENT, prompts, replies
+from recall.extraction._signals.prompts import Signal
 
 
 class Detector:
@@ -26,12 +24,12 @@ class Detector:
             return replies.signals(record.text)
         if record.kind == "interrupt":
             # Some agents record one refusal as both.
-            return [] if self._was_refused else [Signal("correction", "Interrupted the agent.", "", TASK)]
+            return [] if self._was_refused else [Signal("correction", "Interrupted the agent.", "", EVENT)]
         if record.kind == "tool":
             self._has_acted, self._was_refused = True, record.outcome == "refused"
             if self._was_refused:
                 target = record.command if record.action == "run" else " ".join([record.tool, *record.files])
-                return [Signal("correction", f"Refused: {one_line(target, 200)}", "", TASK)]
+                return [Signal("correction", f"Refused: {one_line(target, 200)}", "", EVENT)]
         return []
 
 

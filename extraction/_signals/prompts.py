@@ -3,10 +3,8 @@
 import re
 from typing import NamedTuple
 
-from recall.extraction._signals import prose
+from recall.extraction._signals import CORRECTIONS, LIFT, TASK, prose
 
-TASK = "task"  # it holds for the work at hand only
-LIFT = "lift"  # it allows again what was banned
 _MOST = 8
 
 
@@ -97,8 +95,6 @@ _RULES = [
         ),
     )
 ]
-# These answer something that the agent did, so a session's first prompt has none.
-_REACTIONS = ("correction", "model-correction")
 _LIFTS = re.compile(
     rf"{_START}(?:you (?:can|may)(?: now)?|it'?s (?:now )?(?:ok|okay|fine) to|feel free to) "
     rf"(?P<subject>{_ACT} .+?)(?: (?:again|now|from now on))?\W*$"
@@ -132,7 +128,7 @@ def _signal(sentence: str, mask: str, is_first: bool) -> Signal | None:
     if (lift := _LIFTS.match(mask)) and _LASTING.search(mask) and not _FOR_NOW.search(mask):
         return Signal("decision", sentence, _subject(sentence, mask, lift), LIFT)
     for kind, pattern in _RULES:
-        if not (match := pattern.search(mask)) or (is_first and kind in _REACTIONS):
+        if not (match := pattern.search(mask)) or (is_first and kind in CORRECTIONS):
             continue
         if _SUPPOSES.search(mask, 0, match.start() + 1):
             return None

@@ -8,15 +8,13 @@ from typing import Any
 from recall.core._times import iso
 from recall.extraction._database import JOIN_PARTS
 from recall.extraction._filters import Filter
-from recall.extraction._signals.prompts import LIFT, TASK
+from recall.extraction._sessions import origin_finder
+from recall.extraction._signals import EVENT, KINDS, LIFT, TASK
 from recall.extraction._signals.sameness import are_alike, gist, gist_of
 
 Found = dict[str, Any]
-KINDS = (
-    *("correction", "model-correction", "self-correction", "decision", "standing-decision", "ban", "goal"),
-    *("progress", "failed-attempt", "fact", "assertion", "recap"),
-)
 ALL = 10**9
+_STANDS = ("ban", "decision", "standing-decision")  # each of these can end another
 
 
 def found(
@@ -69,7 +67,7 @@ def groups(
 ) -> list[list[Found]]:
     """Signals that still hold, gathered by what they say. The newest comes first, in each and of all."""
     kinds = kinds or KINDS
-    asked = (*kinds, "ban", "decision", "standing-decision")
+    asked = (*kinds, *_STANDS)
     gathered: list[list[Found]] = []
     by_word: dict[tuple[str, str], list[list[Found]]] = defaultdict(list)
     for signal in _in_force(found(database, where, parts, asked, limit=ALL)):
@@ -90,7 +88,7 @@ def _in_force(signals: list[Found]) -> list[Found]:
     later: dict[tuple[str, bool], set[frozenset[str]]] = defaultdict(set)
     kept = []
     for signal in signals:
-        if signal["reach"] == TASK:
+        if signal["reach"] in (TASK, EVENT):
             continue
         is_ban, words = signal["kind"] == "ban", gist(signal["subject"])
         opposed = later[signal["project"], not is_ban]
@@ -103,27 +101,33 @@ def _in_force(signals: list[Found]) -> list[Found]:
 
 def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> list[Found]:
     """Each group's latest signal, with `count`, `sessions` (one for a session and its forks), `projects`."""
-    origins = dict(
-        database.execute(
-            "SELECT fork.session, coalesce(nullif(fork.forked_from, ''), origin.session) FROM parts AS fork "
-            "LEFT JOIN parts AS origin ON origin.part = fork.copy_of "
-            "WHERE fork.subagent = '' AND (fork.forked_from != '' OR origin.part IS NOT NULL)"
-        ).fetchall()
-    )
-
-    def first_of(session: str) -> str:
-        seen = set()
-        while session in origins and session not in seen:
-            seen.add(session)
-            session = origins[session]
-        return session
-
+    origin_of = origin_finder(database)
     return [
         group[0]
         | {
             "count": len(group),
-            "sessions": list({first_of(s["session"]): s["session"] for s in group}.values()),
+            "sessions": list(
+                {origin_of(s["agent"], s["session"]) or s["session"]: s["session"] for s in group}.values()
+            ),
             "projects": sorted({signal["project"] for signal in group}),
         }
         for group in gathered
     ]
+
+
+def with_states(
+    database: sqlite3.Connection, where: Filter, parts: list[int] | None, signals: list[Found]
+) -> list[Found]:
+    """Adds `state`, which says whether a ban or a preference still holds, and which goal is the active one."""
+    # What another agent was told, or a later day, counts too.
+    whole = Filter(where.project, where.root)
+    stated = found(database, whole, parts, ("goal", *_STANDS), limit=ALL)
+    holding = {signal["id"] for signal in _in_force(stated)}
+    active = {s["project"]: s["id"] for s in reversed(stated) if s["kind"] == "goal"}.values()
+
+    def state(signal: Found) -> str:
+        if signal["kind"] not in ("ban", "standing-decision"):
+            return "active" * (signal["id"] in active)
+        return "for one task" if signal["reach"] == TASK else "lifted" * (signal["id"] not in holding)
+
+    return [signal | {"state": state(signal)} for signal in signals]

@@ -1,2 +1,36 @@
-def run() -> None:
-    """To come."""
+from typing import Annotated
+
+import typer
+
+from recall.extraction._signals import KINDS
+from recall.launcher._commands import _common
+from recall.launcher._commands._common import (
+    AgentOption,
+    AllProjectsOption,
+    JsonOption,
+    LimitOption,
+    MinimalOption,
+    SinceOption,
+    VaultOption,
+)
+from recall.launcher._render import emit
+
+
+def run(
+    text: Annotated[list[str] | None, typer.Argument(help="Only signals that have these words.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(metavar="K", help=f"{', '.join(KINDS)}.")] = None,
+    all_projects: AllProjectsOption = False,
+    agent: AgentOption = None,
+    since: SinceOption = None,
+    limit: LimitOption = 20,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """List the corrections, bans, decisions and goals noticed in sessions."""
+    from recall.launcher import _signals
+
+    scope = _common.scope_here(vault)
+    where = _common.history_filter(scope, all_projects, agent, since)
+    kinds = _signals.known_kinds(kind or [])
+    emit(_signals.listed(scope, where, kinds, _common.text_argument(text or []), limit), as_json, minimal)

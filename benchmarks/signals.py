@@ -1,0 +1,76 @@
+"""Precision of signals in public transcripts and prompts, by model-made labels. Exits 1 under the target.
+
+A hash of each file's name or prompt's text puts a third in the tuning part and the rest in the held-out part.
+"""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from hashlib import sha256
+from pathlib import Path
+
+from benchmarks.bench import DATA, RECALL, bench, rows
+
+LABELS = DATA / "signal-labels.tsv"
+TARGET = 0.8
+FEWEST = 100
+
+
+def digest(text):
+    return sha256(text.encode()).hexdigest()[:12]
+
+
+def part_of(text):
+    return "held-out" if int(digest(text), 16) % 3 else "tuning"
+
+
+def as_session(prompt):
+    """The prompts come without their sessions, so each follows a reply that holds no signal."""
+    session = digest(prompt)
+    turns = [("user", "Hello"), ("assistant", [{"type": "text", "text": "Hello"}]), ("user", prompt)]
+    for number, (role, content) in enumerate(turns):
+        record = {"type": role, "uuid": f"{session}-{number}", "sessionId": session, "cwd": "/prompts"}
+        record |= {"timestamp": f"2026-01-01T00:00:0{number}Z", "message": {"role": role, "content": content}}
+        yield json.dumps(record) + "\n"
+
+
+def extracted(data, part):
+    """Signals by a hash of kind and quote, so that a sentence which is repeated counts once."""
+    files = [path for path in sorted(data.glob("samples/public/*/*")) if path.name != "SOURCES.md"]
+    prompts = [row["prompt"] for row in rows(data / "eval/push/real-prompts.jsonl")]
+    with bench() as user:
+        (folder := user.root / "prompts").mkdir()
+        for prompt in prompts:
+            if part_of(prompt) == part:
+                (folder / f"{digest(prompt)}.jsonl").write_text("".join(as_session(prompt)), "utf-8")
+        user.run(RECALL, "index", folder, *(path.resolve() for path in files if part_of(path.name) == part))
+        listing = user.run(RECALL, "signals", "--all-projects", "--limit", 100_000, "--json")
+    return {digest(f"{s['kind']} {s['quote']}"): s for s in json.loads(listing)["data"]["signals"]}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with samples/public/ and eval/push/")
+    parser.add_argument("--part", choices=["held-out", "tuning"], default="held-out")
+    parser.add_argument("--unlabelled", action="store_true", help="print the signals that lack a label")
+    options = parser.parse_args()
+    labels = dict(line.split("\t") for line in LABELS.read_text("utf-8").splitlines())
+    signals = extracted(options.data, options.part)
+    labelled, right = Counter(), Counter()
+    for key, signal in sorted(signals.items(), key=lambda item: (item[1]["kind"], item[0])):
+        if key in labels:
+            labelled[signal["kind"]] += 1
+            right[signal["kind"]] += labels[key] == "right"
+        elif options.unlabelled:
+            print(key, signal["kind"], signal["reach"], signal["quote"], sep="\t")
+    for kind, total in labelled.items():
+        print(f"{kind:18} {right[kind]:3} of {total:3}  {right[kind] / total:.0%}")
+    precision = right.total() / (labelled.total() or 1)
+    print(f"{'all':18} {right.total():3} of {labelled.total():3}  {precision:.1%} (target {TARGET:.0%})")
+    print(f"{len(signals) - labelled.total()} of {len(signals)} signals lack a label")
+    sys.exit(precision < TARGET or labelled.total() < FEWEST)
+
+
+if __name__ == "__main__":
+    main()
