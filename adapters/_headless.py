@@ -1,7 +1,6 @@
 """One question to an agent's model, on the user's own login, with no tools, hooks, MCP or transcript."""
 
 import dataclasses
-import json
 import os
 import shutil
 import time
@@ -10,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from recall.adapters._agent import Agent
+from recall.adapters._reading import parsed, tables_in
 from recall.core import _files
 from recall.core._errors import StorageFailed
 from recall.core._posix import contained
@@ -35,13 +35,12 @@ class Question:
     def file(self, name: str, text: str) -> str:
         """Write a file for the program, and return its path."""
         path = os.path.join(self.folder, name)
-        _files.make_private_folder(os.path.dirname(path))
-        _files.write_atomic(path, well_formed(text).encode())
+        _files.write_atomic(path, well_formed(text).encode(), durable=False)
         return path
 
     @property
     def model_flags(self) -> list[str]:
-        return [f"--model={self.model}"] if self.model else []
+        return ["--model", self.model] if self.model else []
 
 
 class Reply(NamedTuple):
@@ -75,15 +74,7 @@ class Finished(NamedTuple):
     @property
     def events(self) -> list[dict[str, Any]]:
         """The JSON objects among the lines of its output."""
-        return [event for line in self.output.split("\n") if (event := object_in(line))]
-
-
-def object_in(text: str) -> dict[str, Any]:
-    try:
-        found = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
+        return tables_in([parsed(line) for line in self.output.split("\n")])
 
 
 def _last_words(text: str) -> str:

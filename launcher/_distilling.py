@@ -66,7 +66,7 @@ def next_batch(scope: Scope, record: ledger.Ledger, waiting: list[Session]) -> t
     """One project at a time, so that no project's sessions end up in another's pages."""
     scope = in_project_of(scope, waiting[0])
     alike = [session for session in waiting if here(scope).is_about(session.project)]
-    with _history.opened(scope) as database, open_catalog(scope.home, scope.vault) as catalog:
+    with open_catalog(scope.home, scope.vault) as catalog, _history.opened(scope) as database:
         assert database
         return scope, batch.assemble(database, catalog, scope, record, alike)
 

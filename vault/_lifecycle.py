@@ -8,8 +8,8 @@ from recall.vault import _bundle
 from recall.vault._authoring import Unchanged, retire, rivals_of
 from recall.vault._document import Document
 from recall.vault._operations import Accept, Mark, Shelve
-from recall.vault._page import Page
-from recall.vault._workspace import Workspace
+from recall.vault._page import DISTILLER, Page
+from recall.vault._workspace import NeedsReview, Workspace
 
 _BEFORE = "forgotten_from"
 
@@ -31,9 +31,12 @@ def mark(space: Workspace, page: Page, operation: Mark) -> Page:
     changes = operation.model_dump(include={"validity", "stance", "subject"}, exclude_none=True)
     if operation.stance and not (operation.subject or page.subject):
         raise InvalidInput("a stance needs a subject")
-    if all(getattr(page, key) == value for key, value in changes.items()):
+    is_promotion = page.status == "draft" and operation.validity == "current"
+    if not is_promotion and all(getattr(page, key) == value for key, value in changes.items()):
         raise Unchanged(page)
     document = space.open(page)
+    if operation.validity == "current" and space.is_agent and space.author != DISTILLER:
+        raise NeedsReview("only a person, or a second session, puts a page in force")
     for key, value in changes.items():
         _set_validity(space, page, document, value) if key == "validity" else document.set(key, value)
     what = ", ".join(f"{key} {value}" for key, value in changes.items())

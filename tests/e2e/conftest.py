@@ -1,7 +1,6 @@
 import pytest
 
-from tests.e2e import machine
-from tests.e2e.drivers import DRIVERS
+from tests.e2e.drivers import DRIVERS, started
 from tests.e2e.pages import Vault
 from tests.e2e.sandbox import open_sandbox
 
@@ -20,7 +19,5 @@ def vault(sandbox):
 @pytest.fixture(params=DRIVERS)
 def agent(request, sandbox, vault):
     """Each agent in turn, unless the test names some with `only`."""
-    machine.require_cli(request.param)
-    driver = DRIVERS[request.param](sandbox, vault)
-    with driver.model.serving():
+    with started(request.param, sandbox, vault) as driver:
         yield driver

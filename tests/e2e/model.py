@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.e2e.script import Say
+from tests.e2e.script import Fail, Say
 
 # Answers titles and compaction. Claude Code and Gemini CLI each look for their own tag in a summary.
 SIDE_REPLY = Say("<summary><state_snapshot>Earlier work.</state_snapshot></summary>")
@@ -35,11 +35,11 @@ class Request:
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        content_type, text = self.server.answer(Request(self.path, body))
+        status, content_type, text = self.server.answer(Request(self.path, body))
         data = text.encode()
         # A CLI that exits does not wait for its side requests.
         with contextlib.suppress(ConnectionError):
-            self.send_response(200)
+            self.send_response(status)
             self.send_header("Content-Type", content_type)
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
@@ -60,17 +60,25 @@ class Model(ThreadingHTTPServer):
         self.wire, self.translate = wire, translate
         self.play([])
 
-    def play(self, steps):
-        """Start a new script and a new record. `turns[n]` is the request that step n answered."""
+    def play(self, steps, has_tools=True):
+        """Start a new script and a new record. `turns[n]` is the request that step n answered.
+
+        Without tools nothing tells a side request from a turn, so each is taken for a turn.
+        """
+        self.has_tools = has_tools
         self.steps, self.turns, self.side_requests = list(steps), [], []
 
     def answer(self, request):
-        if not self.wire.is_turn(request):
+        if self.has_tools and not self.wire.is_turn(request):
             self.side_requests.append(request)
-            return self.wire.encode(SIDE_REPLY, request)
+            return 200, *self.wire.encode(SIDE_REPLY, request)
         self.turns.append(request)
         step = self.steps.pop(0) if self.steps else OUT_OF_SCRIPT
-        return self.wire.encode(self.translate(step, request), request)
+        if isinstance(step, Fail):
+            self.steps.insert(0, step)
+            error = {"type": "error", "code": step.status, "message": step.message}
+            return step.status, "application/json", json.dumps({"type": "error", "error": error})
+        return 200, *self.wire.encode(self.translate(step, request), request)
 
     @contextlib.contextmanager
     def serving(self):

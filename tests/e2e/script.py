@@ -9,6 +9,14 @@ class Say:
 
 
 @dataclass
+class Fail:
+    """The API answers with an error, to this request and to each retry."""
+
+    status: int
+    message: str
+
+
+@dataclass
 class Shell:
     command: str
 

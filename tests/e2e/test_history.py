@@ -1,13 +1,12 @@
 """Work done in one real agent reaches another, through the transcript that the first really wrote."""
 
-import contextlib
 import json
 import re
 
 import pytest
 
 from tests.e2e import machine
-from tests.e2e.drivers import DRIVERS
+from tests.e2e.drivers import DRIVERS, started
 from tests.e2e.sandbox import write
 from tests.e2e.script import Edit, Mcp, Shell
 
@@ -24,14 +23,6 @@ PAIRS = [
     pytest.param(first, second, marks=() if (first, second) == ("claude", "codex") else pytest.mark.slow)
     for first, second in zip(NAMES, [*NAMES[1:], NAMES[0]], strict=True)
 ]
-
-
-@contextlib.contextmanager
-def started(name, sandbox, vault):
-    machine.require_cli(name)
-    driver = DRIVERS[name](sandbox, vault)
-    with driver.model.serving():
-        yield driver
 
 
 @pytest.mark.parametrize(("first", "second"), PAIRS)

@@ -1,7 +1,10 @@
 """One driver per agent CLI."""
 
+import contextlib
+
 import pytest
 
+from tests.e2e import machine
 from tests.e2e.drivers.claude import Claude
 from tests.e2e.drivers.codex import Codex
 from tests.e2e.drivers.gemini import Gemini
@@ -14,3 +17,11 @@ DRIVERS = {driver.name: driver for driver in (Claude, Codex, Gemini, Opencode, P
 def only(*names):
     """Mark a test to get just these agents from the `agent` fixture."""
     return pytest.mark.parametrize("agent", names, indirect=True)
+
+
+@contextlib.contextmanager
+def started(name, sandbox, vault):
+    machine.require_cli(name)
+    driver = DRIVERS[name](sandbox, vault)
+    with driver.model.serving():
+        yield driver
