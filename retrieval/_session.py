@@ -1,4 +1,4 @@
-"""What the hook remembers about one agent session: pages already pushed, and questions still open."""
+"""What the hook remembers about one agent session: pages pushed, open questions, the latest moods."""
 
 from __future__ import annotations
 
@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 _MOST_TRANSCRIPT = 32 << 20
 
 
+def key_of(agent: str, vault: str, session: str) -> str:
+    return f"{agent} {vault} {session}"
+
+
 class Session:
     """Locked, since tool calls run in parallel. If it cannot be stored, the hook goes on without."""
 
@@ -26,6 +30,8 @@ class Session:
         self.asked: dict[str, str] = {}  # the guard's id, by a hash of the action
         self.transcript_size = 0
         self.wake = ""  # then "due" or "given"
+        self.moods = ""  # a letter for each of the latest prompts, from the first that pushed back
+        self.is_warned = False  # in this bad stretch
 
     def exists(self) -> bool:
         return os.path.exists(self._lock.path)
@@ -37,6 +43,7 @@ class Session:
             self.pushed, self.asked = list(state.get("pushed", [])), dict(state.get("asked", {}))
             self.transcript_size = int(state.get("transcript_size", 0))
             self.wake = str(state.get("wake", ""))
+            self.moods, self.is_warned = str(state.get("moods", "")), bool(state.get("warned"))
         except (OSError, StorageFailed) as error:
             self._faults.append(f"The session's state cannot be read: {error}")
         except (ValueError, TypeError, AttributeError):
@@ -50,8 +57,10 @@ class Session:
             "pushed": self.pushed,
             "asked": self.asked,
             "transcript_size": self.transcript_size,
+            "wake": self.wake,
+            "moods": self.moods,
+            "warned": self.is_warned,
         }
-        state["wake"] = self.wake
         try:
             if (data := _json.dumps(state).encode()) != self._stored:
                 os.lseek(self._lock.descriptor, 0, os.SEEK_SET)

@@ -12,7 +12,7 @@ from recall.core._paths import short_hash
 from recall.core._scope import NAMED_OUTRIGHT, Scope, named_vault_record
 from recall.core._shelf import Damaged
 from recall.retrieval import _past, _push, _wording
-from recall.retrieval._session import Session
+from recall.retrieval._session import Session, key_of
 from recall.vault import _compiled
 
 TYPE_CHECKING = False
@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 def decide(event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> Verdict:
     """`entry` is the log line, filled in on the way. A rebuild is awaited until `wait_until` (monotonic)."""
-    return _Turn(event, scope, entry, wait_until).decide()
+    turn = _Turn(event, scope, entry, wait_until)
+    verdict = turn.decide()
+    if event.kind == _events.PROMPT and event.session and (warning := turn.warning()):
+        verdict.notice = "\n".join(filter(None, [verdict.notice, warning]))
+    return verdict
 
 
 class _Turn:
@@ -32,7 +36,9 @@ class _Turn:
         self.entry = entry
         self.faults: list[str] = entry.setdefault("errors", [])
         self.wait_until = wait_until
-        self.session = Session(scope.home, f"{entry.get('agent')} {scope.vault} {event.session}", self.faults)
+        self.session = Session(
+            scope.home, key_of(entry.get("agent", ""), scope.vault, event.session), self.faults
+        )
         self.subjects: list[str] = []
 
     def decide(self) -> Verdict:
@@ -57,6 +63,23 @@ class _Turn:
         if not event.can_push or event.kind == _events.ANSWER:
             return Verdict()
         return self.push() if event.text or self.subjects else Verdict()
+
+    def warning(self) -> str:
+        """For the human, once in a bad stretch. `close_questions` has read the session, if there is one."""
+        from recall.extraction._profiles import mood
+
+        latest = mood.mood(self.event.text)
+        if not self.session.moods and latest in (mood.NEUTRAL, mood.PRAISE):
+            return ""  # so a calm session costs no write
+        with self.session as session:
+            moods = (session.moods + latest)[-mood.WINDOW :]
+            is_due = self.scope.settings.get("profile.warn") and not session.is_warned
+            warning = mood.warning(moods) if is_due else ""
+            is_over = not mood.strain(moods)
+            session.moods = "" if is_over else moods
+            session.is_warned = not is_over and (session.is_warned or bool(warning))
+        self.entry["warned"] = bool(warning)
+        return warning and _wording.notice([warning])
 
     def record_text(self) -> None:
         if not self.scope.settings["log.text"] or self.event.kind == _events.ANSWER:
