@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from recall.adapters import _events
+from recall.adapters._offer import Offer
 from recall.core import _files, _text
 from recall.core._errors import Precondition
 from recall.core._jsonc import parse_jsonc as parse_jsonc
 from recall.core._memo import remembered
 from recall.core._paths import Home
 from recall.core._posix import probe
-from recall.skills._texts import text
 
 _Value = TypeVar("_Value")
 
-READING_TOOLS = ("search", "read", "history", "wake", "check")  # the only MCP tools that are pre-approved
+# The only MCP tools that are pre-approved.
+READING_TOOLS = ("search", "read", "history", "wake", "check", "signals", "profile")
 HOOK_TIMEOUT_SECONDS = 5
+COMMAND_TIMEOUT_SECONDS = _events.COMMAND_SECONDS + 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Launch:
     mcp: list[str]
     idle_mcp: list[str]  # a server that offers nothing, for sessions that are not wrapped
     has_terminal: bool
+    offer: Offer
 
     @property
     def hook_line(self) -> str:
@@ -84,8 +88,9 @@ class Agent:
         return f"npm install -g {self.package}"
 
 
-def skill_files(root: str = "") -> dict[str, str]:
-    return {os.path.join(root, "skills", "recall", "SKILL.md"): text("recall", "SKILL.md")}
+def hook_timeout(kind: str) -> int:
+    """In seconds. The hook ends itself much sooner, unless the prompt is one of recall's commands."""
+    return COMMAND_TIMEOUT_SECONDS if kind == _events.PROMPT else HOOK_TIMEOUT_SECONDS
 
 
 def as_json(value: object) -> str:

@@ -7,6 +7,8 @@ from recall.adapters._events import Event, Verdict, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from recall.adapters._events import Payload
 
 KINDS = {
@@ -18,7 +20,8 @@ KINDS = {
 }
 
 
-def read(payload: Payload, kinds: dict[str, str]) -> Event | None:
+def read(payload: Payload, kinds: dict[str, str], typed: Callable[[str], str] = str) -> Event | None:
+    """`typed` takes out of a prompt what the agent added to it."""
     kind = kinds.get(text_in(payload, "hook_event_name"))
     if kind is None:
         return None
@@ -26,10 +29,16 @@ def read(payload: Payload, kinds: dict[str, str]) -> Event | None:
         kind = _events.COMPACTION
     # A subagent has its parent's session id but a context of its own, which has seen no page yet.
     session = "/".join(filter(None, (text_in(payload, "session_id"), text_in(payload, "agent_id"))))
-    return Event(kind, session, text_in(payload, "cwd"), text_in(payload, "prompt"))
+    text = typed(text_in(payload, "prompt"))
+    # A subagent's prompt is written by the model, which must not run a command past the agent's approvals.
+    if kind == _events.PROMPT and not payload.get("agent_id") and (command := _events.command_in(text)):
+        kind, text = _events.COMMAND, command
+    return Event(kind, session, text_in(payload, "cwd"), text)
 
 
 def write(payload: Payload, verdict: Verdict) -> Payload:
+    if verdict.decision and payload["hook_event_name"] == "UserPromptSubmit":
+        return {"decision": "block", "reason": verdict.reason}
     specific = {"additionalContext": verdict.context} if verdict.context else {}
     if verdict.decision:
         specific |= {"permissionDecision": verdict.decision, "permissionDecisionReason": verdict.reason}
@@ -48,6 +57,8 @@ def sample(event: Event, kinds: dict[str, str], tool: str, arguments: Payload) -
 
 
 def understand(output: Payload) -> Verdict:
+    if output.get("decision") == "block":
+        return Verdict(decision="deny", reason=text_in(output, "reason"))
     specific = output.get("hookSpecificOutput")
     return Verdict(
         text_in(specific, "additionalContext"),

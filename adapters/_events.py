@@ -29,6 +29,9 @@ AFTER_TOOL = "after_tool"
 COMPACTION = "compaction"
 SESSION_END = "session_end"
 ANSWER = "answer"
+# One of recall's own commands. The verdict denies it as a prompt, and its reason is the output to show.
+COMMAND = "command"
+COMMAND_SECONDS = 12  # how long its output is waited for
 
 # Where recall's own code shows a guard's question (a plugin, the MCP server), the hook's output has
 # QUESTION and, for use unless the answer is yes, REFUSAL. The payload then comes again with ANSWERED.
@@ -58,6 +61,19 @@ class Verdict:
         self.decision = decision  # "", "ask" or "deny"; never "allow"
         self.reason = reason  # the question when asking; what the model is told when denying
         self.refusal = ""  # what the model is told if the answer is no
+
+
+def command_in(prompt: str) -> str:
+    """`search x` for `/recall:search x`, and nothing for a prompt that is none of recall's commands."""
+    prompt = prompt.strip()
+    if prompt.startswith("<recall-command>"):  # an agent that shows only the expanded text
+        prompt = prompt.partition("</recall-command>")[2].lstrip()
+    if not prompt[:8].lower().startswith(("/recall:", "$recall:")):
+        return ""
+    from recall.skills._commands import commands
+
+    typed = prompt.partition(":")[2]
+    return typed if "".join(typed.split(maxsplit=1)[:1]).lower() in commands() else ""
 
 
 def text_in(table: object, *keys: str) -> str:

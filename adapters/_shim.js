@@ -4,7 +4,7 @@ import { spawn } from "node:child_process"
 
 const HOOK_TIMEOUT_MS = 5000
 
-function hook(payload) {
+function hook(payload, timeout = HOOK_TIMEOUT_MS) {
   return new Promise((resolve) => {
     try {
       const input = JSON.stringify(payload)
@@ -12,7 +12,7 @@ function hook(payload) {
       const timer = setTimeout(() => {
         child.kill("SIGKILL")
         resolve({})
-      }, HOOK_TIMEOUT_MS)
+      }, timeout)
       let output = ""
       const finish = () => {
         clearTimeout(timer)
@@ -41,6 +41,12 @@ async function beforeTool(payload, confirm) {
   } catch {}
   await hook({ ...payload, event: "before_tool", recall_answer: allowed ? "allowed" : "refused" })
   return allowed ? {} : verdict.recall_refusal
+}
+
+// The output of one of recall's commands, which is for the screen alone.
+async function runCommand(name, text, about) {
+  const verdict = await hook({ ...about, event: "command", text: `${name} ${text ?? ""}` }, RECALL.commandSeconds * 1000)
+  return verdict.deny ?? "recall did not answer. Try `recall doctor` in a terminal."
 }
 
 function safely(handler) {

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _KINDS = (
     _events.SESSION_START,
     _events.PROMPT,
+    _events.COMMAND,
     _events.BEFORE_TOOL,
     _events.AFTER_TOOL,
     _events.COMPACTION,

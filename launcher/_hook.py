@@ -1,4 +1,4 @@
-"""One hook call: payload in, answer out, always exit 0 within a second.
+"""One hook call: payload in, answer out, always exit 0, within a second unless the user typed a command.
 
 Everything imported on the way to a prompt's answer uses only the parts of the standard library that are
 built in or written in C. `re`, `json`, `typing` or `dataclasses` would each cost a third of the budget.
@@ -70,7 +70,16 @@ def _answer(agent: str, scope: Scope, entry: dict[str, Any], wait_until: float) 
     if os.environ.get("RECALL_DEBUG") == "1":
         scope.settings["debug"] = True
     entry.update(event=event.kind, session=event.session[:200])
+    if event.kind == _events.COMMAND:
+        return dialect.write(payload, _command(event.text, scope, agent))
     return dialect.write(payload, decide(event, scope, entry, wait_until))
+
+
+def _command(typed: str, scope: Scope, agent: str) -> _events.Verdict:
+    with Deadline(_events.COMMAND_SECONDS + 1):  # replaces the hook's own: here the user asked to wait
+        from recall.launcher._slash import answer
+
+        return _events.Verdict(decision="deny", reason=answer(typed, scope, agent))
 
 
 def _read_payload() -> dict[str, Any]:

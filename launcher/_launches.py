@@ -11,8 +11,10 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Container
 from typing import Any
 
+from recall.adapters._offer import VOICE_SKILL, skill_path
 from recall.core import _files
 from recall.core._paths import Home, short_hash
 from recall.core._scope import Scope
@@ -39,6 +41,12 @@ class LaunchFolder:
             if _files.read_bytes(path) != data:
                 _files.write_atomic(path, data, durable=False)
         os.utime(self.path)
+
+    def drop_voice(self, unless_in: Container[str]) -> None:
+        """An older wrap that is still live may have left one here, from evidence that has since gone."""
+        for root in (self.path, *(entry.path for entry in os.scandir(self.path) if entry.is_dir())):
+            if (path := skill_path(root, VOICE_SKILL)) not in unless_in:
+                _files.remove(path)
 
 
 def hook_command(agent: str, record: str) -> list[str]:

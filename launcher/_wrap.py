@@ -13,7 +13,7 @@ from recall.core._locate import locate
 from recall.core._posix import foreground
 from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._text import one_line
-from recall.launcher import _launches, _wrap_history
+from recall.launcher import _launches, _offering, _wrap_history
 from recall.launcher._identify import Target
 from recall.launcher._launches import LaunchFolder
 from recall.launcher._render import say
@@ -62,6 +62,7 @@ def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
         mcp=folder.mcp,
         idle_mcp=[*_launches.MCP, "--idle"],
         has_terminal=os.isatty(0) and os.isatty(1),
+        offer=_offering.offer(scope),
     )
     injection = target.agent.inject(launch)
     variables = {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault, **injection.environment}
@@ -130,6 +131,7 @@ def _compile(scope: Scope) -> None:
 def _enter(journal: Journal, target: Target, planned: Plan) -> _files.Lock:
     scope, injection = planned.scope, planned.injection
     planned.folder.write(injection.own_files)
+    planned.folder.drop_voice(unless_in=injection.user_files)
     wrap = {
         "agent": target.agent.name,
         "folder": os.path.realpath(os.getcwd()),

@@ -6,9 +6,11 @@ import sys
 
 from recall.adapters import _agent
 from recall.adapters._agent import Agent, Injection, Launch, as_json, settings_in
+from recall.adapters._offer import Offer, markdown
 from recall.adapters.claude._dialect import KINDS
 from recall.core._errors import Precondition
 from recall.core._version import VERSION
+from recall.skills._commands import unanswered
 
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 _TOOLS = "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob"
@@ -17,21 +19,40 @@ _TOOLS = "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob"
 def _inject(launch: Launch) -> Injection:
     config = launch.user_folder("CLAUDE_CONFIG_DIR", ".claude")
     _check(launch, config)
-    handler = {"type": "command", "command": launch.hook_line, "timeout": _agent.HOOK_TIMEOUT_SECONDS}
-    hooks = {name: [({"matcher": _TOOLS} if "Tool" in name else {}) | {"hooks": [handler]}] for name in KINDS}
-    server = {"command": launch.mcp[0], "args": launch.mcp[1:], "alwaysLoad": True}
-    tools = ",".join(f"mcp__plugin_recall_recall__{tool}" for tool in _agent.READING_TOOLS)
-    return Injection(
+    offer, plugin = launch.offer, os.path.join(launch.folder, "plugin")
+    arguments = ["--plugin-dir", plugin]
+    files = {
+        "plugin/.claude-plugin/plugin.json": as_json({"name": "recall", "version": VERSION}),
+        "plugin/hooks/hooks.json": as_json({"hooks": {name: [_hook(launch, name)] for name in KINDS}}),
+        **offer.skill_files("plugin"),
+        **command_files(offer, "plugin"),
+    }
+    if offer.mcp:
+        server = {"command": launch.mcp[0], "args": launch.mcp[1:], "alwaysLoad": True}
+        files["plugin/.mcp.json"] = as_json({"mcpServers": {"recall": server}})
+        tools = ",".join(f"mcp__plugin_recall_recall__{tool}" for tool in _agent.READING_TOOLS)
         # --allowedTools is variadic: only the form with = leaves the user's prompt alone.
-        arguments=["--plugin-dir", os.path.join(launch.folder, "plugin"), f"--allowedTools={tools}"],
-        own_files={
-            "plugin/.claude-plugin/plugin.json": as_json({"name": "recall", "version": VERSION}),
-            "plugin/hooks/hooks.json": as_json({"hooks": hooks}),
-            "plugin/.mcp.json": as_json({"mcpServers": {"recall": server}}),
-            **_agent.skill_files("plugin"),
-        },
+        arguments.append(f"--allowedTools={tools}")
+    return Injection(
+        arguments=arguments,
+        own_files=files,
+        user_files=offer.voice_file(plugin),
         user_folders=[os.path.join(config, "plugins", "data", "recall-inline")],
     )
+
+
+def _hook(launch: Launch, name: str) -> dict[str, object]:
+    handler = {"type": "command", "command": launch.hook_line, "timeout": _agent.hook_timeout(KINDS[name])}
+    return {**({"matcher": _TOOLS} if "Tool" in name else {}), "hooks": [handler]}
+
+
+def command_files(offer: Offer, root: str) -> dict[str, str]:
+    files = {}
+    for command in offer.commands:
+        front = {"description": command.description, "disable-model-invocation": True}
+        hint = {"argument-hint": command.takes} if command.takes else {}
+        files[os.path.join(root, "commands", f"{command.name}.md")] = markdown(front | hint, unanswered())
+    return files
 
 
 def _check(launch: Launch, config: str) -> None:

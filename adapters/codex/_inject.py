@@ -1,4 +1,4 @@
-"""Codex takes hooks, their trust and the MCP server as `-c` flags. Only the skill needs files."""
+"""Codex takes hooks, their trust and the MCP server as `-c` flags. Only skills need files."""
 
 import json
 import os
@@ -7,9 +7,12 @@ from typing import Any
 
 from recall.adapters import _agent, _envelope
 from recall.adapters._agent import Agent, Injection, Launch, as_json
+from recall.adapters._offer import Offer, labelled, markdown, skill_path
 from recall.adapters.codex._trust import objection, trust_table
 from recall.core import _files
 from recall.core._errors import Precondition
+from recall.core._paths import short_hash
+from recall.skills._commands import unanswered
 
 # Codex runs the command when this expires, so the MCP server gives up on its question well before.
 _ASK_TIMEOUT_SECONDS = 3600
@@ -24,13 +27,16 @@ def _inject(launch: Launch) -> Injection:
     # Codex would merge two servers of one name, which breaks both.
     server = "recall_memory" if _OWN_SERVER.search(_files.read_bytes(config) or b"") else "recall"
     handlers = _handlers(launch, server)
-    settings = {
+    plugin = _plugin_files(launch.offer)
+    # Named after the content, so that wraps with other vaults or settings never share a folder.
+    market = f"recall-{short_hash(repr(plugin))[:8]}"
+    settings: dict[str, Any] = {
         f"mcp_servers.{server}": {"command": launch.mcp[0], "args": [*launch.mcp[1:], "--relay", "codex"]},
         **{f"hooks.{name}": [{"hooks": [handler]}] for name, handler in handlers.items()},
         "hooks.state": trust_table(handlers),
-        "plugins": {"recall@recall": {"enabled": True}},
+        **({"plugins": {f"recall@{market}": {"enabled": True}}} if plugin else {}),
     }
-    flags = [word for key, value in settings.items() for word in ("-c", f"{key}={_toml(value)}")]
+    flags = as_flags(settings)
     # Any -c keeps Codex out of its shared daemon; this only spares the user the warning about it.
     flags = ["--no-daemon", *flags] if not launch.has_flag("--no-daemon") else flags
     problem = launch.remembered(
@@ -41,14 +47,31 @@ def _inject(launch: Launch) -> Injection:
     if problem:
         raise Precondition(problem)
     # A plugin in the cache does nothing unless a flag enables it.
-    plugin = os.path.join(home, "plugins", "cache", "recall", "recall", "local")
-    manifest = {os.path.join(plugin, ".codex-plugin", "plugin.json"): as_json({"name": "recall"})}
-    return Injection(arguments=flags, user_files=manifest | _agent.skill_files(plugin))
+    root = os.path.join(home, "plugins", "cache", market, "recall", "local")
+    return Injection(flags, user_files={os.path.join(root, name): text for name, text in plugin.items()})
+
+
+def _plugin_files(offer: Offer) -> dict[str, str]:
+    files = offer.skill_files() | offer.voice_file("") | command_files(offer, "")
+    return files and files | {os.path.join(".codex-plugin", "plugin.json"): as_json({"name": "recall"})}
+
+
+def command_files(offer: Offer, root: str) -> dict[str, str]:
+    """Codex has no custom slash commands. A skill that the model is not told of, `$recall:NAME`, serves."""
+    files = {}
+    for command in offer.commands:
+        path = skill_path(root, command.name)
+        files[path] = markdown({"name": command.name, "description": labelled(command)}, unanswered())
+        policy = os.path.join(os.path.dirname(path), "agents", "openai.yaml")
+        files[policy] = "policy:\n  allow_implicit_invocation: false\n"
+    return files
 
 
 def _handlers(launch: Launch, server: str) -> dict[str, dict[str, Any]]:
-    command = {"type": "command", "command": launch.hook_line, "timeout": _agent.HOOK_TIMEOUT_SECONDS}
-    handlers: dict[str, dict[str, Any]] = dict.fromkeys(_envelope.KINDS, command)
+    command: dict[str, Any] = {"type": "command", "command": launch.hook_line}
+    handlers = {
+        name: command | {"timeout": _agent.hook_timeout(kind)} for name, kind in _envelope.KINDS.items()
+    }
     handlers["SessionEnd"] = command | {"timeout": 3}  # Codex's cap, and the hash is taken after capping
     handlers["PreToolUse"] = {
         "type": "mcp_tool",
@@ -71,6 +94,10 @@ def _check_arguments(launch: Launch) -> None:
         raise Precondition(
             "your `-c hooks` would replace recall's; put those hooks in config.toml to have both"
         )
+
+
+def as_flags(settings: dict[str, Any]) -> list[str]:
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={_toml(value)}")]
 
 
 def _toml(value: Any) -> str:

@@ -22,10 +22,9 @@ _SHELL = "run_shell_command"
 
 
 def read(payload: Payload) -> Event | None:
-    event = _envelope.read(payload, KINDS)
+    event = _envelope.read(payload, KINDS, _typed)
     if event is None or event.text.startswith(("System: ", "Please continue.", "<state_snapshot>")):
         return None
-    event.text = _typed(event.text)
     # Context at the start would be glued to a headless prompt, which a resume then drops.
     event.can_push = event.kind not in (_events.BEFORE_TOOL, _events.SESSION_START)
     event.can_ask = lambda: _can_ask(text_in(payload, "tool_name"), event.folder)

@@ -1,7 +1,8 @@
 """Gemini CLI has no flag for hooks, so recall journals an extension into the user's `.gemini`.
 
-The extension is the same for every wrap. It runs the commands that wrap puts in the environment, and so
-does nothing in a plain session. Only names that start with GEMINI_CLI_ always reach hooks and servers.
+Each of its files is the same for every wrap, and holds nothing of a vault or a person. It runs the commands
+that wrap puts in the environment, and so does nothing in a plain session. Only names that start with
+GEMINI_CLI_ always reach hooks and servers.
 """
 
 import json
@@ -11,9 +12,11 @@ import shlex
 
 from recall.adapters import _agent
 from recall.adapters._agent import Agent, Injection, Launch, as_json, settings_in
+from recall.adapters._offer import VOICE_SKILL, Offer, labelled
 from recall.adapters.gemini._dialect import ATTENDED, KINDS
 from recall.core._errors import Precondition
 from recall.core._version import VERSION
+from recall.skills._commands import unanswered
 
 _HOOK = "GEMINI_CLI_RECALL_HOOK"
 _SERVER = "GEMINI_CLI_RECALL_SERVER"
@@ -24,15 +27,7 @@ def _inject(launch: Launch) -> Injection:
     config = os.path.join(launch.user_folder("GEMINI_CLI_HOME", ""), ".gemini")
     chosen = _split(launch.values_of("-e", "--extensions"))
     _check(launch, config, chosen)
-    # Gemini expands $NAME in these files itself, unquoted. It leaves ${NAME-} to the shell.
-    command = f'eval "${{{_HOOK}-}}" 2>/dev/null || true'
-    handler = {
-        "type": "command",
-        "name": "recall",
-        "command": command,
-        "timeout": _agent.HOOK_TIMEOUT_SECONDS * 1000,
-    }
-    hooks = {name: [({"matcher": _TOOLS} if "Tool" in name else {}) | {"hooks": [handler]}] for name in KINDS}
+    hooks = {name: [_hook(name)] for name in KINDS}
     # A plain session needs a server too, or it reports a fault. Quotes after $ stop the expansion.
     idle = shlex.join(launch.idle_mcp).replace("$", "$''")
     server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"; exec {idle}']}
@@ -45,16 +40,36 @@ def _inject(launch: Launch) -> Injection:
         arguments=["--extensions=recall"] if chosen and "recall" not in chosen else [],
         environment={
             _HOOK: shlex.join(launch.hook),
-            _SERVER: shlex.join(launch.mcp),
+            _SERVER: shlex.join(launch.mcp) if launch.offer.mcp else "",
             ATTENDED: json.dumps(policies) if is_attended and not _is_ci(launch) else "",
         },
         user_files={
             os.path.join(extension, "gemini-extension.json"): as_json(manifest),
             os.path.join(extension, "hooks", "hooks.json"): as_json({"hooks": hooks}),
-            **_agent.skill_files(extension),
+            **launch.offer.skill_files(extension),
+            **launch.offer.fetching_voice_file(extension),
+            **command_files(launch.offer, extension),
             os.path.join(config, "policies", "recall-wrap.toml"): _approvals(),
         },
     )
+
+
+def _hook(name: str) -> dict[str, object]:
+    # Gemini expands $NAME in these files itself, unquoted. It leaves ${NAME-} to the shell.
+    command = f'eval "${{{_HOOK}-}}" 2>/dev/null || true'
+    timeout = _agent.hook_timeout(KINDS[name]) * 1000
+    handler = {"type": "command", "name": "recall", "command": command, "timeout": timeout}
+    return {**({"matcher": _TOOLS} if "Tool" in name else {}), "hooks": [handler]}
+
+
+def command_files(offer: Offer, root: str) -> dict[str, str]:
+    """The hook sees only the expanded text, so that ends with the command as it was typed."""
+    files = {}
+    for command in offer.commands:
+        prompt = f"{unanswered()}\n/recall:{command.name} {{{{args}}}}"
+        path = os.path.join(root, "commands", "recall", f"{command.name}.toml")
+        files[path] = f"description = {json.dumps(labelled(command))}\nprompt = {json.dumps(prompt)}\n"
+    return files
 
 
 def _has_letter(launch: Launch, letter: str) -> bool:
@@ -74,7 +89,8 @@ def _split(values: list[str]) -> list[str]:
 def _approvals() -> str:
     """Gemini ignores allow rules inside an extension. At priority 0, any rule of the user's wins."""
     targets = [f'mcpName = "recall"\ntoolName = "{tool}"' for tool in _agent.READING_TOOLS]
-    targets.append("""toolName = "activate_skill"\nargsPattern = '"name":"recall"'""")
+    for skill in ("recall", VOICE_SKILL):
+        targets.append(f"""toolName = "activate_skill"\nargsPattern = '"name":"{skill}"'""")
     rules = (f'\n[[rule]]\n{target}\ndecision = "allow"\npriority = 0\n' for target in targets)
     return "# Written by `recall wrap`, which removes it when its last session ends.\n" + "".join(rules)
 

@@ -30,8 +30,10 @@ def _inject(launch: Launch) -> Injection:
     originals = json.dumps({name: given.get(name, "") for name in environment})
     constants = {
         "hook": launch.hook,
-        "mcp": launch.mcp,
-        "skills": str(folder / "skills"),
+        "mcp": launch.offer.mcp and launch.mcp,
+        "commands": launch.offer.menu(),
+        "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
+        "skills": launch.offer.skill_folders(launch.folder),
         "channel": "recall-guard",
         "originals": _ORIGINALS,
     }
@@ -41,8 +43,9 @@ def _inject(launch: Launch) -> Injection:
             "plugin.js": javascript(constants, "_shim.js", os.path.join("opencode", "_plugin.js")),
             "dialog.js": javascript(constants, os.path.join("opencode", "_dialog.js")),
             "tui.json": as_json({"plugin": [(folder / "dialog.js").as_uri()]}),
-            **_agent.skill_files(),
+            **launch.offer.skill_files(),
         },
+        user_files=launch.offer.voice_file(launch.folder),
     )
 
 

@@ -1,5 +1,8 @@
-// The server half: hooks, skill and MCP server. It runs in the TUI's worker, or alone under `run`.
+// The server half: hooks, skills, commands and MCP server. It runs in the TUI's worker, or alone under `run`.
 const DIALOG_ANSWERS_WITHIN_MS = 1000
+// opencode runs any !`...` that it finds once the arguments are in a template, and appends them to one
+// with no placeholder. This one, for the words from the millionth on, keeps them out.
+const TEMPLATE = "recall$1000000"
 
 // One exchange with the TUI half. Resolves to undefined when there is none in this process.
 function tellDialog(question) {
@@ -23,6 +26,7 @@ function tellDialog(question) {
 export const Recall = async ({ client, directory }) => {
   const parents = new Map()
   const started = new Set()
+  const commands = new Map()
   let hasDialog = false
   const announcements = new BroadcastChannel(RECALL.channel)
   announcements.onmessage = ({ data }) => (hasDialog ||= data.present === true)
@@ -45,10 +49,23 @@ export const Recall = async ({ client, directory }) => {
   return {
     config: safely((config) => {
       // Set here because one config source's skills.paths replaces another's.
-      config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), RECALL.skills] }
+      config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...RECALL.skills] }
       const name = config.mcp?.recall ? "recall_memory" : "recall"
-      config.mcp = { ...config.mcp, [name]: { type: "local", command: RECALL.mcp } }
+      if (RECALL.mcp) config.mcp = { ...config.mcp, [name]: { type: "local", command: RECALL.mcp } }
+      for (const { name, description } of RECALL.commands) {
+        if (config.command?.[`recall:${name}`]) continue
+        config.command = { ...config.command, [`recall:${name}`]: { description, template: TEMPLATE } }
+        commands.set(`recall:${name}`, name)
+      }
     }),
+    "command.execute.before": async ({ command, sessionID, arguments: text }) => {
+      if (!commands.has(command)) return
+      const output = await runCommand(commands.get(command), text, { session: sessionID, cwd: directory })
+      // An ignored part is shown and never sent. Only a throw keeps opencode from calling the model.
+      const parts = [{ type: "text", text: output, ignored: true }]
+      await client.session.prompt({ path: { id: sessionID }, body: { noReply: true, parts } })
+      throw new Error(output)
+    },
     "shell.env": safely((_, output) => {
       // The model's commands get the user's own values back.
       Object.assign(output.env, JSON.parse(process.env[RECALL.originals] ?? "{}"))
@@ -58,6 +75,7 @@ export const Recall = async ({ client, directory }) => {
       if (type === "session.compacted") await send("compaction", properties.sessionID)
     }),
     "chat.message": safely(async ({ sessionID }, { message, parts }) => {
+      if (parts.every((part) => part.ignored)) return
       const isNew = !started.has(sessionID)
       started.add(sessionID)
       if (await isSubagent(sessionID)) return

@@ -15,7 +15,15 @@ export default function (pi) {
     const [command, ...args] = RECALL.mcp
     safely(() => pi.registerMcpServer("recall", { command, args, exposure: "direct" }))()
   }
-  on("resources_discover", () => ({ skillPaths: [RECALL.skills] }))
+  for (const { name, description } of RECALL.commands) {
+    const handler = safely(async (text, ctx) => {
+      const output = await runCommand(name, text, about(ctx))
+      if (ctx.hasUI) ctx.ui.notify(output, "info")
+      else console.error(output) // stdout may be a stream of JSON events
+    })
+    safely(() => pi.registerCommand(`recall:${name}`, { description, handler }))()
+  }
+  on("resources_discover", () => ({ skillPaths: RECALL.skills }))
   on("session_start", async (_, ctx) => void (await send("session_start", ctx)))
   on("session_compact", async (_, ctx) => void (await send("compaction", ctx)))
 

@@ -1,4 +1,4 @@
-"""pi takes one extension by flag, which brings the hooks, the skill and the MCP server."""
+"""pi takes one extension by flag, which brings the hooks, the skills, the commands and the MCP server."""
 
 import os
 
@@ -12,15 +12,18 @@ def _inject(launch: Launch) -> Injection:
     has_mcp = not launch.has_flag("--no-mcp", "-ne", "--no-extensions")
     constants = {
         "hook": launch.hook,
-        "mcp": has_mcp and launch.mcp,
-        "skills": os.path.join(launch.folder, "skills"),
+        "mcp": has_mcp and launch.offer.mcp and launch.mcp,
+        "commands": launch.offer.menu(),
+        "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
+        "skills": launch.offer.skill_folders(launch.folder),
     }
     return Injection(
         arguments=["-e", os.path.join(launch.folder, "recall.js")],
         own_files={
             "recall.js": javascript(constants, "_shim.js", os.path.join("pi", "_extension.js")),
-            **_agent.skill_files(),
+            **launch.offer.skill_files(),
         },
+        user_files=launch.offer.voice_file(launch.folder),
     )
 
 

@@ -17,14 +17,16 @@ def run(
     idle: Annotated[bool, typer.Option("--idle", hidden=True)] = False,
 ) -> None:
     """Serve the vault to an MCP client, on stdio."""
+    from recall.launcher import _mcp
     from recall.launcher._hook import LAUNCH_FORMAT, read_launch
     from recall.launcher._launches import hook_command
-    from recall.launcher._mcp import build, build_idle
 
     if idle:
-        return build_idle().run()
+        return _mcp.build_idle().run()
     scope = read_launch(launch) if launch else scope_here(vault)
+    if launch and relay and not scope.settings.get("offer.mcp", True):
+        return _mcp.build_relay(hook_command(relay, launch)).run()
     agent = read_record(launch, LAUNCH_FORMAT)["agent"] if launch else "mcp" if allow_write else ""
-    return build(
+    return _mcp.build(
         scope, hook_command(relay, launch) if launch and relay else None, agent and f"process:{agent}"
     ).run()

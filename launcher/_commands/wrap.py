@@ -60,7 +60,7 @@ def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
     journaled = plan.injection.user_files
     lines += [f"command: {shlex.join(plan.argv)}", "environment:"]
     lines += [f"  {name}={shlex.quote(value)}" for name, value in plan.variables.items()]
-    for title, files in (("in recall's own storage", own), ("elsewhere, removed at exit", journaled)):
+    for title, files in (("kept in recall's own storage", own), ("removed at exit", journaled)):
         lines += [f"files {title}:", *(f"  {path}" for path in files)] if files else []
     injected = {"argv": plan.argv, "environment": plan.variables, "files": own | journaled}
     return Result(

@@ -1,0 +1,49 @@
+"""The skills and commands that an agent is given. Nothing here depends on a launch."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from recall.skills._commands import Command
+
+VOICE_SKILL = "write-like-me"
+
+
+class Offer(NamedTuple):
+    mcp: bool
+    skills: Mapping[str, str]  # each SKILL.md that is the same for everyone, by name
+    commands: Sequence[Command]
+    voice: str  # write-like-me, filled in: only for files that one vault sees and that the journal removes
+    fetching_voice: str  # its stand-in for any other place, which asks the `profile` tool
+
+    def skill_files(self, root: str = "") -> dict[str, str]:
+        return {skill_path(root, name): text for name, text in self.skills.items()}
+
+    def voice_file(self, root: str) -> dict[str, str]:
+        return {skill_path(root, VOICE_SKILL): self.voice} if self.voice else {}
+
+    def fetching_voice_file(self, root: str) -> dict[str, str]:
+        return {skill_path(root, VOICE_SKILL): self.fetching_voice} if self.fetching_voice else {}
+
+    def skill_folders(self, root: str) -> list[str]:
+        """None when there is no skill, since agents warn of a folder that is missing."""
+        return [os.path.join(root, "skills")] if self.skills or self.voice else []
+
+    def menu(self) -> list[dict[str, str]]:
+        """For the JavaScript plugins."""
+        return [{"name": command.name, "description": labelled(command)} for command in self.commands]
+
+
+def skill_path(root: str, name: str) -> str:
+    return os.path.join(root, "skills", name, "SKILL.md")
+
+
+def labelled(command: Command) -> str:
+    """The description, for a menu that has no place of its own for arguments."""
+    return f"{command.description}: {command.takes}" if command.takes else command.description
+
+
+def markdown(front: Mapping[str, object], body: str) -> str:
+    lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in front.items())
+    return f"---\n{lines}---\n{body}\n"
