@@ -62,7 +62,7 @@ def _enter(scope: Scope, agent: str) -> None:
         os.environ["RECALL_HOME"] = scope.home.config
 
 
-def _run(command: Command, text: str) -> str:
+def output_of(command: Command, text: str) -> str:
     from recall.launcher import _cli
 
     outputs = []
@@ -83,4 +83,4 @@ def _run(command: Command, text: str) -> str:
 
 
 if __name__ == "__main__":
-    print(_run(commands()[sys.argv[1]], sys.argv[2]))
+    print(output_of(commands()[sys.argv[1]], sys.argv[2]))
