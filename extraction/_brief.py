@@ -1,7 +1,6 @@
 """A handoff for another agent, from a session's records and git alone."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Iterable
 from typing import Any
@@ -13,13 +12,14 @@ from recall.core._text import ends_of, one_line
 from recall.core._times import iso
 from recall.extraction._archive import Header
 from recall.extraction._loader import relative
+from recall.extraction._signals import CORRECTIONS, prompts
 
-_CORRECTS = re.compile(
-    r"\W*(no\b|nope|stop\b|wait\b|actually|wrong|undo|revert|that'?s not|i said|i meant)"
-    r"|(.*[.,;!] )?(please )?(don'?t|do not|never)\b|[^?]*\binstead\b[^?]*$",
-    re.IGNORECASE,
-)
+_CORRECTING = (*CORRECTIONS, "ban")
 _MOST_FILES = 15
+
+
+def _corrects(prompt: str) -> bool:
+    return any(signal.kind in _CORRECTING for signal in prompts.signals(prompt, is_first=False))
 
 
 class Digest:
@@ -49,7 +49,7 @@ class Digest:
                 self.goal = one_line(ends_of(record.text, 700))
             else:
                 self.requests.append(line)
-                if self._was_stopped or _CORRECTS.match(line):
+                if self._was_stopped or _corrects(record.text):
                     self.corrections.append(line)
             self._was_stopped = False
 

@@ -9,6 +9,7 @@ from recall.core._text import well_formed
 from recall.core._times import iso
 from recall.extraction._database import JOIN_PARTS, PARTS_AND_ITEMS
 from recall.extraction._filters import Filter
+from recall.extraction._signals import CORRECTIONS
 
 TOKENS = {
     "input_tokens": "input",
@@ -36,6 +37,18 @@ def listed(
     )
     origin_of = origin_finder(database)
     return [_describe(row, origin_of(row["agent"], row["session"])) for row in rows]
+
+
+def with_corrections(database: sqlite3.Connection, where: Filter) -> list[dict[str, Any]]:
+    """`listed`, with the number of prompts, interrupts and refusals that corrected the agent in each."""
+    rows = database.execute(
+        f"SELECT agent, session, count(DISTINCT number) FROM signals CROSS JOIN items USING (number) "
+        f"CROSS {JOIN_PARTS} WHERE {where.parts} AND {where.items} AND signals.kind IN {CORRECTIONS} "
+        "GROUP BY agent, session",
+        where.values,
+    )
+    counts = {(agent, session): number for agent, session, number in rows}
+    return [s | {"corrections": counts.get((s["agent"], s["id"]), 0)} for s in listed(database, where)]
 
 
 def origin_finder(database: sqlite3.Connection) -> Callable[[str, str], str | None]:

@@ -46,13 +46,13 @@ def session_table(found: list[dict[str, Any]], figure: str) -> str:
     )
 
 
-def sessions(scope: Scope, where: Filter, limit: int) -> Result:
+def sessions(scope: Scope, where: Filter, limit: int, by: str = "time") -> Result:
     with opened(scope) as database:
-        found = _sessions.listed(database, where)[:limit] if database else []
-    text = session_table(
-        [session | {"size": count(session["prompts"], "prompt")} for session in found], "size"
-    )
-    rows = [(s["id"], s["agent"], s["ended"], str(s["prompts"]), s["project"], s["title"]) for s in found]
+        found = _sessions.with_corrections(database, where) if database else []
+    unit = "correction" if by == "corrections" else "prompt"
+    found = (sorted(found, key=lambda s: -s["corrections"]) if by == "corrections" else found)[:limit]
+    text = session_table([session | {"size": count(session[f"{unit}s"], unit)} for session in found], "size")
+    rows = [(s["id"], s["agent"], s["ended"], str(s[f"{unit}s"]), s["project"], s["title"]) for s in found]
     empty = f"No sessions{' in this project (try --all-projects)' if where.project else ''}. {_NO_HISTORY}"
     return Result("sessions", {"sessions": found}, text or empty, rows)
 

@@ -38,9 +38,16 @@ def _chosen(scope: Scope, name: str) -> Item:
 
 def _carry_out(scope: Scope, item: Item, operation: dict[str, object], everywhere: bool) -> Result:
     is_wide = everywhere or not item["project"]
-    return _writing.one(
+    result = _writing.one(
         scope, "review", "Applied", operation, author(), everywhere=is_wide, settles=item["id"]
     )
+    # The signals behind it stay in the history, and would else propose it again once its page is reworded.
+    for key in item.get("keys", []):
+        _applier.reject(scope, key)
+    if "keys" in item and operation.get("guard"):
+        hint = f"Its guard does nothing until you run: recall guard arm {result.data['id']}"
+        return Result(result.kind, result.data, f"{result.text}\n{hint}")
+    return result
 
 
 def accept(scope: Scope, name: str, everywhere: bool = False) -> Result:
@@ -63,7 +70,8 @@ def accept(scope: Scope, name: str, everywhere: bool = False) -> Result:
 def reject(scope: Scope, name: str) -> Result:
     item = _chosen(scope, name)
     if item["kind"] in ("proposal", "guard"):
-        _applier.reject(scope, item.get("key") or item["id"])
+        for key in item.get("keys") or [item.get("key") or item["id"]]:
+            _applier.reject(scope, key)
         return Result("review", {"id": item["id"], "status": "applied"}, f"Rejected {item['id']}.")
     validity = "stale" if item["kind"] in ("flagged", "question") else "rejected"
     return _writing.one(

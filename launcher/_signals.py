@@ -1,18 +1,19 @@
 """Results about signals, which the CLI and the MCP server share."""
 
+from typing import Any
+
 from recall.core._errors import InvalidInput, Precondition
 from recall.core._scope import Scope
 from recall.core._text import one_line
 from recall.extraction._belonging import parts_of
 from recall.extraction._filters import Filter
-from recall.extraction._signals import KINDS, query
+from recall.extraction._signals import EVENT, KINDS, query
 from recall.extraction._signals.query import Found
 from recall.extraction._signals.sameness import gist, gist_of
-from recall.launcher import _guards, _history, _writing
-from recall.launcher._actor import author
+from recall.extraction._signals.topics import topics_of
+from recall.launcher import _guards, _history, _reviewing
 from recall.launcher._render import Result
-from recall.retrieval._suggestions import operation_for
-from recall.vault import _applier, _operations
+from recall.retrieval import _suggestions
 
 _COLUMNS = ("id", "kind", "time", "agent", "session", "project", "quote")
 
@@ -68,19 +69,19 @@ def promoted(scope: Scope, name: str, everywhere: bool) -> Result:
     signal = _guards.find(signals, name.strip().lower(), "signal", "recall signals")
     if not everywhere and signal["project"] not in (scope.project, scope.root):
         raise Precondition(f"{signal['id']} is from {signal['project']}. Promote it there, or add --global.")
-    if not (operation := operation_for(signal, [signal["session"]])):
-        raise InvalidInput(
-            f"{signal['id']} has no words to make a page of. Write one with `recall remember`."
+    if signal["reach"] == EVENT:
+        raise InvalidInput(f"{signal['id']} has no words to make a page of. Use `recall remember`.")
+    _suggestions.promote(scope, signal, everywhere)
+    item = next((item for item in _reviewing.items(scope) if signal["id"] in item.get("signals", ())), None)
+    if not item:
+        raise Precondition(
+            f"What {signal['id']} says was settled in `recall review` before, or waits there already. "
+            "To record it anew, use `recall remember`."
         )
-    [item] = _applier.apply(
-        scope,
-        {"operations": [operation]},
-        author(),
-        everywhere=everywhere,
-        offered=_operations.ANY,
-        propose=f"it was promoted from the {signal['kind']} {signal['id']}",
-    )["results"]
-    if item["status"] == "refused":
-        raise Precondition(f"Nothing was proposed: {item['reason']}.")
-    data = {"id": item["id"], "status": item["status"], "signal": signal["id"]}
-    return Result("promote", data, _writing.describe(item, "Proposed"))
+    data = {"id": item["id"], "status": "waiting", "signal": signal["id"]}
+    return Result("promote", data, f"Waiting in `recall review` as {item['id']}: {item['text']}")
+
+
+def topics(scope: Scope, where: Filter, limit: int) -> list[dict[str, Any]]:
+    with _history.opened(scope) as database:
+        return topics_of(database, where, parts_of(database, scope))[:limit] if database else []

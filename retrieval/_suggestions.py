@@ -1,18 +1,20 @@
-"""Proposals from what a person keeps saying. They are worked out from the history and never stored.
+"""Proposals from what a person keeps saying, or has promoted. They are worked out anew each time.
 
-The vault is synced, and a quote must go when its session is forgotten.
+No quote is stored with them: the vault is synced, and a quote must go when its session is forgotten.
 """
 
+import os
 import sqlite3
 from collections.abc import Container, Iterator
 from typing import Any
 
+from recall.core import _files
 from recall.core._fulltext import query_terms
 from recall.core._scope import Scope
 from recall.core._text import one_line
 from recall.extraction._belonging import parts_of
 from recall.extraction._filters import Filter
-from recall.extraction._signals import EVENT, query
+from recall.extraction._signals import query
 from recall.extraction._signals.commands import banned_command
 from recall.extraction._signals.query import Found
 from recall.extraction._signals.sameness import gist, gist_of
@@ -24,12 +26,25 @@ _KINDS = ("ban", "standing-decision", "correction", "model-correction")
 _STANCES = {"ban": "rejects", "standing-decision": "prefers"}
 _OPPOSED = ("rejects", "avoids")
 _MOST_EVIDENCE = 10
+_FORMAT = 1
 
 
-def operation_for(signal: Found, sessions: list[str]) -> dict[str, Any] | None:
-    """None for a signal without words of its own, such as an interrupt."""
-    if signal["reach"] == EVENT:
-        return None
+def _promotions(scope: Scope) -> str:
+    return os.path.join(scope.home.vault_state(scope.vault), "promoted.json")
+
+
+def _promoted(scope: Scope) -> dict[str, str]:
+    """By a signal's id, the project that its page is for, which is empty for all."""
+    return dict(_files.read_record(_promotions(scope), _FORMAT).get("signals", {}))
+
+
+def promote(scope: Scope, signal: Found, everywhere: bool) -> None:
+    with _files.Lock(_promotions(scope) + ".lock"):
+        signals = _promoted(scope) | {signal["id"]: "" if everywhere else scope.project}
+        _files.write_record(_promotions(scope), _FORMAT, {"signals": signals})
+
+
+def _operation(signal: Found, sessions: list[str]) -> dict[str, Any]:
     quote = one_line(signal["quote"], 600)
     operation: dict[str, Any] = {
         "op": "remember",
@@ -50,34 +65,54 @@ def suggested(
     database: sqlite3.Connection, catalog: Catalog, scope: Scope, settled: Container[str]
 ) -> Iterator[dict[str, Any]]:
     """Items for the review queue. `settled` holds the ids of stored proposals, the rejected among them."""
-    groups = query.groups(database, Filter(), parts_of(database, scope), _KINDS)
-    here = {scope.project, scope.root}
+    parts, promoted = parts_of(database, scope), _promoted(scope)
+    groups = query.groups(database, Filter(), parts, _KINDS)
+    if alone := promoted.keys() - {signal["id"] for group in groups for signal in group}:
+        groups += [[s] for s in query.found(database, Filter(), parts, limit=query.ALL) if s["id"] in alone]
+    shown = set[str]()
     for group, summary in zip(groups, query.summarised(database, groups), strict=True):
-        if len(summary["sessions"]) < 2 or here.isdisjoint(summary["projects"]):
+        chosen = next((signal for signal in group if signal["id"] in promoted), None)
+        if not chosen and len(summary["sessions"]) < 2:
             continue
+        project, why = _reason(scope, summary, promoted[chosen["id"]] if chosen else None)
         # Each wording has its key, so that a rejection holds when the latest words change.
         keys = sorted({_key(signal) for signal in group})
-        operation = operation_for(summary, summary["sessions"])
-        if not operation or any(key in settled for key in keys) or _is_covered(catalog, scope, group):
+        if project is None or any(key in settled or key in shown for key in keys):
             continue
-        is_wide = not here.issuperset(summary["projects"])
-        why = f"you said this in {len(summary['sessions'])} sessions, last on {summary['time'][:10]}"
+        if not chosen and _is_covered(catalog, scope, group):
+            continue
+        shown.update(keys)
+        operation = _operation(chosen or summary, summary["sessions"])
         yield {
             "id": _key(group[-1]),
             "kind": "proposal",
             "text": operation["description"],
-            "why": why + "; in several projects, so it would hold in all" * is_wide,
+            "why": why,
             "page": None,
             "path": None,
             "operation": operation,
-            "project": "" if is_wide else scope.project,
+            "project": project,
             "keys": keys,
             "signals": [signal["id"] for signal in group],
         }
 
 
+def _reason(scope: Scope, summary: Found, promoted_to: str | None) -> tuple[str | None, str]:
+    """The project of the page, or None if it is not this one's business, and why it is proposed."""
+    here, day = {scope.project, scope.root}, summary["time"][:10]
+    if promoted_to is not None:
+        why = f"promoted from the {summary['kind']} of {day}"
+        why += "; it would hold everywhere" * (not promoted_to)
+        return (promoted_to if promoted_to in ("", *here) else None), why
+    why = f"you said this in {len(summary['sessions'])} sessions, last on {day}"
+    if here.issuperset(summary["projects"]):
+        return scope.project, why
+    why += "; in several projects, so it would hold in all"
+    return (None if here.isdisjoint(summary["projects"]) else ""), why
+
+
 def _key(signal: Found) -> str:
-    return _proposals.id_of(["signal", signal["kind"], sorted(gist_of(signal))])
+    return _proposals.id_of(["signal", signal["kind"], sorted(gist_of(signal)) or signal["quote"]])
 
 
 def _is_covered(catalog: Catalog, scope: Scope, group: list[Found]) -> bool:

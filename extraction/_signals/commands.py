@@ -7,8 +7,8 @@ from typing import NamedTuple
 _PROGRAMS = frozenset(
     (
         "git gh npm npx pnpm yarn bun deno pip pip3 pipx uv poetry conda pytest cargo docker podman kubectl "
-        "helm terraform aws gcloud az rm sudo chmod chown curl wget ssh scp rsync psql mysql brew apt apt-get "
-        "sed awk grep pkill killall mvn gradle prisma alembic"
+        "helm terraform aws gcloud az rm sudo chmod chown curl wget ssh scp rsync psql mysql brew apt "
+        "apt-get sed awk grep pkill killall mvn gradle prisma alembic"
     ).split()
 )
 _FORCE_PUSH = r"^git push(\s.*)?\s(--force|-f)(\s|$)"

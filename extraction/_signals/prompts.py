@@ -17,7 +17,7 @@ class Signal(NamedTuple):
 
 _FILLER = (
     r"(?:(?:ok|okay|yes|yeah|no|nope|and|but|also|so|now|then|please|pls|just|again|actually|well|oh|btw"
-    r"|great|good|thanks|hmm+|wait|remember|note|important)\b[\s,:!.-]*)*"
+    r"|alright|yep|sorry|great|good|thanks|hmm+|wait|remember|note|important)\b[\s,:!.-]*)*"
 )
 _START = rf"^{_FILLER}"
 _CLAUSE = rf"(?:^|[,;:] | [-–—] | but ){_FILLER}"
@@ -29,7 +29,12 @@ _ACT = (
     r"|install|call|import|merge|rebase|amend|deploy|skip|hard-?code|mock|rename|start|restart|kill|read"
     r"|ask|mention|update|implement|force|reset|revert|store|log|print|leave|rely|introduce|generate|open"
     r"|check|keep|test|prefer|follow|format|build|do|set|show|send|stage|disable|overwrite|guess|assume"
-    r"|answer|reply|respond|apologi[sz]e|explain|summari[sz]e|git|code|fix|move|expose|publish)"
+    r"|answer|reply|respond|apologi[sz]e|explain|summari[sz]e|git|code|fix|move|expose|publish"
+    r"|replace|bump|upgrade|downgrade|squash|catch)"
+)
+_MAKE = (
+    r"(?:build|create|add|implement|make|migrate|refactor|set up|write|support|port|replace|move|change"
+    r"|improve|release|ship|rewrite|split|reduce)"
 )
 _STYLE = (
     r"(?:verbose|wordy|concise|apologi[sz]\w+|emojis?|bullet points|preamble|em.?dash\w*|hallucinat\w+"
@@ -57,44 +62,57 @@ _RULES = [
         (
             "failed-attempt",
             r"\b(?:(?:that|this|it|fix|change) (?:still )?(?:didn'?t|did not) (?:work|help|fix)"
-            r"|still (?:doesn'?t work|does not work|not working|fail(?:s|ing)|broken|getting|the same)"
-            r"|(?:i|we) (?:already )?tried .{3,80}\bbut\b)",
+            r"|still (?:(?:doesn'?t|does not|isn'?t|not) work|fail(?:s|ing)|broken|(?:the )?same\b)"
+            r"|(?:i|we) (?:already )?tried .{3,80}\b(?:but|and it (?:failed|didn'?t))\b)"
+            rf"|{_START}(?:i(?:'m| am)? )?still (?:see|seeing|get|getting)\b",
         ),
         (
             "correction",
-            r"^(?:no|nope)(?:[,.!]+| -) +(?!thanks|thank you|that'?s (?:fine|ok|all)|it'?s (?:fine|ok))\w+ \w"
-            rf"|{_START}(?:(?:that|this|it)(?:'?s| is| was) (?:wrong|incorrect|not (?:what|right|correct|how))"
+            r"^(?:no+|nope|nah)(?:(?:[,.!]+| -) +|(?= (?:just|i|we|you|it|use|not)\b) )"
+            r"(?!thanks|thank you|(?:that|it)'?s (?:fine|ok|all|good))[\w']+ \S"
+            rf"|{_START}(?:(?:that|this|it)(?:'?s| is| was) (?:wrong|incorrect|not (?:what|right|correct))"
             r"|wrong\b|i (?:said|meant|told you|asked (?:you|for)|didn'?t (?:ask|say|mean))\b"
             r"|you (?:forgot|missed|broke|misunderstood|ignored|didn'?t|did not|shouldn'?t have)\b"
-            r"|(?:undo|revert) (?:that|this|it|your|the last)\b)",
+            r"|(?:undo|revert) (?:that|this|it|your|the last)\b|(?:put|change) (?:it|that|them) back\b"
+            r"|(?:that|this|your \w+) broke \w|i (?:don'?t|do not) (?:want|like) (?:that|this|it)\b"
+            r"|instead,? (?!of\b)\w+ \w|actually,? (?:i|we|let'?s|no|use|just|don'?t)\b"
+            r"|(?:i|we) (?:don'?t|do not) (?:want|need) (?!to\b)\S+ \S"
+            rf"|{_ACT} (?:\S+ ){{1,4}}not \S+(?: \S+)?$)",
         ),
         (
             "decision",
-            rf"{_CLAUSE}(?:(?:let'?s|we'?ll|we will|i'?ll) (?:just )?(?:go with|use|stick (?:with|to)|switch to)"
-            rf"|(?:i|we)(?:'ve| have)? decided(?: to| on| that)?|go with|stick with) {_REST}",
+            rf"{_CLAUSE}(?:(?:let'?s|we'?ll|we will|i'?ll) (?:just |completely )?"
+            r"(?:go with|use|stick (?:with|to)|switch to|(?=(?:keep|drop|remove|rename|skip|leave|move) ))"
+            rf"|(?:i|we)(?:'ve| have)? decided(?: to| on| that)?|go with|stick with)(?: |(?<= )){_REST}",
         ),
-        ("decision", rf"{_START}(?P<subject>use .{{2,80}}?) instead\b"),
+        ("decision", rf"(?:{_START}|\bshould )(?P<subject>{_ACT} .{{2,80}}?) instead\b"),
         (
             "goal",
-            rf"{_START}(?:(?:the|my|our) (?:\w+ )?(?:goal|aim|objective) (?:\w+ )?is(?: to)?|goal:"
-            r"|(?:i|we)(?: want| need| would like|'d like|'m trying| am trying|'re trying| are trying) to"
-            r"(?= (?:build|create|add|implement|make|migrate|refactor|set up|write|support|port|replace) ))"
-            r" (?P<subject>.{12,})",
+            rf"{_CLAUSE}(?:(?:the|my|our) (?:\w+ )?(?:goal|aim|objective) (?:\w+ )?is(?: to)?|goal:"
+            r"|(?:i|we)(?: actually| really| also)?"
+            r"(?: want| need| would like|'d like|'m trying| am trying|'re trying| are trying) to"
+            rf"(?= {_MAKE} (?!(?:sure|it|that|this|those|these|them)\b))"
+            r"|(?:i think )?(?:i|we)(?: want|'d like| would like)(?= (?:an?|the) )) (?P<subject>.{12,})",
         ),
         (
             "fact",
-            rf"{_START}(?:(?:we|this (?:project|repo|app|codebase))(?: use| uses|'re using| are using| runs? on) \S"
+            rf"{_START}(?:(?:we|this (?:project|repo|app|codebase))"
+            r"(?: use| uses|'re using| are using| runs? on) \S"
             r"|(?:i'?m|i am|we'?re|we are) (?:on|using|running) \S+ v?\d"
             r"|(?:the|our|my) [\w -]{2,40} (?:is|are|lives?) (?:located |stored )?(?:in|at|under) \S*[/`]\S"
             r"|(?:the|our) convention (?:here )?is)",
         ),
         (
             "assertion",
-            rf"{_START}(?:i(?:'ve| have)? (?:already |just )?(?:checked|verified|confirmed)\b.{{8}}"
+            rf"{_START}(?:(?:i|we)(?:'ve| have)? (?:already |just )?(?:checked|verified|confirmed|added"
+            r"|observed|tested|ran|pushed|committed|rebased|switched|enabled|disabled|upgraded|noticed"
+            r"|changed|renamed|removed|deleted|installed|merged|moved|updated|created|fixed|reverted)\b.{12}"
             r"|i know (?:for sure |for a fact )?that |(?:fyi|for the record|note that|keep in mind)\b.{12})",
         ),
     )
 ]
+# What a session opens with is its goal, if that is something to be made.
+_OPENS = re.compile(rf"{_START}(?:let'?s )?(?P<subject>(?:build|implement|migrate|port) .{{12,}})")
 _LIFTS = re.compile(
     rf"{_START}(?:you (?:can|may)(?: now)?|it'?s (?:now )?(?:ok|okay|fine) to|feel free to) "
     rf"(?P<subject>{_ACT} .+?)(?: (?:again|now|from now on))?\W*$"
@@ -102,17 +120,18 @@ _LIFTS = re.compile(
 _LASTING = re.compile(r"\b(?:again|now|going forward)\b")
 _FOR_NOW = re.compile(
     r"\b(?:yet|for now|right now|this time|for the moment|today|until|at this (?:point|stage)|just \w+"
-    r"|(?:for|in) this (?:task|change|pr|one|session|step|commit|fix))\b"
+    r"|(?:for|in) this (?:task|change|pr|one|session|step|commit|fix)|(?:for|in) th[eo]se)\b"
 )
 _FOR_GOOD = re.compile(rf"\b(?:never|ever|always|again|any ?more|{_FOREVER}|in this (?:repo|project))\b")
 # A subject that points at something in the conversation means nothing outside it.
 _POINTS = re.compile(
-    r"\w+ (?:it|that|this|them|those|these|anything|any(?: \w+)? (?:code|files?|changes?)|code|files|changes)\b"
+    r"\w+ (?:it|that|this|them|those|these|anything|code|files|changes"
+    r"|any(?: \w+)? (?:code|files?|changes?))\b"
 )
 _SUPPOSES = re.compile(r"\b(?:if|whether|maybe|unless|suppose|in case)\b")
 _SUBJECT_END = re.compile(
-    r"[,;] | [-–—] | \(| (?:because|since|instead|anymore|again|please|from now on|in this (?:repo|project))\b"
-    r"|[.!:\s]*$"
+    r"[,;] | [-–—] | \(|[.!:\s]*$"
+    r"| (?:because|since|instead|anymore|again|please|from now on|in this (?:repo|project))\b"
 )
 
 
@@ -127,6 +146,8 @@ def signals(text: str, is_first: bool) -> list[Signal]:
 def _signal(sentence: str, mask: str, is_first: bool) -> Signal | None:
     if (lift := _LIFTS.match(mask)) and _LASTING.search(mask) and not _FOR_NOW.search(mask):
         return Signal("decision", sentence, _subject(sentence, mask, lift), LIFT)
+    if is_first and (opening := _OPENS.match(mask)):
+        return Signal("goal", sentence, _subject(sentence, mask, opening))
     for kind, pattern in _RULES:
         if not (match := pattern.search(mask)) or (is_first and kind in CORRECTIONS):
             continue

@@ -10,8 +10,11 @@ _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([A-Za-z][\w-]*)[^<>\n]*>.*
 _DOCUMENT = re.compile(
     r"^(?:#{1,4} \S|-{3,}$|={3,}|<[\w-]+[^<>\n]*>$|[⏺●⎿]|Traceback |diff --git|\[recall|recall: "
     r"|you are (?:an? |the )|your (?:task|job|role) is|contents of \S+|base directory for"
-    r"|this session is being continued|session \S+ in \w+, last active"
-    r"|[\w-]+ +\d{4}-\d\d-\d\d +[a-z-]+ )"
+    r"|this session is being continued"
+    # How recall's own listings begin: a brief, a session, search results, the review queue, signals.
+    r"|session \S+ (?:in \w+, last active|\(\w+, )|you, \d\d:\d\d: |== \w|(?:current|observed) [\w (),]+:$"
+    r"|(?:ok|conflict|review): .*decision|\S+ \((?:proposal|guard|draft|flagged|question|agent-page)\): "
+    r"|[\w-]+ +\d{4}-\d\d-\d\d +[a-z-]+[ ,])"
     r"|\b(?:says?|said|wrote|writes|reads|replied|responded|output|logs?|errors?|message|feedback|review"
     r"|comments?|response|prompt|email|text|translate\b[^:\n]{0,30}|\w\.md)(?: is| was| this)?:(?:\s|$)",
     re.IGNORECASE | re.MULTILINE,
@@ -19,7 +22,7 @@ _DOCUMENT = re.compile(
 _NOT_PROSE = re.compile(
     r"\s{4}|\t|\s*(?:[>$#|+@{}\[<│❯✗✓]|//|/\*|-- |\d\d:\d\d|\d{4}-\d\d|at \S+ \(|\d+\s*[|:→]"
     r"|(?i:\w*(?:error|warning|exception)|warn|info|debug|fatal|hint|usage|npm \w+)[:!\]]"
-    r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAILED|E) )|.*(?:[{};]$|\S {3,}\S| // |:\d+:\d+)"
+    r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAILED|E) )|.*(?:[{};]$|\S\t|\S {3,}\S| // |:\d+:\d+)"
 )
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^\n]*?'(?!\w)")
@@ -37,7 +40,7 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
     """Each as written, and masked."""
     if len(text) > _LONGEST_PROMPT:
         return
-    text = _FENCED.sub("\n", text.replace("\r\n", "\n"))
+    text = _FENCED.sub("\n", text.replace("\r\n", "\n").lstrip("\ufeff"))
     if document := _DOCUMENT.search(text):
         text = text[: document.start()]
     for line in text.splitlines():

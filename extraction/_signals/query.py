@@ -118,7 +118,7 @@ def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> lis
 def with_states(
     database: sqlite3.Connection, where: Filter, parts: list[int] | None, signals: list[Found]
 ) -> list[Found]:
-    """Adds `state`, which says whether a ban or a preference still holds, and which goal is the active one."""
+    """Adds `state`, which says whether a ban or a preference still holds, and which goal is active."""
     # What another agent was told, or a later day, counts too.
     whole = Filter(where.project, where.root)
     stated = found(database, whole, parts, ("goal", *_STANDS), limit=ALL)

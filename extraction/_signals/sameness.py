@@ -10,9 +10,9 @@ _EMPTY = frozenset(
     map(
         stem,
         (
-            "a an the any all my our your this that it its to of in on for with and or is are be was i we you me "
-            "use using run running do does dont not no nope never ever always please just again stop here "
-            "said told meant can may should must ok now"
+            "a an the any all my our your this that it its to of in on for with and or is are be was i we "
+            "you me use using run running do does dont not no nope never ever always please just again "
+            "stop here said told meant can may should must ok now"
         ).split(),
     )
 )

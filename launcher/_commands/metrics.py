@@ -20,7 +20,7 @@ from recall.launcher._commands._common import (
 from recall.launcher._render import Result, emit, table
 from recall.retrieval._search import history_of
 
-app = typer.Typer(help="Sessions, tokens, cost and health, over all projects.")
+app = typer.Typer(help="Sessions, tokens, cost, topics and health, over all projects.")
 
 _Project = Annotated[str | None, typer.Option(help="One project: its name, or a folder such as `.`")]
 _MONTH = "30d"
@@ -127,6 +127,24 @@ def sessions(
         as_json,
         minimal,
     )
+
+
+@app.command()
+def topics(
+    limit: LimitOption = 10,
+    since: SinceOption = _MONTH,
+    project: _Project = None,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """What your corrections, bans, decisions and goals are most often about."""
+    from recall.launcher import _signals
+
+    found = _signals.topics(*_asked(since, project, agent), limit)
+    rows = [(t["topic"], str(t["sessions"]), str(t["signals"]), _cell("kinds", t["kinds"])) for t in found]
+    text = table([("topic", "sessions", "signals", "kinds"), *rows]) if rows else f"No topics since {since}."
+    emit(Result("metrics-topics", {"since": since, "topics": found}, text, rows), as_json, minimal)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -21,6 +21,7 @@ _Id = Annotated[str, typer.Argument(metavar="ID", help="A session's id, or its s
 
 @app.command("list")
 def list_sessions(
+    by: Annotated[Literal["time", "corrections"], typer.Option(help="What to rank them by.")] = "time",
     agent: AgentOption = None,
     since: SinceOption = None,
     limit: LimitOption = 30,
@@ -28,11 +29,12 @@ def list_sessions(
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
 ) -> None:
-    """List this project's sessions, the latest first."""
+    """List this project's sessions, the latest or the most corrected first."""
     from recall.launcher import _history
 
     scope = scope_here(None)
-    emit(_history.sessions(scope, history_filter(scope, all_projects, agent, since), limit), as_json, minimal)
+    where = history_filter(scope, all_projects, agent, since)
+    emit(_history.sessions(scope, where, limit, by), as_json, minimal)
 
 
 @app.command()
