@@ -91,8 +91,7 @@ _RULES = [
             rf"{_CLAUSE}(?:(?:the|my|our) (?:\w+ )?(?:goal|aim|objective) (?:\w+ )?is(?: to)?|goal:"
             r"|(?:i|we)(?: actually| really| also)?"
             r"(?: want| need| would like|'d like|'m trying| am trying|'re trying| are trying) to"
-            rf"(?= {_MAKE} (?!(?:sure|it|that|this|those|these|them)\b))"
-            r"|(?:i think )?(?:i|we)(?: want|'d like| would like)(?= (?:an?|the) )) (?P<subject>.{12,})",
+            rf"(?= {_MAKE} (?!(?:sure|it|that|this|those|these|them)\b))) (?P<subject>.{{12,}})",
         ),
         (
             "fact",
