@@ -35,7 +35,10 @@ _PERSONAL = re.compile(
     rf"|\b(?:i|i'm|im|i've|he|she|he's|she's) (?:[\w']+ ){{0,3}}(?:{_CONDITIONS})\b(?! (?:of|and tired)\b|-)"
     r"|\b(?:i|we) have (?:an?|\w+) (?:kids?|children|baby|sons?|daughters?)\b"
     r"|\b(?:i|we) (?:earn|owe|make|get paid) (?:\w+ )?(?:[$€£]\d|\d[\d,.]*(?:k\b| ?(?:dollars|euros|pounds)))"
-    r"|\bi(?:'m| am) broke\b|\bcan(?:'t|not) (?:afford|pay) (?:the )?(?:rent|mortgage|bills)"
+    r"|\b(?:single|new|working) (?:mom|mum|mother|dad|father)\b"
+    r"|\b(?:father|mother|dad|mom|mum) of (?:two|three|four|twins|\d)"
+    rf"|\b(?:my|as an?|(?:someone|a person) with) (?:{_CONDITIONS})\b(?![ _-](?:{_OF_PROGRAMS})\b)"
+    r"|\bi(?:'m| am) (?:broke|unwell|disabled|blind|deaf)\b|\bcan(?:'t|not) (?:afford|pay) (?:the )?(?:rent|mortgage|bills)"
     r"|\b(?:diagnosed with (?:\w+ ){0,2}(?:" + _CONDITIONS + r")|(?:sick|[mp]aternity|parental) leave"
     r"|(?:doctor|dentist)(?:'s)? appointment|passed away|miscarriage|funeral|child support|alimony)\b"
 )

@@ -60,10 +60,9 @@ def _claim_text(claim: Claim) -> str:
         return f"- [{_cited(claim)}] {claim['text']}"
     latest = claim["evidence"][0]
     label = f"{claim['kind']}: " if claim["source"] == "signal" else ""
-    return (
-        f'- {label}"{claim["text"]}" ({count(claim["count"], "time")} in {count(claim["sessions"], "session")}; '
-        f"last {latest['time'][:10]}, {latest['agent']}, {one_line(latest['project'])}, session {_cited(claim)})"
-    )
+    often = f"{count(claim['count'], 'time')} in {count(claim['sessions'], 'session')}"
+    last = f"{latest['time'][:10]}, {latest['agent']}, {one_line(latest['project'])}"
+    return f'- {label}"{claim["text"]}" ({often}; last {last}, session {_cited(claim)})'
 
 
 def escalation(scope: Scope) -> Result:

@@ -4,10 +4,11 @@ import itertools
 import os
 from typing import Any
 
-from recall.core._errors import NotFound, RecallError
+from recall.core._errors import InvalidInput, NotFound, RecallError
 from recall.core._scope import Scope
 from recall.core._text import count, one_line, well_formed
 from recall.launcher._render import Result, say, table
+from recall.retrieval._broad import subject_of
 from recall.retrieval._search import LANES, Request, check, history_of, search
 from recall.vault._catalog import Catalog
 from recall.vault._selection import Selection
@@ -64,7 +65,43 @@ def _row_text(hit: dict[str, Any]) -> str:
     return f"[{hit['validity']}] {hit['text']}" if hit.get("status") == "deprecated" else str(hit["text"])
 
 
-def searched(catalog: Catalog, scope: Scope, request: Request, most_characters: int | None = None) -> Result:
+def _profile(catalog: Catalog, scope: Scope, request: Request, profiles: str) -> dict[str, Any] | None:
+    """Of the thing that a broad question asks about. Whoever filters or quotes is after something exact."""
+    where = request.where
+    is_filtered = request.kind or request.role or request.source or request.is_about_pages
+    is_exact = request.literal or is_filtered or where.agent or where.since or where.until
+    name = subject_of(request.query)
+    if profiles == "off" or (profiles == "auto" and (is_exact or not name)):
+        return None
+    from recall.retrieval._entity import profile_of
+
+    try:
+        with history_of(scope) as history:
+            profile = profile_of(name or request.query, catalog, history, scope, where)
+    except InvalidInput:
+        return None  # any text is a query, but not any is a name
+    return profile if profile["enough"] or profiles == "on" else None
+
+
+def _with_profile(result: Result, profile: dict[str, Any], most_characters: int | None) -> Result:
+    """It gets the room that the results leave, and loses its last claims to fit."""
+    from recall.launcher._entity import entity_text
+
+    for kept in range(len(profile["claims"]), 0, -1) or [0]:
+        shorter = profile | {"claims": profile["claims"][:kept]}
+        text = f"{entity_text(shorter)}\n\n{result.text}"
+        if not most_characters or len(text) < most_characters:
+            return Result(result.kind, result.data | {"profile": shorter}, text, result.rows)
+    return result
+
+
+def searched(
+    catalog: Catalog,
+    scope: Scope,
+    request: Request,
+    most_characters: int | None = None,
+    profiles: str = "auto",
+) -> Result:
     found = _found(catalog, scope, request)
     hits = list(found)
     while most_characters and len(text := _hits_text(hits)) >= most_characters and hits:
@@ -75,7 +112,9 @@ def searched(catalog: Catalog, scope: Scope, request: Request, most_characters: 
             hits.pop()
     data = {"query": request.query, "results": hits, "left_out": len(found) - len(hits)}
     rows = [(hit["id"], hit["kind"], _row_text(hit)) for hit in hits]
-    return Result("search", data, _hits_text(hits) or ("Nothing fits." if found else "Nothing found."), rows)
+    text = _hits_text(hits) or ("Nothing fits." if found else "Nothing found.")
+    result, profile = Result("search", data, text, rows), _profile(catalog, scope, request, profiles)
+    return _with_profile(result, profile, most_characters) if profile else result
 
 
 def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool = False) -> Result:

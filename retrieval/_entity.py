@@ -15,11 +15,11 @@ from recall.core._words import is_cjk, pieces
 from recall.extraction._belonging import parts_of
 from recall.extraction._database import JOIN_PARTS
 from recall.extraction._filters import Filter
-from recall.extraction._personal import is_personal
 from recall.extraction._sessions import origin_finder
 from recall.extraction._signals import EVENT, LIFT, TASK, prose, query
 from recall.extraction._signals.sameness import are_alike, gist
 from recall.retrieval._check import claim_statuses
+from recall.retrieval._observed import may_show
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import broken
 
@@ -50,15 +50,12 @@ def profile_of(
         raise InvalidInput(f"Give a name with a letter or a digit, of at most {LONGEST_NAME} characters.")
     names_it = _naming(name)
 
-    def may_show(text: str) -> bool:
-        return scope.settings["profile.personal"] or not is_personal(text)
-
     def is_wanted(text: str) -> bool:
-        return names_it(text) and may_show(text)
+        return names_it(text) and may_show(scope, text)
 
-    claims = _from_pages(name, catalog, scope, names_it, may_show)
+    claims = _from_pages(name, catalog, scope, names_it)
     mentions: dict[str, Any] = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
-    if history and may_show(name):
+    if history and may_show(scope, name):
         parts = parts_of(history, scope)
         asked = where.values | {"phrase": f'"{" ".join(pieces(name))}"', "parts": json.dumps(parts)}
         observed = _claims(history, _signals(history, where, parts, name, is_wanted))
@@ -87,7 +84,7 @@ def _is_spelt_out(name: str) -> bool:
     return name.endswith(("+", "#")) or any(map(is_cjk, name))
 
 
-def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test, may_show: _Test) -> list[Claim]:
+def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> list[Claim]:
     claim_status = claim_statuses(catalog, scope)
     claims: list[Claim] = []
     for page, _ in catalog.search([p.lower() for p in pieces(name)], scope.project, _MOST_CANDIDATES):
@@ -97,7 +94,7 @@ def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test, may_
         # What a page once said stands under its revisions.
         lines = page.body.partition("## Evidence")[0].partition("## Revisions")[0].splitlines()
         text = page.description if is_about_it else next(filter(names_it, lines[:2000]), "")
-        if text and may_show(text) and not broken(page.conditions, scope.root, claim_status):
+        if text and may_show(scope, text) and not broken(page.conditions, scope.root, claim_status):
             evidence = [{"page": page.id, "time": page.written or None}]
             claims.append(_claim("page", page.type, text) | {"count": 1, "evidence": evidence})
         if len(claims) == _MOST_PAGES:
@@ -123,7 +120,7 @@ def _said(
 ) -> list[query.Found]:
     """The user's own statements that are no signal. A question claims nothing."""
     rows = history.execute(
-        f"SELECT number, text, session, agent, project, time {_MESSAGES} AND kind = 'prompt' "
+        f"SELECT number, texts.text, session, agent, project, time {_MESSAGES} AND kind = 'prompt' "
         f"AND {where.parts} AND {where.items} ORDER BY time DESC LIMIT {_MOST_CANDIDATES}",
         asked,
     ).fetchall()
@@ -181,7 +178,7 @@ def _mentions(
     rows = history.execute(
         f"SELECT agent, session, project, count(*) AS messages, min(time) AS first, max(time) AS last "
         f"{_MESSAGES} AND kind IN ('prompt', 'reply') AND {where.parts} AND {where.items} "
-        "AND (:spelling = '' OR instr(lower(text), lower(:spelling))) GROUP BY agent, session",
+        "AND (:spelling = '' OR instr(lower(texts.text), lower(:spelling))) GROUP BY agent, session",
         asked | {"spelling": name if _is_spelt_out(name) else ""},
     ).fetchall()
     if not rows:

@@ -1,16 +1,17 @@
 """A bounded brief for the start of a session. The hook runs this as a child process."""
 
+import contextlib
 import json
 import os
+import sqlite3
 import sys
-from collections.abc import Iterator
 
 from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._text import one_line
 from recall.core._times import day
 from recall.extraction import _database
-from recall.extraction._filters import Filter
+from recall.retrieval import _observed
 from recall.retrieval._check import claim_statuses
 from recall.vault import _mined
 from recall.vault._catalog import Catalog, open_catalog
@@ -24,16 +25,18 @@ _MOST_SESSIONS = 2
 def wake(catalog: Catalog, scope: Scope, most: int) -> tuple[str, dict[str, list[str]]]:
     """The text, within `most` characters and empty when there is nothing, and its lines by section."""
     _mined.refresh(scope)
+    observed, recent = _from_history(scope)
     sections = {
         "Current decisions": [_line(page, 220) for page in _sound(catalog, scope, "decision")],
         "Latest handoff": [
             f"{page.written[:10]} {_line(page, 400)}" for page in _sound(catalog, scope, "handoff")[:1]
         ],
+        _observed.TITLE: observed,
         "Docs": [
             one_line(f"{path}: {', '.join(heads)}".rstrip(": "), 120)
             for path, heads in _mined.key_docs(scope, _MOST_DOCS)
         ],
-        "Recent sessions (evidence only)": list(_recent(scope)),
+        "Recent sessions (evidence only)": recent,
     }
     # A line from each section in turn, so that many decisions cannot push out the handoff.
     kept: dict[str, list[str]] = {title: [] for title in sections}
@@ -64,14 +67,25 @@ def _sound(catalog: Catalog, scope: Scope, kind: str) -> list[Page]:
     return [page for page in pages[:200] if not broken(page.conditions, scope.root, claim_status)]
 
 
-def _recent(scope: Scope) -> Iterator[str]:
+def _from_history(scope: Scope) -> tuple[list[str], list[str]]:
     if not scope.settings["history.enabled"] or (database := _database.connect(scope.home, 0.1)) is None:
-        return
-    where = Filter(scope.project, scope.root)
-    query = f"SELECT agent, title, ended FROM parts WHERE subagent = '' AND title != '' AND {where.parts}"
-    rows = database.execute(f"{query} ORDER BY ended DESC LIMIT {_MOST_SESSIONS}", where.values).fetchall()
-    database.close()
-    yield from (f"{day(row['ended'])}, {row['agent']}: {one_line(row['title'], 80)}" for row in rows)
+        return [], []
+    with contextlib.closing(database):
+        parts = _observed.own_parts(database, scope)
+        is_wanted = parts and scope.settings.get("profile.in_brief")
+        return _observed.observed(database, scope, parts) if is_wanted else [], _recent(
+            database, scope, parts
+        )
+
+
+def _recent(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> list[str]:
+    rows = database.execute(
+        "SELECT agent, title, ended FROM parts WHERE subagent = '' AND title != '' "
+        f"AND part IN (SELECT value FROM json_each(?)) ORDER BY ended DESC LIMIT {_MOST_SESSIONS}",
+        [json.dumps(parts)],
+    )
+    shown = (row for row in rows if _observed.may_show(scope, row["title"]))
+    return [f"{day(row['ended'])}, {row['agent']}: {one_line(row['title'], 80)}" for row in shown]
 
 
 if __name__ == "__main__":

@@ -51,6 +51,10 @@ def run(
     most: Annotated[
         int | None, typer.Option("--max-chars", min=1, help="Drop the last results to fit.")
     ] = None,
+    profiles: Annotated[
+        _Text,
+        typer.Option(metavar="auto|on|off", help="Add a profile of the subject. auto: to broad questions."),
+    ] = None,
     limit: LimitOption = 10,
     all_projects: AllProjectsOption = False,
     vault: VaultOption = None,
@@ -60,6 +64,8 @@ def run(
     """Search pages, notes, the project's docs and the history of all your agents."""
     if literal + hybrid + semantic > 1:
         raise InvalidInput("--literal, --hybrid and --semantic exclude each other. Give one of them.")
+    if (profiles := (profiles or "auto").lower()) not in ("auto", "on", "off"):
+        raise InvalidInput(f"--profiles takes auto, on or off, not {profiles!r}.")
     scope = _common.scope_here(vault)
     where = _common.history_filter(scope, all_projects, agent, since, until)
     request = Request(
@@ -77,4 +83,4 @@ def run(
         mode="hybrid" if hybrid else "semantic" if semantic else "words",
     )
     with _common.catalog_of(scope) as catalog:
-        emit(_results.searched(catalog, scope, request, most), as_json, minimal)
+        emit(_results.searched(catalog, scope, request, most, profiles), as_json, minimal)
