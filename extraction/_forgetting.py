@@ -7,6 +7,7 @@ from recall.core._paths import Home
 from recall.extraction import _copies, _policy
 from recall.extraction._database import PARTS_AND_ITEMS
 from recall.extraction._indexer import Run
+from recall.extraction._profiles import skill
 
 _OWN = "agent = :agent AND session = :session"
 
@@ -24,5 +25,6 @@ def forget(home: Home, database: sqlite3.Connection, agent: str, session: str) -
     _log.purge(home, lambda entry: entry.get("session", "").partition("/")[0] == session)
     # Once this is written any run removes the session, so a kill from here on changes nothing.
     _policy.mark_forgotten(home, agent, session, sorted(f"{key:015x}" for key in keys))
+    skill.drop(home)
     Run(home, database).follow_archive()
     return shared

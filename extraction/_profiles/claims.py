@@ -1,0 +1,65 @@
+"""One line of a profile, with what it rests on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from recall.core._paths import short_hash
+from recall.core._text import one_line
+from recall.core._times import iso
+
+_MOST_EVIDENCE = 3
+_MOST_QUOTE = 160
+
+
+class Session(NamedTuple):
+    """With its forks, since those are not independent."""
+
+    id: str
+    agent: str
+    project: str
+
+
+class Seen(NamedTuple):
+    """One observation: a prompt, a command, a file."""
+
+    session: Session
+    time: float
+    text: str
+
+
+@dataclass
+class Claim:
+    id: str
+    kind: str
+    text: str
+    count: int
+    sessions: int
+    evidence: list[dict[str, str]]
+    details: dict[str, Any] = field(default_factory=dict)
+    source: str = "observed"  # or refined, or corrected
+
+
+def claim(key: str, text: str, seen: Sequence[Seen], **details: Any) -> Claim:
+    """`key` is its kind and subject. The id comes from that, and so outlasts new figures and wording."""
+    first: dict[Session, Seen] = {}
+    for one in seen:
+        first.setdefault(one.session, one)
+    evidence = [
+        {"session": session.id, "agent": session.agent, "time": iso(time)}
+        | {"quote": one_line(quote, _MOST_QUOTE)}
+        for session, time, quote in list(first.values())[:_MOST_EVIDENCE]
+    ]
+    return Claim("p" + short_hash(key)[:8], key.split()[0], text, len(seen), len(first), evidence, details)
+
+
+def widespread_first(claims: list[Claim]) -> list[Claim]:
+    return sorted(claims, key=lambda one: (-one.sessions, -one.count, one.text))
+
+
+def sessions_in(seen: Sequence[Seen]) -> int:
+    return len({one.session for one in seen})
+
+
+def share(some: int, of: int) -> str:
+    return "under 1%" if 0 < some < of / 100 else f"{some / of:.0%}"

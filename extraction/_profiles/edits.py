@@ -1,0 +1,53 @@
+"""The lines that the user hid or corrected. Of a hidden line only the id is kept."""
+
+import os
+from dataclasses import replace
+
+from recall.core import _files
+from recall.core._errors import StorageFailed
+from recall.core._paths import short_hash
+from recall.core._scope import Scope
+from recall.extraction._profiles.claims import Claim
+
+_FORMAT = 1
+Edits = dict[str, dict[str, str]]  # by id: `part`, and `text` unless it is hidden
+
+
+def _path(scope: Scope) -> str:
+    return os.path.join(scope.home.data, "profiles", f"{short_hash(scope.vault)}.json")
+
+
+def load(scope: Scope) -> Edits:
+    lines: Edits = _files.read_record(_path(scope), _FORMAT).get("lines", {})
+    if not isinstance(lines, dict) or not all(map(_is_edit, lines.values())):
+        raise StorageFailed(f"{_path(scope)} is damaged. Restore it, or move it away.")
+    return lines
+
+
+def _is_edit(edit: object) -> bool:
+    return isinstance(edit, dict) and "part" in edit and all(isinstance(v, str) for v in edit.values())
+
+
+def change(scope: Scope, name: str, edit: dict[str, str] | None) -> None:
+    """None takes the line's edit back."""
+    with _files.Lock(os.path.join(scope.home.state, "profiles.lock")):
+        lines = {key: value for key, value in (load(scope) | {name: edit}).items() if value}
+        _files.write_record(_path(scope), _FORMAT, {"lines": lines})
+
+
+def applied(edits: Edits, part: str, claims: list[Claim]) -> list[Claim]:
+    """A correction outlasts the evidence for the line that it replaced, since it is the user's own word."""
+    hidden = {name for name, edit in edits.items() if "text" not in edit}
+    gone = {one.details["project"] for one in claims if one.id in hidden and "project" in one.details}
+    kept = {
+        one.id: one
+        for one in claims
+        if one.id not in hidden and not gone & {one.details.get("from"), one.details.get("to")}
+    }
+    for name, edit in edits.items():
+        if edit["part"] == part and "text" in edit:
+            old = kept.get(name) or Claim(name, part, "", 0, 0, [])
+            # The other details would go on saying what the user has just corrected.
+            names = {key: value for key, value in old.details.items() if key in ("term", "host", "project")}
+            kept[name] = replace(old, text=edit["text"], details=names, source="corrected")
+    return sorted(kept.values(), key=lambda one: one.source != "corrected")
