@@ -1,6 +1,8 @@
 """Precision of signals in public transcripts and prompts, by model-made labels. Exits 1 under the target.
 
 A hash of each file's name or prompt's text puts a third in the tuning part and the rest in the held-out part.
+A signal is right if it is the speaker's own words, is of its kind, and says something when read alone. A ban
+that was meant for one task must be marked so.
 """
 
 import argparse
@@ -57,6 +59,9 @@ def main():
     options = parser.parse_args()
     labels = dict(line.split("\t") for line in LABELS.read_text("utf-8").splitlines())
     signals = extracted(options.data, options.part)
+    if options.part == "held-out":  # the same prompt was given to several agents
+        for key in extracted(options.data, "tuning"):
+            signals.pop(key, None)
     labelled, right = Counter(), Counter()
     for key, signal in sorted(signals.items(), key=lambda item: (item[1]["kind"], item[0])):
         if key in labels:
@@ -69,6 +74,8 @@ def main():
     precision = right.total() / (labelled.total() or 1)
     print(f"{'all':18} {right.total():3} of {labelled.total():3}  {precision:.1%} (target {TARGET:.0%})")
     print(f"{len(signals) - labelled.total()} of {len(signals)} signals lack a label")
+    if labelled.total() < FEWEST:
+        print(f"MISSED: {labelled.total()} labelled signals are fewer than the {FEWEST} aimed at")
     sys.exit(precision < TARGET or labelled.total() < FEWEST)
 
 

@@ -35,8 +35,7 @@ def offer_signals(server: MCPServer, scope: Scope, reading: ToolAnnotations) -> 
         kind: Literal["corrections", "bans", "decisions", "goals", "failed", "assertions", "preferences"],
         topic: str = "",
     ) -> str:
-        """What was said in this project's earlier sessions, newest first. `failed`: attempts that did not
-        work. `bans` with a topic tells whether that is banned."""
+        """What this project's sessions said, newest first. `bans` with a topic tells if that is banned."""
         try:
             if kind == "bans":
                 result = _signals.banned(scope, here, topic, _MOST_SIGNALS)
