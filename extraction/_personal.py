@@ -38,7 +38,8 @@ _PERSONAL = re.compile(
     r"|\b(?:single|new|working) (?:mom|mum|mother|dad|father)\b"
     r"|\b(?:father|mother|dad|mom|mum) of (?:two|three|four|twins|\d)"
     rf"|\b(?:my|as an?|(?:someone|a person) with) (?:{_CONDITIONS})\b(?![ _-](?:{_OF_PROGRAMS})\b)"
-    r"|\bi(?:'m| am) (?:broke|unwell|disabled|blind|deaf)\b|\bcan(?:'t|not) (?:afford|pay) (?:the )?(?:rent|mortgage|bills)"
+    r"|\bi(?:'m| am) (?:broke|unwell|disabled|blind|deaf)\b"
+    r"|\bcan(?:'t|not) (?:afford|pay) (?:the )?(?:rent|mortgage|bills)"
     r"|\b(?:diagnosed with (?:\w+ ){0,2}(?:" + _CONDITIONS + r")|(?:sick|[mp]aternity|parental) leave"
     r"|(?:doctor|dentist)(?:'s)? appointment|passed away|miscarriage|funeral|child support|alimony)\b"
 )

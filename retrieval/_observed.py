@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from recall.core._errors import RecallError
 from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._text import one_line
@@ -24,6 +25,8 @@ def own_parts(database: sqlite3.Connection, scope: Scope) -> list[int]:
     database.execute(f"CREATE TEMP TABLE parts AS SELECT * FROM main.parts WHERE {where.parts}", where.values)
     try:
         return parts_of(database, scope)
+    except RecallError:
+        return []  # a broken config hides the bindings, and must not cost the rest of the brief
     finally:
         database.execute("DROP TABLE temp.parts")
 

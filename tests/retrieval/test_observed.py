@@ -5,6 +5,8 @@ import pytest
 from recall.adapters import _events
 from recall.core._paths import short_hash
 from recall.core._scope import named_vault_record
+from recall.retrieval._wake import wake
+from recall.vault._catalog import open_catalog
 from tests.extraction.transcripts import Transcript
 from tests.user import repository, write
 
@@ -50,6 +52,15 @@ def test_another_vaults_session_and_a_personal_title_are_not_in_the_brief(user):
     assert BAN in user.recall("wake").out
     write(Path(named_vault_record(user.storage, "claude", session.id)), short_hash("another vault"))
     assert user.recall("wake").out == ""
+
+
+def test_a_broken_config_costs_only_the_lines_from_the_history(user, sessions):
+    user.recall("decide", "Money is kept in cents.", "--claim-key", "money")
+    scope = user.scope()
+    write(Path(user.storage.config_file), "[broken")
+    with open_catalog(scope.home, scope.vault) as catalog:
+        brief = wake(catalog, scope, 1600)[0]
+    assert "cents" in brief and BAN not in brief
 
 
 @pytest.mark.slow
