@@ -12,9 +12,9 @@ from recall.core._scope import Scope
 from recall.extraction import _policy
 from recall.extraction._belonging import parts_of
 from recall.extraction._database import NOT_MESSAGE, PART_SHIFT, span
+from recall.extraction._personal import is_personal
 from recall.extraction._profiles import shell
 from recall.extraction._profiles.claims import Seen, Session
-from recall.extraction._profiles.personal import is_personal
 from recall.extraction._sessions import origin_finder
 from recall.extraction._signals.prose import sentences
 

@@ -20,7 +20,7 @@ _IS_A_MACHINE = re.compile(
     r"(?=$|,| (?:at|in|on|for|with|that)\b)",
     re.IGNORECASE,
 )
-_ASKED = re.compile(r"\bssh (?:in)?to ([\w@.-]*\w)", re.IGNORECASE)
+_ASKED = re.compile(r"\bssh (?:into|onto|to(?= \S*(?:@|\.\w|\d))) ([\w@.-]*\w)", re.IGNORECASE)
 _ADDRESSED = re.compile(
     r"\b((?:the|our|my) (?:[\w-]+ ){1,3}(?:server|box|machine|host|vm|vps|nas)) (?:is at |is |at |\()"
     r"`?(\w[\w-]*(?:\.[\w-]+)+|[a-z][a-z-]*\d+)",

@@ -8,8 +8,8 @@ from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._text import one_line
 from recall.extraction import _ollama
+from recall.extraction._personal import is_personal
 from recall.extraction._profiles.claims import Claim
-from recall.extraction._profiles.personal import is_personal
 from recall.skills._texts import text
 
 _SUBJECTS = ("host", "term", "project")

@@ -11,6 +11,7 @@ from recall.vault._rarity import frequency
 NEEDS = "a term that you defined, or an uncommon word in 3 different sentences of 2 sessions"
 _COMMON = 2.8  # on the Zipf scale
 _EVERYDAY = 5.0
+_PREFIXES = ("non-", "in-", "re-", "pre-", "no-", "auto-", "multi-", "sub-", "built-", "read-")
 _TERM = r"(?P<term>[\"“'`][^\"”'`]{2,40}[\"”'`]|\w[\w.-]{1,39})"
 _MEANING = r"(?P<meaning>[^?;]{3,140}?)(?:[.!]?$|;|, (?:so|and|but) )"
 _START = r"(?:^|[,:;] )(?:(?:the term|the|an?|btw|fyi|here|and) )?"
@@ -43,7 +44,9 @@ def claims(corpus: Corpus) -> list[Claim]:
 
 
 def is_uncommon(word: str) -> bool:
-    return word.isascii() and frequency(stem(word.replace("-", ""))) < _COMMON
+    if not word.isascii() or word.startswith(_PREFIXES):
+        return False
+    return frequency(stem(word.replace("-", ""))) < _COMMON
 
 
 def _uses(corpus: Corpus) -> dict[str, list[Seen]]:

@@ -10,7 +10,7 @@ from recall.extraction._profiles import edits, skill
 from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, share
 from recall.extraction._profiles.corpus import Corpus
 
-_FEWEST_PROMPTS, _FEWEST_SESSIONS, _MOST_PROMPTS = 20, 3, 1000
+_FEWEST_PROMPTS, _FEWEST_SESSIONS, _MOST_PROMPTS = 20, 3, 500
 NEEDS = f"{_FEWEST_PROMPTS} different typed prompts in {_FEWEST_SESSIONS} sessions"
 _RARELY = 0.03
 # A habit, its mark, the share of prompts from which it counts, and what to say when it is all but absent.

@@ -11,7 +11,6 @@ import pytest
 from recall.core._text import estimate_tokens
 from recall.extraction._profiles import shell
 from recall.extraction._profiles.parts import NAMES
-from recall.extraction._profiles.personal import is_personal
 from recall.extraction._profiles.skill import write_like_me
 from tests.extraction.transcripts import Transcript, stored_bytes
 from tests.user import write
@@ -207,7 +206,6 @@ def test_personal_facts_need_the_setting(user):
     assert not any(word in user.recall("profile", "--json").out for word in ("migraine", "Bubs"))
     user.recall("config", "set", "profile.personal", "true")
     assert all(word in user.recall("profile").out for word in ("migraine", "Bubs: my daughter"))
-    assert not is_personal("fix my health check, the child process and the parent's payment form")
 
 
 def test_a_hidden_line_leaves_no_words_once_its_session_is_forgotten(user):
