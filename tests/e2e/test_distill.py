@@ -52,7 +52,9 @@ def tools_in(request):
 
 
 def test_each_agent_distils_with_no_tools_hooks_or_transcript(agent, sandbox, vault):
-    session = work(agent, CAUSE)
+    private = sandbox.root / "private.txt"
+    session = work(agent, f"{CAUSE} and @{private} too")
+    write(private, "Never-attached")
     agent.add_own_extras()
 
     limited = distil(agent, Fail(400, "You have hit your usage limit"))
@@ -64,7 +66,8 @@ def test_each_agent_distils_with_no_tools_hooks_or_transcript(agent, sandbox, va
     [request] = agent.model.turns
     assert session in request.text and json.loads(done.stdout)["data"]["tokens"] in (110, 1010)
     assert tools_in(request) == ["list_directory"] * (agent.name == "gemini")
-    assert [text for text in (own.HOOK_TEXT, own.SERVER_TEXT, "<recall-memory") if text in request.text] == []
+    unwanted = (own.HOOK_TEXT, own.SERVER_TEXT, "Never-attached")
+    assert [text for text in unwanted if text in request.text] == []
     assert json.loads(recall(sandbox, vault, "show", "kafka").stdout)["data"]["status"] == "draft"
 
     mark = b"# Session " + session.encode()
