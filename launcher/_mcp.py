@@ -21,6 +21,7 @@ from recall.core._version import VERSION
 from recall.extraction._filters import Filter
 from recall.launcher import _history, _results
 from recall.launcher._launches import call_hook
+from recall.launcher._mcp_signals import offer_signals
 from recall.launcher._mcp_writing import offer_writing
 from recall.launcher._render import Result, as_text
 from recall.retrieval import _check, _wake
@@ -172,6 +173,8 @@ def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "")
             )
         )
 
+    if scope.settings["offer.signals"]:
+        offer_signals(server, scope, reading)
     if writer:
         offer_writing(server, scope, writer)
 
@@ -185,6 +188,13 @@ def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "")
         """One page or note, by id."""
         return answer(lambda catalog: _results.shown(catalog, scope, id), ResourceError)
 
+    return server
+
+
+def build_relay(hook_command: list[str]) -> MCPServer:
+    """Offers the model nothing. It is there for an agent whose guard runs through the server."""
+    server = _Server("recall", version=VERSION, log_level="ERROR")
+    server.hook_command = hook_command
     return server
 
 
