@@ -45,6 +45,32 @@ export const Recall = async ({ client, directory }) => {
     if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data?.parentID)
     return Boolean(parents.get(id))
   }
+  const onPrompt = safely(async ({ sessionID }, { message, parts }) => {
+    if (parts.every((part) => part.ignored)) return
+    const isNew = !started.has(sessionID)
+    started.add(sessionID)
+    if (await isSubagent(sessionID)) return
+    if (isNew) await send("session_start", sessionID)
+    const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+    if (!typed.length) return
+    const { context } = await send("prompt", sessionID, { text: typed.map((part) => part.text).join("\n") })
+    const id = `${parts.at(-1).id}r`
+    if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context })
+  })
+  const commandIn = safely(async ({ sessionID }, { parts }) => {
+    const typed = parts.find((part) => part.type === "text" && !part.synthetic && !part.ignored)?.text ?? ""
+    // `run` puts quotes around an argument that has spaces.
+    const match = typed.replace(/^"(.*)"$/s, "$1").match(/^\/(recall:\S+)(.*)$/s)
+    return match && !(await isSubagent(sessionID)) ? match : undefined
+  })
+  const answer = async (command, text, id) => {
+    const output = await runCommand(commands.get(command), text, { session: id, cwd: directory })
+    if (globalThis.Bun?.isMainThread) console.error(output) // no TUI
+    // An ignored part is shown and never sent. Only a throw keeps opencode from calling the model.
+    const parts = [{ type: "text", text: output, ignored: true }]
+    await client.session.prompt({ path: { id }, body: { noReply: true, parts } })
+    throw new Error("recall has answered, so nothing goes to the model.")
+  }
 
   return {
     config: safely((config) => {
@@ -59,12 +85,7 @@ export const Recall = async ({ client, directory }) => {
       }
     }),
     "command.execute.before": async ({ command, sessionID, arguments: text }) => {
-      if (!commands.has(command)) return
-      const output = await runCommand(commands.get(command), text, { session: sessionID, cwd: directory })
-      // An ignored part is shown and never sent. Only a throw keeps opencode from calling the model.
-      const parts = [{ type: "text", text: output, ignored: true }]
-      await client.session.prompt({ path: { id: sessionID }, body: { noReply: true, parts } })
-      throw new Error(output)
+      if (commands.has(command)) await answer(command, text, sessionID)
     },
     "shell.env": safely((_, output) => {
       // The model's commands get the user's own values back.
@@ -74,18 +95,11 @@ export const Recall = async ({ client, directory }) => {
       if (type === "session.created") parents.set(properties.sessionID, properties.info?.parentID)
       if (type === "session.compacted") await send("compaction", properties.sessionID)
     }),
-    "chat.message": safely(async ({ sessionID }, { message, parts }) => {
-      if (parts.every((part) => part.ignored)) return
-      const isNew = !started.has(sessionID)
-      started.add(sessionID)
-      if (await isSubagent(sessionID)) return
-      if (isNew) await send("session_start", sessionID)
-      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
-      if (!typed.length) return
-      const { context } = await send("prompt", sessionID, { text: typed.map((part) => part.text).join("\n") })
-      const id = `${parts.at(-1).id}r`
-      if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context })
-    }),
+    "chat.message": async (input, output) => {
+      // A command comes as a prompt under `run`, and in the TUI until that has loaded its list of them.
+      const [, command, text] = (await commandIn(input, output)) ?? []
+      await (commands.has(command) ? answer(command, text, input.sessionID) : onPrompt(input, output))
+    },
     "tool.execute.before": async ({ tool, sessionID }, output) => {
       const call = { session: sessionID, cwd: directory, tool, args: output?.args, canAsk: hasDialog }
       const verdict = await beforeTool(call, tellDialog)
