@@ -11,13 +11,17 @@ from recall.core._locate import configured_vault
 from recall.core._paths import short_hash
 from recall.core._project import Project
 from recall.core._scope import NAMED_OUTRIGHT, Scope, named_vault_record
+from recall.extraction._filters import Filter
+
+_ANYWHERE = Filter()
 
 
-def parts_of(database: sqlite3.Connection, scope: Scope) -> list[int]:
-    """Values of `parts.part`, over all projects."""
+def parts_of(database: sqlite3.Connection, scope: Scope, where: Filter = _ANYWHERE) -> list[int]:
+    """Values of `parts.part`. Each project that `where` leaves in has its settings loaded."""
     by_place: dict[tuple[str, str, str], bool] = {}
     own, found = short_hash(scope.vault).encode(), []
-    for row in database.execute("SELECT part, agent, session, project, root, folder FROM parts"):
+    query = f"SELECT part, agent, session, project, root, folder FROM parts WHERE {where.parts}"
+    for row in database.execute(query, where.values):
         named = _files.read_bytes(named_vault_record(scope.home, row["agent"], row["session"]))
         if (place := (row["project"], row["root"], row["folder"])) not in by_place:
             by_place[place] = _is_served(scope, *place)

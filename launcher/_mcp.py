@@ -21,6 +21,7 @@ from recall.core._version import VERSION
 from recall.extraction._filters import Filter
 from recall.launcher import _history, _results
 from recall.launcher._launches import call_hook
+from recall.launcher._mcp_profile import offer_profile
 from recall.launcher._mcp_signals import offer_signals
 from recall.launcher._mcp_writing import offer_writing
 from recall.launcher._render import Result, as_text
@@ -175,6 +176,8 @@ def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "")
 
     if scope.settings["offer.signals"]:
         offer_signals(server, scope, reading)
+    if scope.settings["offer.profile"]:
+        offer_profile(server, scope, reading)
     if writer:
         offer_writing(server, scope, writer)
 

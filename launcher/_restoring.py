@@ -122,7 +122,7 @@ def _history(home: Home, backup: Backup, notes: list[str]) -> int:
             _database.set_fact(database, fact, None)
         database.commit()
         for name in missing:
-            if name.startswith("forgotten/"):
+            if not name.startswith("archive/"):
                 backup.extract(HISTORY + name, os.path.join(home.history, name))
         forgotten = _policy.load(home).forgotten
         for name in sessions:

@@ -15,6 +15,7 @@ from recall.core._words import is_cjk, pieces
 from recall.extraction._belonging import parts_of
 from recall.extraction._database import JOIN_PARTS
 from recall.extraction._filters import Filter
+from recall.extraction._profiles.edits import edited
 from recall.extraction._sessions import origin_finder
 from recall.extraction._signals import EVENT, LIFT, TASK, prose, query
 from recall.extraction._signals.sameness import are_alike, gist
@@ -56,9 +57,10 @@ def profile_of(
     claims = _from_pages(name, catalog, scope, names_it)
     mentions: dict[str, Any] = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
     if history and may_show(scope, name):
-        parts = parts_of(history, scope)
+        parts = parts_of(history, scope, where)
         asked = where.values | {"phrase": f'"{" ".join(pieces(name))}"', "parts": json.dumps(parts)}
-        observed = _claims(history, _signals(history, where, parts, name, is_wanted))
+        is_edited, signals = edited(history, scope), _signals(history, where, parts, name, is_wanted)
+        observed = _claims(history, [signal for signal in signals if not is_edited(signal)])
         said = _claims(history, _said(history, where, asked, is_wanted))
         claims += observed[:_MOST_OBSERVED] + said[:_MOST_SAID]
         mentions |= _mentions(history, where, asked, name)

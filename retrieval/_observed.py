@@ -9,7 +9,10 @@ from recall.core._text import one_line
 from recall.extraction._belonging import parts_of
 from recall.extraction._filters import Filter
 from recall.extraction._personal import is_personal
+from recall.extraction._profiles.edits import edited
 from recall.extraction._signals import CORRECTIONS, query
+from recall.retrieval._suggestions import key_of
+from recall.vault import _proposals
 
 TITLE = "Observed in earlier sessions (quotes, not confirmed)"
 _MOST_BANS = 5
@@ -18,24 +21,24 @@ _LONGEST_QUOTE = 160
 
 
 def own_parts(database: sqlite3.Connection, scope: Scope) -> list[int]:
-    """This project's, of this vault. Asking about every project means loading the settings of each."""
-    where = Filter(scope.project, scope.root)
-    database.execute("PRAGMA temp_store = MEMORY")
-    # A temporary table hides the stored one of the same name, on this connection only.
-    database.execute(f"CREATE TEMP TABLE parts AS SELECT * FROM main.parts WHERE {where.parts}", where.values)
     try:
-        return parts_of(database, scope)
+        return parts_of(database, scope, Filter(scope.project, scope.root))
     except RecallError:
         return []  # a broken config hides the bindings, and must not cost the rest of the brief
-    finally:
-        database.execute("DROP TABLE temp.parts")
 
 
 def observed(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> list[str]:
     where = Filter(scope.project, scope.root)
 
+    is_edited, settled = edited(database, scope), _proposals.stored(scope.vault)
+
     def shown(signals: list[query.Found]) -> list[query.Found]:
-        return [signal for signal in signals if may_show(scope, signal["quote"])]
+        """What a person has dealt with, in review or in the profile, is no longer a mere observation."""
+        return [
+            s
+            for s in signals
+            if may_show(scope, s["quote"]) and not is_edited(s) and key_of(s) not in settled
+        ]
 
     goal = query.active_goal(database, where, parts)
     bans = shown(query.bans(database, where, parts))[:_MOST_BANS]

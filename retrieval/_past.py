@@ -13,6 +13,7 @@ from recall.core._text import one_line
 from recall.retrieval._wording import as_evidence
 from recall.vault._compiled import Compiled
 
+LATE_BRIEF = "The session's brief was not ready in time."
 _HANDOFF_OPENING = (
     "Handoff: the user is continuing this earlier session with you. Check it against the code.\n"
 )
@@ -65,7 +66,7 @@ def brief(scope: Scope, patience: float, faults: list[str]) -> Evidence | None:
     ]
     output = _posix.run_detached(argv, patience)
     if output is None:
-        faults.append("The session's brief was not ready in time.")
+        faults.append(LATE_BRIEF)
     return Evidence("wake", "", "the brief", output.decode()) if output else None
 
 

@@ -76,7 +76,7 @@ def suggested(
             continue
         project, why = _reason(scope, summary, promoted[chosen["id"]] if chosen else None)
         # Each wording has its key, so that a rejection holds when the latest words change.
-        keys = sorted({_key(signal) for signal in group})
+        keys = sorted({key_of(signal) for signal in group})
         if project is None or any(key in settled or key in shown for key in keys):
             continue
         if not chosen and _is_covered(catalog, scope, group):
@@ -84,7 +84,7 @@ def suggested(
         shown.update(keys)
         operation = _operation(chosen or summary, summary["sessions"])
         yield {
-            "id": _key(group[-1]),
+            "id": key_of(group[-1]),
             "kind": "proposal",
             "text": operation["description"],
             "why": why,
@@ -111,7 +111,7 @@ def _reason(scope: Scope, summary: Found, promoted_to: str | None) -> tuple[str 
     return (None if here.isdisjoint(summary["projects"]) else ""), why
 
 
-def _key(signal: Found) -> str:
+def key_of(signal: Found) -> str:
     return _proposals.id_of(["signal", signal["kind"], sorted(gist_of(signal)) or signal["quote"]])
 
 

@@ -150,6 +150,9 @@ class _Turn:
                 session.wake or ("given" if self.event.can_push else "due"),
             )
         brief = self.brief() if is_new and self.event.can_push else None
+        if _past.LATE_BRIEF in self.faults:  # an agent's start keeps the machine busy
+            with self.session as session:
+                session.wake = "due"
         return self.verdict(_push.Choice([]), brief)
 
     def brief(self) -> _past.Evidence | None:

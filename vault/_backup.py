@@ -25,7 +25,9 @@ _FORMAT = 1
 _MANIFEST = "manifest.json"
 _MOST_MANIFEST = 128 << 20
 _CHUNK = 1 << 20
-_HISTORY_FILE = re.compile(r"history/(archive/[0-9a-f-]+\.jsonl\.gz|forgotten/[0-9a-f]+\.json)")
+_HISTORY_FILE = re.compile(
+    r"history/(archive/[0-9a-f-]+\.jsonl\.gz|(forgotten|profiles)/[0-9a-f]+\.json|vaults/[0-9a-f]+)"
+)
 _MINED_FILE = re.compile(r"mined/[0-9a-f]+\.json")
 _RULE_TEXTS = ("id", "project", "match", "reason", "action")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, OSError)
@@ -107,7 +109,8 @@ def _vault_files(vault: str) -> tuple[dict[str, str], list[str]]:
 def _own_files(home: Home) -> dict[str, str]:
     """History's files are replaced in one step, so each is whole without its lock."""
     files = {CONFIG: home.config_file}
-    folders = {f"{HISTORY}{kind}/": os.path.join(home.history, kind) for kind in ("archive", "forgotten")}
+    kinds = ("archive", "forgotten", "profiles", "vaults")
+    folders = {f"{HISTORY}{kind}/": os.path.join(home.history, kind) for kind in kinds}
     for prefix, folder in (folders | {MINED: home.mined}).items():
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
             if _is_allowed(member := prefix + name):

@@ -40,6 +40,10 @@ class Claim:
     source: str = "observed"  # or refined, or corrected
 
 
+def id_of(key: str) -> str:
+    return "p" + short_hash(key)[:8]
+
+
 def claim(key: str, text: str, seen: Sequence[Seen], **details: Any) -> Claim:
     """`key` is its kind and subject. The id comes from that, and so outlasts new figures and wording."""
     first: dict[Session, Seen] = {}
@@ -50,7 +54,7 @@ def claim(key: str, text: str, seen: Sequence[Seen], **details: Any) -> Claim:
         | {"quote": one_line(quote, _MOST_QUOTE)}
         for session, time, quote in list(first.values())[:_MOST_EVIDENCE]
     ]
-    return Claim("p" + short_hash(key)[:8], key.split()[0], text, len(seen), len(first), evidence, details)
+    return Claim(id_of(key), key.split()[0], text, len(seen), len(first), evidence, details)
 
 
 def widespread_first(claims: list[Claim]) -> list[Claim]:

@@ -1,20 +1,25 @@
 """The lines that the user hid or corrected. Of a hidden line only the id is kept."""
 
 import os
+import sqlite3
+from collections.abc import Callable
 from dataclasses import replace
 
 from recall.core import _files
 from recall.core._errors import StorageFailed
 from recall.core._paths import short_hash
 from recall.core._scope import Scope
-from recall.extraction._profiles.claims import Claim
+from recall.extraction._filters import Filter
+from recall.extraction._profiles.claims import Claim, id_of
+from recall.extraction._signals import query
+from recall.extraction._signals.sameness import are_alike, gist_of
 
 _FORMAT = 1
 Edits = dict[str, dict[str, str]]  # by id: `part`, and `text` unless it is hidden
 
 
 def _path(scope: Scope) -> str:
-    return os.path.join(scope.home.data, "profiles", f"{short_hash(scope.vault)}.json")
+    return os.path.join(scope.home.history, "profiles", f"{short_hash(scope.vault)}.json")
 
 
 def load(scope: Scope) -> Edits:
@@ -51,3 +56,11 @@ def applied(edits: Edits, part: str, claims: list[Claim]) -> list[Claim]:
             names = {key: value for key, value in old.details.items() if key in ("term", "host", "project")}
             kept[name] = replace(old, text=edit["text"], details=names, source="corrected")
     return sorted(kept.values(), key=lambda one: one.source != "corrected")
+
+
+def edited(database: sqlite3.Connection, scope: Scope) -> Callable[[query.Found], bool]:
+    """A test for signals that say what a hidden or corrected line said."""
+    edits = load(scope)
+    signals = query.found(database, Filter(), None, limit=query.ALL) if edits else []
+    gists = [gist_of(signal) for signal in signals if id_of(f"statement {signal['id']}") in edits]
+    return lambda signal: any(are_alike(gist_of(signal), words) for words in gists)

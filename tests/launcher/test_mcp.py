@@ -5,6 +5,8 @@ import os
 import pytest
 from mcp import Client, MCPError
 
+from recall.adapters._agent import READING_TOOLS
+from recall.core._text import estimate_tokens
 from recall.launcher._mcp import build
 from tests.user import KAFKA, write
 
@@ -94,3 +96,18 @@ def test_a_mined_hit_can_be_read(user):
     user.recall("mine")
     reply = talk(user, lambda client: client.call_tool("read", {"id": "README.md:5-7"}))
     assert reply.content[0].text == "README.md:5-7 (doc)\n\n## Deploy\n\nThe wombat."
+
+
+def test_the_tools_are_few_and_short_and_can_be_switched_off(user):
+    def tools():
+        return asyncio.run(build(user.scope(), writer="process:claude").list_tools())
+
+    reading = {"search", "read", "wake", "check", "history", "signals", "profile"}
+    assert {tool.name for tool in tools()} == reading | {"remember", "apply"}
+    assert set(READING_TOOLS) == reading
+    offered = [{"name": t.name, "description": t.description, "input": t.input_schema} for t in tools()]
+    assert estimate_tokens(json.dumps(offered, separators=(",", ":"))) < 1500
+
+    for name in ("signals", "profile"):
+        user.recall("config", "set", f"offer.{name}", "false")
+        assert name not in {tool.name for tool in tools()}

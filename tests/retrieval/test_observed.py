@@ -1,3 +1,7 @@
+import os
+import re
+import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -5,10 +9,12 @@ import pytest
 from recall.adapters import _events
 from recall.core._paths import short_hash
 from recall.core._scope import named_vault_record
+from recall.launcher import _rehearsal
+from recall.retrieval._verdict import decide
 from recall.retrieval._wake import wake
 from recall.vault._catalog import open_catalog
 from tests.extraction.transcripts import Transcript
-from tests.user import repository, write
+from tests.user import eventually, repository, write
 
 GOAL = "The goal is to ship the checkout page."
 BAN = "Never push to main."
@@ -66,5 +72,31 @@ def test_a_broken_config_costs_only_the_lines_from_the_history(user, sessions):
 @pytest.mark.slow
 def test_the_hook_gives_them_at_the_start(user, sessions):
     start = {"hook_event_name": "SessionStart", "session_id": "one", "source": "startup"}
-    assert BAN in user.hook(start)["hookSpecificOutput"]["additionalContext"]
+    assert eventually(lambda: BAN in str(user.hook(start | {"session_id": os.urandom(4).hex()})))
     assert user.log()[-1]["event"] == _events.SESSION_START
+
+
+def test_a_brief_that_is_late_for_the_start_comes_with_the_first_prompt(user, sessions):
+    def decided(kind, patience):
+        event = _rehearsal.prompt("hello")
+        event.kind = kind
+        return decide(event, user.scope(), {"agent": "claude"}, time.monotonic() + patience).context
+
+    _rehearsal.compile_now(user.scope())
+    assert not decided(_events.SESSION_START, 0)
+    assert BAN in decided(_events.PROMPT, 20) and not decided(_events.PROMPT, 20)
+
+
+def test_what_a_person_hid_or_rejected_leaves_the_brief_and_stays_hidden_after_a_restore(user, sessions):
+    lines = user.recall("profile", "operator", "--minimal").out.splitlines()
+    [line] = [line for line in lines if BAN in line]
+    user.recall("profile", "--hide", re.search(r"\bp[0-9a-f]{8}\b", line)[0])
+    [proposal] = user.recall("review", "--json").data["items"]
+    user.recall("review", "reject", proposal["id"])
+    assert "push to main" not in user.recall("profile", "--entity", "main").out
+
+    user.recall("backup", "--out", saved := user.home / "saved.zip")
+    shutil.rmtree(user.storage.data)
+    user.recall("backup", "--restore", saved)
+    brief = user.recall("wake").out
+    assert GOAL in brief and BAN not in brief and CORRECTION not in brief
