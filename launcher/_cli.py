@@ -21,7 +21,7 @@ _PANELS = {
     "Upkeep": ("check", "wake", "mine", "embed", "lint", "backup", "repair"),
     "History": ("index", "sessions", "fix", "blame", "metrics"),
     "Learning": ("signals", "promote", "profile", "distill"),
-    "Set-up": ("demo", "init", "config", "doctor"),
+    "Set-up": ("demo", "init", "config", "doctor", "sync"),
 }
 _HURRIED = ("wrap", "search")  # these have speed targets
 

@@ -79,7 +79,7 @@ def test_the_hook_gives_them_at_the_start(user, sessions):
 def test_a_brief_that_is_late_for_the_start_comes_with_the_first_prompt(user, sessions):
     def decided(kind, patience):
         event = _rehearsal.prompt("hello")
-        event.kind = kind
+        event.kind, event.session = kind, "one"
         return decide(event, user.scope(), {"agent": "claude"}, time.monotonic() + patience).context
 
     _rehearsal.compile_now(user.scope())

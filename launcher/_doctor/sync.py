@@ -1,0 +1,22 @@
+"""How the last sync went, since one that wrap starts has nobody to tell."""
+
+from collections.abc import Iterator
+
+from recall.core._scope import Scope
+from recall.launcher import _syncing
+from recall.launcher._doctor.check import Check
+from recall.sync._git import remote
+from recall.sync._git.repository import Repository
+
+
+def check_sync(scope: Scope) -> Iterator[Check]:
+    last = _syncing.last_outcome(scope)
+    if scope.settings["sync.auto"] and not remote.find(Repository(scope.home, scope.vault)):
+        yield Check("sync", "warn", "sync.auto is on, but this vault has no remote", "recall sync git --remote URL")
+    elif last.get("error"):
+        yield Check("sync", "fail", f"at {last['time']}: {last['error']}", "Run `recall sync git`.")
+    elif last.get("held_back"):
+        message = f"held back for a secret: {', '.join(last['held_back'][:10])}"
+        yield Check("sync", "warn", message, "Take the secret out, then run `recall sync git`.")
+    elif last:
+        yield Check("sync", "ok", f"last synced at {last['time']}")

@@ -1,0 +1,1 @@
+"""Moving a vault between machines."""

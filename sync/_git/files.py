@@ -1,0 +1,90 @@
+"""Three-way merge of a whole vault, as texts by path."""
+
+import re
+
+from recall.core._redact import redact
+from recall.sync._git.pages import Merged, with_rival
+from recall.sync._git.texts import marked_sides
+from recall.vault import _bundle, _listed, _proposals
+from recall.vault._page import Page
+from recall.vault._reader import parse
+from recall.vault._scan import FOLDERS, SUFFIXES, assign_ids
+
+Files = dict[str, str]
+_PROPOSAL = re.compile(re.escape(_proposals.path_of("@")).replace("@", r"[\w-]+"))
+
+
+def travels(path: str) -> bool:
+    """Pages, notes, the review queue and the format's version. Nothing else is ever added."""
+    is_visible = not any(part.startswith(".") or part == "node_modules" for part in path.split("/"))
+    return (is_visible and is_markdown(path)) or path == _bundle.MARKER or bool(_PROPOSAL.fullmatch(path))
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)
+
+
+def merge(base: Files, ours: Files, theirs: Files) -> Files:
+    merged = Merged()
+    for path in sorted({*ours, *theirs}):
+        old, mine, other = base.get(path), ours.get(path), theirs.get(path)
+        if mine in (old, other) or other == old:
+            text = mine if other == old else other
+        elif mine is None or other is None:  # an edit outweighs a deletion
+            text = mine if other is None else other
+        elif not is_markdown(path):
+            text = mine if _proposals.state_in(mine) == "rejected" else other
+        else:
+            merged.merge(path, *(_unmarked(merged, path, side) for side in (old or "", mine, other)))
+            continue
+        if text is not None:
+            merged.files[path] = _unmarked(merged, path, text) if is_markdown(path) else text
+    _set_against_each_other(merged)
+    return _relisted(merged.files, ours, theirs)
+
+
+def _unmarked(merged: Merged, path: str, text: str) -> str:
+    if not marked_sides(text):
+        return text
+    merged.unmark(path, text)
+    return merged.files[path]
+
+
+def _set_against_each_other(merged: Merged) -> None:
+    paths = {name: path for path, name in assign_ids(list(filter(is_markdown, merged.files))).items()}
+    for ours, theirs in merged.rivals:
+        if ours != theirs and ours in paths and theirs in paths:
+            merged.files[paths[ours]] = with_rival(merged.files[paths[ours]], paths[ours], theirs)
+
+
+def _relisted(files: Files, ours: Files, theirs: Files) -> Files:
+    """The index's entry is written anew for each file on which the two sides differed."""
+    if "index.md" not in files or not any(path.partition("/")[0] in FOLDERS.values() for path in ours | theirs):
+        return files
+    paths = {path for path in {*files, *ours, *theirs} if is_markdown(path)} - {"index.md", "log.md"}
+    differing = [path for path in sorted(paths) if not files.get(path) == ours.get(path) == theirs.get(path)]
+    pages = {path: _page(files, path) for path in differing}
+    return files | {"index.md": _listed.relisted(files["index.md"], pages)}
+
+
+def _page(files: Files, path: str) -> Page | None:
+    return parse(files[path], path, path) if path in files else None
+
+
+def outgoing(files: Files, theirs: Files) -> tuple[Files, list[str]]:
+    """What the remote should hold, and the files that stay behind because they gained a secret."""
+    held = sorted(path for path, text in files.items() if gains_secret(theirs.get(path, ""), text))
+    sent = {path: text for path, text in files.items() if path not in held}
+    sent |= {path: theirs[path] for path in held if path in theirs}
+    if held and "index.md" in sent:
+        sent["index.md"] = _listed.relisted(sent["index.md"], {path: _page(sent, path) for path in held})
+    return sent, held
+
+
+def gains_secret(before: str, after: str) -> bool:
+    """What the remote has already cannot be held back, and must not keep the rest of its page there."""
+    if before == after or redact(after) == after:
+        return False
+    known = set(before.splitlines())
+    untouched = set(redact(after).splitlines())
+    return any(line not in known and line not in untouched for line in after.splitlines())

@@ -1,0 +1,155 @@
+"""A vault's repository, through the user's own git. Nothing here touches the vault's files."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recall.core import _files
+from recall.core._errors import Precondition, StorageFailed
+from recall.core._paths import Home, short_hash
+from recall.core._redact import redact
+from recall.core._text import one_line
+from recall.vault._held import UNREVIEWED
+
+_SECONDS = 600
+# Set inside a git hook, these would point each command at another repository.
+_INHERITED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)")
+_UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_NEVER_LISTED = (f"/{UNREVIEWED}", ".*.recall.tmp")
+
+
+class Entry(NamedTuple):
+    mode: str
+    blob: str
+
+
+Tree = dict[str, Entry]
+
+
+class GitFailed(StorageFailed):
+    pass
+
+
+def git(folder: str, *arguments: str, say: bytes = b"", allow: Iterable[int] = ()) -> bytes:
+    """Its output. `allow` names the exit statuses other than 0 that are no failure."""
+    environment = {key: value for key, value in os.environ.items() if not _INHERITED.fullmatch(key)}
+    if not os.isatty(0):
+        environment["GIT_TERMINAL_PROMPT"] = "0"
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=folder, input=say, env=environment, capture_output=True, timeout=_SECONDS
+        )
+    except FileNotFoundError:
+        raise Precondition("Syncing needs git. Install it, or put it on the PATH.") from None
+    except subprocess.TimeoutExpired:
+        raise GitFailed(f"git did not finish in {_SECONDS // 60} minutes") from None
+    if done.returncode and done.returncode not in allow:
+        lines = done.stderr.decode(errors="replace").splitlines()
+        raise GitFailed(one_line(redact(" ".join(x for x in lines if not x.startswith("hint:"))), 500))
+    return done.stdout
+
+
+class Repository:
+    """The vault's own, or, for a vault inside a larger one, a repository in recall's storage."""
+
+    def __init__(self, home: Home, vault: str) -> None:
+        self.vault = vault
+        self.folder = os.path.join(vault, ".git")
+        aside = os.path.join(home.data, "sync", f"{short_hash(vault)}.git")
+        if not os.path.lexists(self.folder) and (os.path.isdir(aside) or _is_in_repository(vault)):
+            self.folder = aside
+
+    @property
+    def exists(self) -> bool:
+        return os.path.lexists(self.folder)
+
+    def run(self, *arguments: str, say: bytes = b"", allow: Iterable[int] = ()) -> bytes:
+        place = (f"--git-dir={self.folder}", f"--work-tree={self.vault}")
+        return git(self.vault, *place, *arguments, say=say, allow=allow)
+
+    def ask(self, *arguments: str) -> str:
+        """Empty when git answers no."""
+        return os.fsdecode(self.run(*arguments, allow=[1])).strip()
+
+    def prepare(self) -> None:
+        if not self.exists:
+            _files.make_private_folder(os.path.dirname(self.folder))
+            self.run("init", "-q")
+        flags = [word for name in (*_UNDER_WAY, "info/exclude") for word in ("--git-path", name)]
+        *states, excluded = (os.path.join(self.vault, p) for p in self.ask("rev-parse", *flags).split("\n"))
+        if any(map(os.path.exists, states)) or not self.branch:
+            raise Precondition(
+                f"git is in the middle of a merge or rebase in {self.vault}, or on no branch. "
+                "Finish or abort that (`git status` says how), then sync again."
+            )
+        present = _files.read_bytes(excluded) or b""
+        if missing := [line for line in _NEVER_LISTED if line.encode() not in present.splitlines()]:
+            _files.write_atomic(excluded, present + "\n".join(["", *missing, ""]).encode(), mode=0o666)
+
+    @property
+    def branch(self) -> str:
+        return self.ask("symbolic-ref", "-q", "HEAD").removeprefix("refs/heads/")
+
+    def commit_at(self, name: str) -> str:
+        return self.ask("rev-parse", "-q", "--verify", f"{name}^{{commit}}")
+
+    def tree(self, commit: str) -> Tree:
+        listing = self.run("ls-tree", "-r", "-z", "--full-tree", commit) if commit else b""
+        found = re.findall(rb"(\d+) \w+ (\w+)\t([^\0]+)\0", listing)
+        return {os.fsdecode(path): Entry(mode.decode(), blob.decode()) for mode, blob, path in found}
+
+    def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
+        answer = self.run("cat-file", "--batch-check", say=_lines(blobs)).decode()
+        return {blob: int(size) for blob, size in re.findall(r"(\w+) blob (\d+)", answer)}
+
+    def contents(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        answer, found, at = self.run("cat-file", "--batch", say=_lines(blobs)), {}, 0
+        while at < len(answer):
+            start = answer.index(b"\n", at) + 1
+            blob, _, size = answer[at:start].split()
+            found[blob.decode()] = answer[start : start + int(size)]
+            at = start + int(size) + 1
+        return found
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        # The ./ keeps a name that starts with a colon from being read as a pattern.
+        asked = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        answer = self.run("check-ignore", "--no-index", "-z", "--stdin", say=asked, allow=[1, 128])
+        return {os.fsdecode(path[2:]) for path in answer.split(b"\0") if path}
+
+    def commit(self, parents: list[str], changes: dict[str, bytes | Entry | None], message: str) -> str:
+        """The first parent's tree, with the changes. None deletes."""
+        author = self.run("var", "GIT_COMMITTER_IDENT", allow=[128]).strip()
+        author = author or self.run("-c", "user.name=recall", "-c", "user.email=", "var", "GIT_COMMITTER_IDENT")
+        stream = [b"commit refs/recall/next\ncommitter %s\n" % author.strip(), _data(message.encode())]
+        stream += [f"{word} {one}\n".encode() for word, one in zip(("from", "merge"), parents, strict=False)]
+        for path, content in changes.items():
+            name = b'"%s"' % re.sub(rb'["\\\n]', lambda mark: b"\\%03o" % mark[0][0], os.fsencode(path))
+            if content is None:
+                stream.append(b"D %s\n" % name)
+            elif isinstance(content, Entry):
+                stream.append(b"M %s %s %s\n" % (content.mode.encode(), content.blob.encode(), name))
+            else:
+                stream += [b"M 100644 inline %s\n" % name, _data(content)]
+        self.run("fast-import", "--quiet", "--force", say=b"".join(stream))
+        return self.commit_at("refs/recall/next")
+
+    def move_to(self, commit: str) -> None:
+        """The vault's files are there already."""
+        self.run("update-ref", "-m", "recall sync", "HEAD", commit)
+        self.run("read-tree", commit)
+
+
+def _is_in_repository(folder: str) -> bool:
+    parent = os.path.dirname(folder)
+    return parent != folder and (os.path.lexists(os.path.join(parent, ".git")) or _is_in_repository(parent))
+
+
+def _lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in set(items)).encode()
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)

@@ -1,0 +1,96 @@
+"""Three-way merges of Markdown that keep both sides' lines and never write a conflict marker."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from recall.sync._git.repository import git
+
+Item = TypeVar("Item")
+_HEADING = re.compile(r"#{1,2} ")
+_LISTS = ("## evidence", "## revisions")
+_DAY = re.compile(r"## \d{4}-\d\d-\d\d")
+_MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\n?")
+_NEXT_MARKERS = {"": "<", "<": "|=", "|": "=", "=": ">"}
+
+
+def merged_list(base: Sequence[Item], ours: Sequence[Item], theirs: Sequence[Item]) -> list[Item]:
+    """What either side added is in, and what either took out is out."""
+    kept = [item for item in theirs if item in ours or item not in base]
+    return kept + [item for item in ours if item not in base and item not in theirs]
+
+
+def merged_body(base: str, ours: str, theirs: str) -> str:
+    """Section by section, so that two additions at the end do not land under one another's headings."""
+    if ours in (base, theirs) or theirs == base:
+        return ours if theirs == base else theirs
+    before, mine, other = map(_sections, (base, ours, theirs))
+    names = list(other)
+    for previous, name in zip([None, *mine], mine, strict=False):
+        if name not in names:
+            names.insert(names.index(previous) + 1 if previous else 0, name)
+    if all(_DAY.match(heading) for heading, _ in names[2:]):  # a log, where the newest day comes first
+        names.sort(key=lambda name: name[0] if _DAY.match(name[0]) else "~", reverse=True)
+    parts = []
+    for name in names:
+        lines = _merged_lines(*(side.get(name, "") for side in (before, mine, other)))
+        parts.append(_without_repeats(lines) if name[0] in _LISTS else lines)
+    return "\n".join(filter(None, parts))
+
+
+def _with_fences(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is code."""
+    is_code = False
+    for line in text.splitlines(keepends=True):
+        is_code ^= line.lstrip().startswith(("```", "~~~"))
+        yield line, is_code
+
+
+def _sections(text: str) -> dict[tuple[str, int], str]:
+    """By heading and, for a heading that is used again, its number."""
+    sections: dict[tuple[str, int], list[str]] = {("", 0): []}
+    lines = sections["", 0]
+    for line, is_code in _with_fences(text):
+        if not is_code and _HEADING.match(line):
+            heading = line.strip().lower()
+            number = next(n for n in range(len(sections) + 1) if (heading, n) not in sections)
+            lines = sections[heading, number] = []
+        lines.append(line)
+    texts = {name: "".join(lines).strip("\n") for name, lines in sections.items()}
+    return {name: text and text + "\n" for name, text in texts.items()}
+
+
+def _merged_lines(base: str, ours: str, theirs: str) -> str:
+    if ours in (base, theirs) or theirs == base:
+        return ours if theirs == base else theirs
+    if not ours or not theirs:  # one side removed what the other went on with
+        return ours or theirs
+    with tempfile.TemporaryDirectory(prefix="recall-") as folder:
+        for name, text in {"base": base, "ours": ours, "theirs": theirs}.items():
+            with open(os.path.join(folder, name), "wb") as file:
+                file.write(text.replace("\0", "\ufffd").encode())  # git would take it for binary
+        return git(folder, "merge-file", "-p", "--union", "theirs", "base", "ours").decode()
+
+
+def _without_repeats(text: str) -> str:
+    lines = text.splitlines(keepends=True)
+    return "".join(
+        line for at, line in enumerate(lines) if not line.startswith(("* ", "- ")) or line not in lines[:at]
+    )
+
+
+def marked_sides(text: str) -> tuple[str, str] | None:
+    """The two versions in a file that git merged by itself. Markers shown in a code block are left alone."""
+    if "\n=======" not in text:
+        return None
+    ours, theirs, state = "", "", ""
+    for line, is_code in _with_fences(text):
+        marker = _MARKER.fullmatch(line)
+        if marker and marker[1] in _NEXT_MARKERS[state] and (state or not is_code):
+            state = marker[1].strip(">")
+            continue
+        ours += line * (state in ("", "<"))
+        theirs += line * (state in ("", "="))
+    return (ours, theirs) if ours != text and not state else None

@@ -1,0 +1,54 @@
+"""Pages that are in force by their own account, but are not pushed until a person has looked."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+
+from recall.core import _files
+from recall.vault._change import Change
+from recall.vault._page import Page
+
+UNREVIEWED = ".recall-unreviewed.json"  # of this machine alone, so it is never synced
+FROM_REMOTE = "it came from a sync remote whose pages you review"
+_FORMAT = 1
+
+
+def unreviewed(vault: str) -> set[str]:
+    return set(_files.read_record(os.path.join(vault, UNREVIEWED), _FORMAT).get("paths", []))
+
+
+def _listed(change: Change) -> set[str]:
+    return set(json.loads(change.read(UNREVIEWED) or "{}").get("paths", []))
+
+
+def _store(change: Change, paths: set[str]) -> None:
+    if paths != _listed(change):
+        text = json.dumps({"version": _FORMAT, "paths": sorted(paths)}, indent=1) + "\n"
+        change.write(UNREVIEWED, text if paths else None)
+
+
+def hold(change: Change, paths: Iterable[str]) -> None:
+    _store(change, _listed(change) | set(paths))
+
+
+def release(change: Change, path: str) -> bool:
+    was_held = path in _listed(change)
+    _store(change, _listed(change) - {path})
+    return was_held
+
+
+def contested(pages: Iterable[Page]) -> dict[str, list[str]]:
+    """Each page's rivals: other decisions on its claim, and other conclusions that a sync kept beside it."""
+    stable = {page.id: page for page in pages if page.is_page and page.status == "stable"}
+    sides: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for page in stable.values():
+        if page.claim_key:
+            sides[page.claim_key, page.project].add(page.id)
+        for other in set(page.conflicts_with) & set(stable):
+            sides["", other] |= {page.id, other}
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for group in sides.values():
+        for name in group:
+            rivals[name] |= group - {name}
+    return {name: sorted(others) for name, others in rivals.items() if others}
