@@ -85,6 +85,10 @@ class _Offer(_Table):
     commands: bool = Field(True, description="Give agents recall's slash commands.")
 
 
+class _Sync(_Table):
+    auto: bool = Field(False, description="Let wrap run `recall sync git` behind it, at launch and exit.")
+
+
 class _Log(_Table):
     text: bool = Field(True, description="Keep the redacted text of prompts and commands in the hook log.")
 
@@ -100,6 +104,7 @@ class Settings(_Table):
     ollama: _Ollama = _Ollama()
     distill: _Distill = _Distill()
     offer: _Offer = _Offer()
+    sync: _Sync = _Sync()
     log: _Log = _Log()
 
 

@@ -13,7 +13,7 @@ from recall.core._locate import locate
 from recall.core._posix import foreground
 from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._text import one_line
-from recall.launcher import _launches, _offering, _wrap_history
+from recall.launcher import _launches, _offering, _wrap_history, _wrap_sync
 from recall.launcher._identify import Target
 from recall.launcher._launches import LaunchFolder
 from recall.launcher._render import say
@@ -90,6 +90,7 @@ def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "
         planned = plan(target, arguments, scope)
         alive = _enter(journal, target, planned)
         _wrap_history.start(scope, environment, brief)
+        _wrap_sync.start(scope, environment)
     except Exception as error:
         say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
         if brief:
@@ -100,6 +101,7 @@ def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "
     finally:
         _leave(journal, alive, scope)
         _wrap_history.end(scope, environment)
+        _wrap_sync.start(scope, environment)
     foreground.exit_as(status)
 
 

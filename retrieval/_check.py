@@ -12,6 +12,7 @@ from recall.core._text import one_line
 from recall.core._words import words
 from recall.vault import _conditions, _stance
 from recall.vault._catalog import Catalog
+from recall.vault._held import FROM_REMOTE
 from recall.vault._page import Page
 
 _MOST_SHOWN = 10
@@ -92,7 +93,8 @@ def as_text(data: dict[str, Any]) -> str:
 
 
 def _counts(page: Page, scope: Scope) -> bool:
-    return page.status in ("stable", "deprecated") and scope.serves(page.project)
+    is_trusted = page.held != FROM_REMOTE
+    return page.status in ("stable", "deprecated") and is_trusted and scope.serves(page.project)
 
 
 def _positions(page: Page) -> list[tuple[list[str], int]]:

@@ -50,5 +50,5 @@ def _bar(page: Page, scope: Scope) -> str:
     if not page.is_page:
         return "a plain note is only searched"
     if not page.can_be_pushed:
-        return f"its status is {page.status}"
+        return f"{page.held}; see `recall review`" if page.held else f"its status is {page.status}"
     return "" if scope.serves(page.project) else f"it belongs to {page.project}"

@@ -9,6 +9,7 @@ from recall.retrieval._suggestions import suggested
 from recall.vault import _guard, _proposals
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import evaluate
+from recall.vault._held import FROM_REMOTE
 from recall.vault._page import DISTILLER, Page
 
 Item = dict[str, Any]
@@ -51,6 +52,8 @@ def _item(item_id: str, kind: str, page: Page, why: str) -> Item:
 def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
     broken = {condition: reason for condition, (state, reason) in judged.items() if state == "broken"}
     questions = [condition for condition, (state, _) in judged.items() if state == "unknown"] + page.recheck
+    if page.held:
+        return [_item(page.id, "incoming" if page.held == FROM_REMOTE else "conflict", page, page.held)]
     if broken:
         return [_item(page.id, "flagged", page, "; ".join(broken.values())) | {"broken": list(broken)}]
     if page.type == "case" and page.author == DISTILLER:

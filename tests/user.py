@@ -105,7 +105,7 @@ class User:
             status = ending.code
         finally:
             sys.stdin = real
-        assert status == code, out.getvalue() + err.getvalue()
+        assert code is None or status == code, out.getvalue() + err.getvalue()
         return Outcome(status, out.getvalue(), err.getvalue())
 
     def process(self, *arguments, stdin="", code=0, **variables):

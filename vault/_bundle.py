@@ -6,11 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from recall.core import _files
-from recall.core._errors import InvalidInput
+from recall.core._errors import InvalidInput, Precondition
 from recall.vault._scan import FOLDERS
 
 _FORMAT = 1
-_MARKER = ".recall.json"
+MARKER = ".recall.json"
 EMPTY_INDEX = '---\nokf_version: "0.2"\n---\n'
 EMPTY_LOG = "# Log\n"
 
@@ -29,8 +29,15 @@ def create(vault: str) -> bool:
 
 def marker(vault: str) -> dict[str, str]:
     """The file that gives the vault's format, if it is still to be written. Refuses a newer format."""
-    present = _files.read_record(os.path.join(vault, _MARKER), _FORMAT)
-    return {} if present else {_MARKER: f'{{"version": {_FORMAT}}}\n'}
+    present = _files.read_record(os.path.join(vault, MARKER), _FORMAT)
+    return {} if present else {MARKER: f'{{"version": {_FORMAT}}}\n'}
+
+
+def check_format(text: str, whose: str) -> None:
+    """Refuses the marker of a vault that is somewhere else, if its format is newer."""
+    version = re.search(r'"version"\s*:\s*(\d{1,9})', text)
+    if version and int(version[1]) > _FORMAT:
+        raise Precondition(f"{whose} was written by a newer recall. Upgrade recall.")
 
 
 def page_text(fields: dict[str, Any], body: str) -> str:

@@ -5,13 +5,14 @@ import itertools
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from urllib.parse import quote
 
 from recall.core import _files, _fulltext
 from recall.core._errors import InvalidInput, NotFound, StorageFailed
 from recall.core._paths import Home
+from recall.vault import _held
 from recall.vault._compiled import code_stamp
 from recall.vault._features import features
 from recall.vault._page import Page
@@ -29,6 +30,8 @@ _WEIGHTS = "4.0, 4.0, 3.0, 1.0"
 _IN_PROJECT = "(:project IS NULL OR project IN ('', :project))"
 _VISIBLE = f"status IN ('stable', 'draft') AND {_IN_PROJECT}"
 _RETIRED = f"status = 'deprecated' AND {_IN_PROJECT}"
+# By the text of the JSON, which is several times quicker than parsing it.
+_MAY_BE_HELD = """NOT (instr(page, '"claim_key": ""') AND instr(page, '"conflicts_with": [], "held": ""'))"""
 
 Progress = Callable[[int, int], None]
 
@@ -177,14 +180,15 @@ def _synced(
 
 def _sync(database: sqlite3.Connection, vault: str, listing: Listing, progress: Progress | None) -> None:
     ids = assign_ids(list(listing.files))
-    waiting = {path: f"{stamp} {ids[path]}" for path, stamp in listing.files.items()}
+    unreviewed, changes = _held.unreviewed(vault), database.total_changes
+    waiting = {path: f"{stamp} {ids[path]} {path in unreviewed}" for path, stamp in listing.files.items()}
     for number, path, stamp in database.execute("SELECT number, path, stamp FROM files").fetchall():
         if waiting.get(path) == stamp:
             del waiting[path]
         else:
             database.execute("DELETE FROM files WHERE number = ?", [number])
             database.execute("DELETE FROM words WHERE rowid = ?", [number])
-    if not waiting:
+    if not waiting and database.total_changes == changes:
         return
     from recall.vault._reader import read_page  # YAML is slow to import, and most runs read nothing
 
@@ -192,7 +196,24 @@ def _sync(database: sqlite3.Connection, vault: str, listing: Listing, progress: 
         _insert(database, read_page(vault, path, ids[path]), stamp)
         if progress:
             progress(done, len(waiting))
+    _mark_held(database, unreviewed)
     database.execute(f"PRAGMA user_version = {code_stamp()}")
+
+
+def _mark_held(database: sqlite3.Connection, unreviewed: set[str]) -> None:
+    """One page can hold another back, so this cannot be told while each is read."""
+
+    def among(condition: str, names: Iterable[str]) -> dict[int, Page]:
+        query = f"SELECT number, page FROM files WHERE {condition} IN (SELECT value FROM json_each(?))"
+        return {n: Page(**json.loads(page)) for n, page in database.execute(query, [json.dumps([*names])])}
+
+    pages = among(f"{_MAY_BE_HELD} OR path", unreviewed)
+    pages |= among("id", (name for page in pages.values() for name in page.conflicts_with))
+    reasons = _held.reasons(list(pages.values()), unreviewed)
+    for number, page in pages.items():
+        if page.held != (reason := reasons.get(page.id, "")):
+            fields = json.dumps(vars(page) | {"held": reason})
+            database.execute("UPDATE files SET page = ? WHERE number = ?", [fields, number])
 
 
 def _insert(database: sqlite3.Connection, page: Page, stamp: str) -> None:

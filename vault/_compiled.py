@@ -23,7 +23,14 @@ class StillCompiling(StorageFailed):
 def code_stamp() -> int:
     """Differs between installs of recall, so that no cache outlives the code that wrote it."""
     folder = os.path.dirname(os.path.realpath(__file__))
-    sources = ("_compile.py", "_features.py", "_reader.py", "_catalog.py", "language/frequencies.txt")
+    sources = (
+        "_compile.py",
+        "_features.py",
+        "_reader.py",
+        "_catalog.py",
+        "_held.py",
+        "language/frequencies.txt",
+    )
     return crc32(repr([_files.signature(os.path.join(folder, name)) for name in sources]).encode()) >> 1 or 1
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -50,10 +51,20 @@ class Document:
             self._fields = None
         if not parts or not isinstance(self._fields, dict):
             raise InvalidInput(f"the frontmatter of {path} cannot be rewritten safely; edit it by hand")
+        self._header = parts[1]
         self.body: str = parts[2]
 
     def _key(self, name: str) -> Any:
         return next((key for key in self._fields if str(key).lower() == name), name)
+
+    def names(self) -> list[str]:
+        return [str(key).lower() for key in self._fields]
+
+    def comments(self) -> list[str]:
+        """Those of the frontmatter as it was read."""
+        bare = str(self._fields)  # a # that is part of a value is in here too
+        found = (comment.strip() for comment in re.findall(r"(?:^|\s)(#.*)", self._header, re.MULTILINE))
+        return [comment for comment in found if comment.rstrip("\"']}") not in bare]
 
     def get(self, name: str) -> Any:
         return self._fields.get(self._key(name))
@@ -71,7 +82,8 @@ class Document:
             value = self.get(name)
             value.extend(new) if isinstance(value, list) else self.set(name, [*present, *new])
 
-    def text(self) -> str:
+    def text(self, more_comments: Iterable[str] = ()) -> str:
         header = io.StringIO()
         self._yaml.dump(self._fields, header)
+        header.writelines([f"{comment}\n" for comment in more_comments if comment not in header.getvalue()])
         return f"---\n{header.getvalue()}---\n{self.body.rstrip()}\n"

@@ -1,13 +1,18 @@
 """Pages that are in force by their own account, but are not pushed until a person has looked."""
 
+from __future__ import annotations
+
 import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from recall.core import _files
-from recall.vault._change import Change
 from recall.vault._page import Page
+
+if TYPE_CHECKING:  # the catalog needs this module, and each search waits for that
+    from recall.vault._change import Change
 
 UNREVIEWED = ".recall-unreviewed.json"  # of this machine alone, so it is never synced
 FROM_REMOTE = "it came from a sync remote whose pages you review"
@@ -32,10 +37,15 @@ def hold(change: Change, paths: Iterable[str]) -> None:
     _store(change, _listed(change) | set(paths))
 
 
-def release(change: Change, path: str) -> bool:
-    was_held = path in _listed(change)
+def release(change: Change, path: str) -> None:
     _store(change, _listed(change) - {path})
-    return was_held
+
+
+def reasons(pages: list[Page], waiting: set[str]) -> dict[str, str]:
+    """Why each page is held, by id. `waiting` are the paths that are still unreviewed."""
+    rivals = {name: f"it conflicts with {', '.join(others)}" for name, others in contested(pages).items()}
+    new = (page for page in pages if page.path in waiting and page.status == "stable")
+    return {page.id: FROM_REMOTE for page in new} | rivals
 
 
 def contested(pages: Iterable[Page]) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from recall.core._errors import InvalidInput
-from recall.vault import _bundle
+from recall.vault import _bundle, _held
 from recall.vault._authoring import Unchanged, retire, rivals_of
 from recall.vault._document import Document
 from recall.vault._operations import Accept, Mark, Shelve
@@ -77,6 +77,9 @@ def shelve(space: Workspace, page: Page, operation: Shelve) -> Page:
 def accept(space: Workspace, page: Page, operation: Accept) -> Page:
     """A person vouches for the page as it is, whatever its broken conditions say."""
     document = space.open(page)
+    contesting = _held.contested(space.catalog.pages()).get(page.id, [])
+    document.set("conflicts_with", None)
+    _held.release(space.change, page.path)
     document.set("status", "stable")
     document.set("verified", [*_listed(document.get("verified")), {"by": space.author, "at": space.now}])
     if operation.everywhere:
@@ -87,6 +90,9 @@ def accept(space: Workspace, page: Page, operation: Accept) -> Page:
     for rival in rivals_of(space, page.claim_key, page.project):
         if rival.id != page.id:
             retire(space, rival, page, f"a new decision on {page.claim_key}")
+    for rival in map(space.find, contesting):
+        if rival.status == "stable":
+            retire(space, rival, page, "that one was chosen in review")
     return page
 
 

@@ -47,8 +47,32 @@ def with_pages(index: str, pages: list[Page]) -> str:
     for page in pages:
         top = page.path.partition("/")[0]
         heading = top if top in FOLDERS.values() else FOLDERS.get(page.type, "notes")
-        line = _bundle.index_line(redact(page.title), page.path, redact(page.description))
-        lines.setdefault(heading, []).append(line)
+        lines.setdefault(heading, []).append(_entry(page))
     for heading, group in lines.items():
         index = _bundle.with_index_line(index, heading, "\n".join(group))
     return index
+
+
+def _entry(page: Page) -> str:
+    return _bundle.index_line(redact(page.title), page.path, redact(page.description))
+
+
+def relisted(index: str, pages: dict[str, Page | None]) -> str:
+    """The index with one true entry for each of these paths that holds a page in force, and none else."""
+    wanted = {
+        path: page for path, page in pages.items() if page and page.is_page and page.status != "deprecated"
+    }
+    dropped = set()
+    for number, line in _links.prose(index):
+        path = "".join(_links.targets(line, "index.md")[:1]) if _ENTRY.match(line) else ""
+        if path in wanted and line == _entry(wanted[path]):
+            del wanted[path]
+        elif path in pages and not _is_note(pages[path]):
+            dropped.add(number)
+    kept = (line for number, line in enumerate(index.split("\n"), 1) if number not in dropped)
+    return with_pages("\n".join(kept), list(wanted.values()))
+
+
+def _is_note(page: Page | None) -> bool:
+    """Only a person lists one."""
+    return page is not None and not page.is_page

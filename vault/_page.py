@@ -37,11 +37,13 @@ class Page:
     # What must hold for the page to be pushed as plain truth. See _conditions.py.
     conditions: list[str] = field(default_factory=list)
     recheck: list[str] = field(default_factory=list)
+    conflicts_with: list[str] = field(default_factory=list)  # ids of conclusions that a sync kept beside it
+    held: str = ""  # why it waits for a person although it is stable. See _held.py.
     problems: list[str] = field(default_factory=list)
 
     @property
     def can_be_pushed(self) -> bool:
-        return self.is_page and self.status == "stable"
+        return self.is_page and self.status == "stable" and not self.held
 
     def summary(self) -> dict[str, Any]:
         """The fields that commands show for it. Programs rely on these names."""

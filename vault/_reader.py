@@ -138,6 +138,7 @@ def _read_claim(page: Page, fields: dict[str, Any]) -> None:
         _line(fields.get(key)).lower() for key in ("role", "agent", "claim_key", "stance")
     )
     page.subject, page.recheck = _line(fields.get("subject")), _texts(fields.get("recheck"))
+    page.conflicts_with = [_line(name) for name in _texts(fields.get("conflicts_with"))]
     generated = fields["generated"] if isinstance(fields.get("generated"), dict) else {}
     page.author, page.written = _line(generated.get("by")), _line(generated.get("at"))
     page.is_verified = any(

@@ -29,10 +29,10 @@ def _store(key: str, value: Any, for_project: bool, as_json: bool) -> None:
         raise InvalidInput(
             "History has one set of settings. To leave a project out: recall index --exclude ."
         )
-    if key.startswith(("distill.", "ollama.")):
+    if key.startswith(("distill.", "ollama.", "sync.")):
         from recall.launcher._actor import require_person
 
-        require_person("change what is sent to a model")
+        require_person("change what is sent to a model or a remote")
     place = ["projects", _project.identify(os.getcwd()).id] if for_project else []
     _config.store(Home.find(), [*place, *key.split(".")], value)
     if key in ("history.exclude", "history.max_age_days"):

@@ -31,6 +31,7 @@ def git(
     """Sync both ways through a git remote. Edits from both sides survive."""
     from recall.launcher import _syncing
 
-    if remote is not None or review is False:
+    scope = scope_here(vault)
+    if remote is not None or review is False or not _syncing.last_outcome(scope):
         require_person("choose or trust a remote")
-    emit(_syncing.sync(scope_here(vault), remote, review, deletions or "", _tell), as_json)
+    emit(_syncing.sync(scope, remote, review, deletions or "", _tell), as_json)

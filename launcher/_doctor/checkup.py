@@ -17,6 +17,7 @@ from recall.launcher import _guards
 from recall.launcher._doctor.agents import check_agents
 from recall.launcher._doctor.check import Check
 from recall.launcher._doctor.history import check_history
+from recall.launcher._doctor.sync import check_sync
 from recall.vault import _bundle, _compiled, _guard
 from recall.vault._catalog import open_catalog
 
@@ -36,6 +37,7 @@ def check_all(vault: str | None) -> list[Check]:
         "cache": _cache,
         "guards": _armed,
         "history": check_history,
+        "sync": check_sync,
         "leftovers": _leftovers,
         "hook log": _recent_errors,
         "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from recall.core._scope import Scope
 from recall.launcher import _syncing
 from recall.launcher._doctor.check import Check
-from recall.sync._git import remote
-from recall.sync._git.repository import Repository
 
 
 def check_sync(scope: Scope) -> Iterator[Check]:
     last = _syncing.last_outcome(scope)
-    if scope.settings["sync.auto"] and not remote.find(Repository(scope.home, scope.vault)):
-        yield Check("sync", "warn", "sync.auto is on, but this vault has no remote", "recall sync git --remote URL")
+    if scope.settings["sync.auto"] and not last:
+        message = "sync.auto is on, but this vault was never synced"
+        yield Check("sync", "warn", message, "Run `recall sync git --remote URL` once.")
     elif last.get("error"):
         yield Check("sync", "fail", f"at {last['time']}: {last['error']}", "Run `recall sync git`.")
     elif last.get("held_back"):

@@ -36,7 +36,9 @@ class Report:
     unsent_commits: str = ""  # where the user's own commits are kept, if they held a secret
 
 
-def exchange(home: Home, repository: Repository, to: Remote, deletions: str, tell: Callable[[str], None]) -> Report:
+def exchange(
+    home: Home, repository: Repository, to: Remote, deletions: str, tell: Callable[[str], None]
+) -> Report:
     """`deletions` says what to do when many files are gone here: `send`, `undo`, or if empty, stop."""
     report, tip_before, failure = Report(), None, ""
     for attempt in range(_TRIES):
@@ -87,7 +89,11 @@ class _Round:
     def _paths(self) -> set[str]:
         """Those that are merged. Any other stays as it is, both here and on the remote."""
         tracked = {path: entry for tree in self.trees for path, entry in tree.items() if files.travels(path)}
-        local = {*scan(self.vault).files, *_BOOKKEEPING, *map(_proposals.path_of, _proposals.stored(self.vault))}
+        local = {
+            *scan(self.vault).files,
+            *_BOOKKEEPING,
+            *map(_proposals.path_of, _proposals.stored(self.vault)),
+        }
         new = set(filter(files.travels, local)) - set(tracked)
         sizes = self.repository.sizes(entry.blob for entry in tracked.values())
 
@@ -110,7 +116,7 @@ class _Round:
     def _receive(self, change: Change, ours: Files, merged: Files) -> None:
         arriving = _differing(merged, ours)
         if self.to.is_reviewed:  # first, so that no page is ever there without its entry
-            _held.hold(change, [p for p in _worth_naming(arriving) if p in merged and files.is_markdown(p)])
+            _held.hold(change, [path for path in arriving if files.holds_page(merged, path)])
         for path in arriving:
             change.write(path, merged.get(path))
         change.commit()
@@ -122,16 +128,16 @@ class _Round:
             self.report.unsent_commits = f"refs/recall/unsent/{own[:12]}"
             self.repository.run("update-ref", self.report.unsent_commits, own)
             own = ""
-        parents = [commit for commit in (self.tip, own) if commit]
-        if own and not self.tip:  # the changes are from an empty tree, and the parent's is not
-            changes = dict.fromkeys(self.trees[1]) | changes
+        is_ahead = bool(own) and self.base == self.tip
+        parents = [own] if is_ahead else [commit for commit in (self.tip, own) if commit]
+        whole = {path: entry for path, entry in (self.trees[2] | changes).items() if entry is not None}
         self.report.commit = self.tip
         if changes or own:
             names = self.report.sent
             message = f"Sync {count(len(names), 'file')}\n\n" + "\n".join(map(redact, names[:50]))
-            self.report.commit = self.repository.commit(parents, changes, message.strip() + "\n")
+            self.report.commit = self.repository.commit(parents, whole, message.strip() + "\n")
             # Nothing was added to commits that wait to be pushed, so they go as they are.
-            if own and self.base == self.tip and self.repository.tree(self.report.commit) == self.trees[1]:
+            if is_ahead and self.repository.tree(self.report.commit) == self.trees[1]:
                 self.report.commit = own
         if self.report.commit and self.report.commit != self.head:
             self.repository.move_to(self.report.commit)

@@ -59,7 +59,9 @@ def _set_against_each_other(merged: Merged) -> None:
 
 def _relisted(files: Files, ours: Files, theirs: Files) -> Files:
     """The index's entry is written anew for each file on which the two sides differed."""
-    if "index.md" not in files or not any(path.partition("/")[0] in FOLDERS.values() for path in ours | theirs):
+    if "index.md" not in files or not any(
+        path.partition("/")[0] in FOLDERS.values() for path in ours | theirs
+    ):
         return files
     paths = {path for path in {*files, *ours, *theirs} if is_markdown(path)} - {"index.md", "log.md"}
     differing = [path for path in sorted(paths) if not files.get(path) == ours.get(path) == theirs.get(path)]
@@ -69,6 +71,11 @@ def _relisted(files: Files, ours: Files, theirs: Files) -> Files:
 
 def _page(files: Files, path: str) -> Page | None:
     return parse(files[path], path, path) if path in files else None
+
+
+def holds_page(files: Files, path: str) -> bool:
+    page = _page(files, path)
+    return bool(page and page.is_page)
 
 
 def outgoing(files: Files, theirs: Files) -> tuple[Files, list[str]]:

@@ -35,7 +35,10 @@ def reconcile(repository: Repository, base: Tree, ours: Tree, theirs: Tree) -> d
 
     for path in incoming:
         place = os.path.join(repository.vault, path)
-        is_edited = path in files and _files.read_bytes(place) not in (content(ours, path), content(theirs, path))
+        is_edited = path in files and _files.read_bytes(place) not in (
+            content(ours, path),
+            content(theirs, path),
+        )
         if is_edited or ours.get(path) != base.get(path):
             raise Precondition(
                 f"{place} is no page, and differs here and on the remote. Nothing was changed. "

@@ -46,12 +46,15 @@ class Merged:
             self._keep_both(path, theirs, ours, other.superseded_by)
         elif _changed_its_mind(before, other) and mine.status == "deprecated" != other.status:
             self._keep_both(path, ours, theirs, mine.superseded_by)
-        elif any(len({repr(getattr(page, key)) for page in (before, mine, other)}) == 3 for key in _CLAIM) or (
-            not before.is_page and (mine.description, mine.project) != (other.description, other.project)
-        ):
-            self._keep_both(path, theirs, ours, page_id if other.status != "deprecated" else other.superseded_by)
+        elif any(
+            len({repr(getattr(page, key)) for page in (before, mine, other)}) == 3 for key in _CLAIM
+        ) or (not before.is_page and (mine.description, mine.project) != (other.description, other.project)):
+            self._keep_both(
+                path, theirs, ours, page_id if other.status != "deprecated" else other.superseded_by
+            )
         else:
-            self.files[path] = _blended(_as_document(base, path), *documents, _standing(before, mine, other))
+            our_standing = _standing(before, mine, other)
+            self.files[path] = _blended(_as_document(base, path), documents[0], documents[1], our_standing)
             if len({before.superseded_by, mine.superseded_by, other.superseded_by} - {""}) > 1:
                 self.rivals.append((mine.superseded_by, other.superseded_by))
 
@@ -59,9 +62,7 @@ class Merged:
         """The copy is named by its content, so that a sync that is run again makes no second one."""
         stem, suffix = os.path.splitext(path)
         self.files[path] = staying
-        self.files[f"{stem}-{short_hash(moving)[:6]}{suffix}"] = (
-            with_rival(moving, path, rival)
-        )
+        self.files[f"{stem}-{short_hash(moving)[:6]}{suffix}"] = with_rival(moving, path, rival)
 
 
 def with_rival(text: str, path: str, rival: str) -> str:
@@ -98,7 +99,7 @@ def _as_document(text: str, path: str) -> Document:
 
 def _blended(base: Document, ours: Document, theirs: Document, our_standing: bool) -> str:
     theirs.body = merged_body(base.body, ours.body, theirs.body)
-    for key in dict.fromkeys([*theirs.keys(), *ours.keys()]):
+    for key in dict.fromkeys([*theirs.names(), *ours.names()]):
         old, mine, other = (document.get(key) for document in (base, ours, theirs))
         if key in _STANDING:
             theirs.set(key, mine if our_standing else other)

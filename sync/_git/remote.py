@@ -30,7 +30,9 @@ def find(repository: Repository) -> Remote | None:
     upstream = repository.ask("config", f"branch.{repository.branch}.remote")
     for name in filter(None, ("recall", upstream, "origin")):
         if url := repository.ask("config", f"remote.{name}.url"):
-            return Remote(name, url, repository.ask("config", "--bool", f"remote.{name}.recallReview") == "true")
+            return Remote(
+                name, url, repository.ask("config", "--bool", f"remote.{name}.recallReview") == "true"
+            )
     return None
 
 

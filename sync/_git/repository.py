@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from recall.core import _files
@@ -119,20 +119,22 @@ class Repository:
         answer = self.run("check-ignore", "--no-index", "-z", "--stdin", say=asked, allow=[1, 128])
         return {os.fsdecode(path[2:]) for path in answer.split(b"\0") if path}
 
-    def commit(self, parents: list[str], changes: dict[str, bytes | Entry | None], message: str) -> str:
-        """The first parent's tree, with the changes. None deletes."""
+    def commit(self, parents: list[str], files: Mapping[str, bytes | Entry], message: str) -> str:
+        """A commit that holds exactly these files. No branch moves."""
         author = self.run("var", "GIT_COMMITTER_IDENT", allow=[128]).strip()
-        author = author or self.run("-c", "user.name=recall", "-c", "user.email=", "var", "GIT_COMMITTER_IDENT")
+        author = author or self.run(
+            "-c", "user.name=recall", "-c", "user.email=", "var", "GIT_COMMITTER_IDENT"
+        )
         stream = [b"commit refs/recall/next\ncommitter %s\n" % author.strip(), _data(message.encode())]
         stream += [f"{word} {one}\n".encode() for word, one in zip(("from", "merge"), parents, strict=False)]
-        for path, content in changes.items():
+        stream.append(b"deleteall\n")
+        for path, content in files.items():
             name = b'"%s"' % re.sub(rb'["\\\n]', lambda mark: b"\\%03o" % mark[0][0], os.fsencode(path))
-            if content is None:
-                stream.append(b"D %s\n" % name)
-            elif isinstance(content, Entry):
+            if isinstance(content, Entry):
                 stream.append(b"M %s %s %s\n" % (content.mode.encode(), content.blob.encode(), name))
             else:
                 stream += [b"M 100644 inline %s\n" % name, _data(content)]
+        self.run("update-ref", "-d", "refs/recall/next")  # or a first commit would descend from it
         self.run("fast-import", "--quiet", "--force", say=b"".join(stream))
         return self.commit_at("refs/recall/next")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from recall.sync._git.repository import git
+from recall.vault._links import prose
 
 Item = TypeVar("Item")
 _HEADING = re.compile(r"#{1,2} ")
@@ -42,10 +43,9 @@ def merged_body(base: str, ours: str, theirs: str) -> str:
 
 def _with_fences(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is code."""
-    is_code = False
-    for line in text.splitlines(keepends=True):
-        is_code ^= line.lstrip().startswith(("```", "~~~"))
-        yield line, is_code
+    outside = {number for number, _ in prose(text)}
+    for number, line in enumerate(re.findall(r".*\n|.+", text), 1):
+        yield line, number not in outside
 
 
 def _sections(text: str) -> dict[tuple[str, int], str]:
