@@ -1,11 +1,12 @@
 """Three-way merge of a whole vault, as texts by path."""
 
 import re
+from collections import Counter
 
 from recall.core._redact import redact
 from recall.sync._git.pages import Merged, with_rival
 from recall.sync._git.texts import marked_sides
-from recall.vault import _bundle, _listed, _proposals
+from recall.vault import _bundle, _links, _listed, _proposals
 from recall.vault._page import Page
 from recall.vault._reader import parse
 from recall.vault._scan import FOLDERS, SUFFIXES, assign_ids
@@ -58,14 +59,18 @@ def _set_against_each_other(merged: Merged) -> None:
 
 
 def _relisted(files: Files, ours: Files, theirs: Files) -> Files:
-    """The index's entry is written anew for each file on which the two sides differed."""
+    """The index's entry is written anew for each file on which, or on whose entry, the two sides differed."""
     if "index.md" not in files or not any(
         path.partition("/")[0] in FOLDERS.values() for path in ours | theirs
     ):
         return files
     paths = {path for path in {*files, *ours, *theirs} if is_markdown(path)} - {"index.md", "log.md"}
-    differing = [path for path in sorted(paths) if not files.get(path) == ours.get(path) == theirs.get(path)]
-    pages = {path: _page(files, path) for path in differing}
+    differing = {path for path in paths if not files.get(path) == ours.get(path) == theirs.get(path)}
+    now, mine, other = (Counter(side.get("index.md", "").split("\n")) for side in (files, ours, theirs))
+    for line in now + mine + other:
+        if not now[line] == mine[line] == other[line]:
+            differing |= paths.intersection(_links.targets(line, "index.md"))
+    pages = {path: _page(files, path) for path in sorted(differing)}
     return files | {"index.md": _listed.relisted(files["index.md"], pages)}
 
 

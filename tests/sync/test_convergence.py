@@ -68,7 +68,7 @@ class World:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 16, 27])
 def test_three_clones_converge_and_no_conclusion_is_lost(user, seed):
     world, remote = World(seed), bare(user.home / "remote.git")
     machines = [Machine(user, name) for name in ("one", "two", "three")]
