@@ -24,6 +24,32 @@ HOOK_TIMEOUT_SECONDS = 5
 COMMAND_TIMEOUT_SECONDS = _events.COMMAND_SECONDS + 3
 
 
+VAULT_HEADER = "X-Recall-Vault"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The shared MCP server. It reaches an agent in variables: others can read a command line."""
+
+    url: str
+    token: str
+    vault: str  # the value of VAULT_HEADER
+
+    def variables(self, prefix: str = "RECALL_WRAP_MCP") -> dict[str, str]:
+        return {f"{prefix}_URL": self.url, f"{prefix}_TOKEN": self.token, f"{prefix}_VAULT": self.vault}
+
+    @staticmethod
+    def settings(prefix: str = "RECALL_WRAP_MCP", default: str = "") -> dict[str, Any]:
+        """`url` and `headers`, with ${NAME} for each of those variables."""
+        url, token, vault = (f"${{{prefix}_{name}{default}}}" for name in ("URL", "TOKEN", "VAULT"))
+        return {"url": url, "headers": {"Authorization": f"Bearer {token}", VAULT_HEADER: vault}}
+
+    @classmethod
+    def script(cls) -> str:
+        """The same settings as a JavaScript expression."""
+        return json.dumps(cls.settings()).replace("${", '" + process.env.').replace('}"', "")
+
+
 @dataclass(frozen=True)
 class Launch:
     home: Home
@@ -37,6 +63,7 @@ class Launch:
     idle_mcp: list[str]  # a server that offers nothing, for sessions that are not wrapped
     has_terminal: bool
     offer: Offer
+    server: Endpoint | None = None  # to use in place of `mcp`; only for an agent that `can_share`
 
     @property
     def hook_line(self) -> str:
@@ -82,6 +109,7 @@ class Agent:
     markers: tuple[str, ...]  # variables that it sets for the commands that it runs
     sessionless: str  # the subcommands that start no session, and so get nothing injected
     inject: Callable[[Launch], Injection]  # raises Precondition, with the reason, when it cannot
+    can_share: Callable[[list[str]], bool] = lambda arguments: False  # whether it takes `Launch.server`
 
     @property
     def install_command(self) -> str:

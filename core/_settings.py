@@ -89,6 +89,10 @@ class _Sync(_Table):
     auto: bool = Field(False, description="Let wrap run `recall sync git` behind it, at launch and exit.")
 
 
+class _Mcp(_Table):
+    shared: bool = Field(False, description="Let wraps share one MCP server, over HTTP on 127.0.0.1.")
+
+
 class _Log(_Table):
     text: bool = Field(True, description="Keep the redacted text of prompts and commands in the hook log.")
 
@@ -105,6 +109,7 @@ class Settings(_Table):
     distill: _Distill = _Distill()
     offer: _Offer = _Offer()
     sync: _Sync = _Sync()
+    mcp: _Mcp = _Mcp()
     log: _Log = _Log()
 
 

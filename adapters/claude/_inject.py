@@ -29,12 +29,15 @@ def _inject(launch: Launch) -> Injection:
     }
     if offer.mcp:
         server = {"command": launch.mcp[0], "args": launch.mcp[1:], "alwaysLoad": True}
+        if launch.server:
+            server = {"type": "http", **launch.server.settings(), "alwaysLoad": True}
         files["plugin/.mcp.json"] = as_json({"mcpServers": {"recall": server}})
         tools = ",".join(f"mcp__plugin_recall_recall__{tool}" for tool in _agent.READING_TOOLS)
         # --allowedTools is variadic: only the form with = leaves the user's prompt alone.
         arguments.append(f"--allowedTools={tools}")
     return Injection(
         arguments=arguments,
+        environment=launch.server.variables() if launch.server else {},
         own_files=files,
         user_files=offer.voice_file(plugin),
         user_folders=[os.path.join(config, "plugins", "data", "recall-inline")],
@@ -90,4 +93,6 @@ AGENT = Agent(
     sessionless="accept-program attach auth auto-mode doctor gateway import install kill logs plugin plugins "
     "purge remote-control respawn rm setup-token stop ultrareview update upgrade",
     inject=_inject,
+    # These sessions outlive their wrap, and so its token.
+    can_share=lambda arguments: {"--bg", "--background", "--tmux", "agents"}.isdisjoint(arguments),
 )

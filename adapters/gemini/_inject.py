@@ -31,6 +31,8 @@ def _inject(launch: Launch) -> Injection:
     # A plain session needs a server too, or it reports a fault. Quotes after $ stop the expansion.
     idle = shlex.join(launch.idle_mcp).replace("$", "$''")
     server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"; exec {idle}']}
+    if launch.server:  # a session without the variables gets an empty `url`, and so runs the command
+        server |= launch.server.settings(_SERVER, default=":-")
     extension = os.path.join(config, "extensions", "recall")
     manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server}}
     is_headless = _has_letter(launch, "p") or launch.has_flag("--prompt", "--acp", "--experimental-acp")
@@ -41,6 +43,9 @@ def _inject(launch: Launch) -> Injection:
         environment={
             _HOOK: shlex.join(launch.hook),
             _SERVER: shlex.join(launch.mcp) if launch.offer.mcp else "",
+            # An enclosing wrap's server may be for another vault.
+            **{name: "" for name in launch.environment if name.startswith(f"{_SERVER}_")},
+            **(launch.server.variables(_SERVER) if launch.server else {}),
             ATTENDED: json.dumps(policies) if is_attended and not _is_ci(launch) else "",
         },
         user_files={
@@ -118,4 +123,5 @@ AGENT = Agent(
     markers=("GEMINI_CLI", "GEMINI_SESSION_ID"),
     sessionless="extension extensions gemma hook hooks models",
     inject=_inject,
+    can_share=lambda arguments: True,
 )

@@ -14,6 +14,15 @@ _CONFIG = "OPENCODE_CONFIG_CONTENT"
 _TUI_CONFIG = "OPENCODE_TUI_CONFIG"
 _RETRIES = "npm_config_fetch_retries"
 _ORIGINALS = "RECALL_WRAP_ORIGINALS"
+# A second plugin in the same module, since opencode loads every export.
+_SHARED_SERVER = f"""
+export const RecallServer = async () => ({{
+  config: safely((config) => {{
+    const server = {{ type: "remote", oauth: false, ...{_agent.Endpoint.script()} }}
+    config.mcp = {{ ...config.mcp, [config.mcp?.recall ? "recall_memory" : "recall"]: server }}
+  }}),
+}})
+"""
 
 
 def _inject(launch: Launch) -> Injection:
@@ -27,10 +36,11 @@ def _inject(launch: Launch) -> Injection:
     # The variable names one file. If it is the user's there is no dialog, and guards deny.
     if not given.get(_TUI_CONFIG) or is_within(given[_TUI_CONFIG], launch.home.launches):
         environment[_TUI_CONFIG] = str(folder / "tui.json")
+    environment |= launch.server.variables() if launch.server else {}
     originals = json.dumps({name: given.get(name, "") for name in environment})
     constants = {
         "hook": launch.hook,
-        "mcp": launch.offer.mcp and launch.mcp,
+        "mcp": launch.offer.mcp and not launch.server and launch.mcp,
         "commands": launch.offer.menu(),
         "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
         "skills": launch.offer.skill_folders(launch.folder),
@@ -40,7 +50,8 @@ def _inject(launch: Launch) -> Injection:
     return Injection(
         environment=environment | {_ORIGINALS: originals},
         own_files={
-            "plugin.js": javascript(constants, "_shim.js", os.path.join("opencode", "_plugin.js")),
+            "plugin.js": javascript(constants, "_shim.js", os.path.join("opencode", "_plugin.js"))
+            + (_SHARED_SERVER if launch.server else ""),
             "dialog.js": javascript(constants, os.path.join("opencode", "_dialog.js")),
             "tui.json": as_json({"plugin": [(folder / "dialog.js").as_uri()]}),
             **launch.offer.skill_files(),
@@ -71,4 +82,5 @@ AGENT = Agent(
     sessionless="agent auth completion db export import models plugin providers "
     "session stats uninstall upgrade",
     inject=_inject,
+    can_share=lambda arguments: True,
 )

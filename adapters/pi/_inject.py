@@ -5,11 +5,20 @@ import os
 from recall.adapters import _agent
 from recall.adapters._agent import Agent, Injection, Launch, javascript
 
+# With these flags pi has no MCP client, and registering a server would print an error.
+_WITHOUT_MCP = ("--no-mcp", "-ne", "--no-extensions")
+_SHARED_SERVER = f"""export default function (pi) {{
+  try {{
+    pi.registerMcpServer("recall", {{ exposure: "direct", ...{_agent.Endpoint.script()} }})
+  }} catch {{}}
+}}
+"""
+
 
 def _inject(launch: Launch) -> Injection:
     _agent.require_flag(launch, "--extension")
-    # With these flags pi has no MCP client, and registering a server would print an error.
-    has_mcp = not launch.has_flag("--no-mcp", "-ne", "--no-extensions")
+    has_mcp = not launch.has_flag(*_WITHOUT_MCP) and not launch.server
+    shared = ["-e", os.path.join(launch.folder, "recall-server.js")] if launch.server else []
     constants = {
         "hook": launch.hook,
         "mcp": has_mcp and launch.offer.mcp and launch.mcp,
@@ -18,8 +27,10 @@ def _inject(launch: Launch) -> Injection:
         "skills": launch.offer.skill_folders(launch.folder),
     }
     return Injection(
-        arguments=["-e", os.path.join(launch.folder, "recall.js")],
+        arguments=["-e", os.path.join(launch.folder, "recall.js"), *shared],
+        environment=launch.server.variables() if launch.server else {},
         own_files={
+            **({"recall-server.js": _SHARED_SERVER} if launch.server else {}),
             "recall.js": javascript(constants, "_shim.js", os.path.join("pi", "_extension.js")),
             **launch.offer.skill_files(),
         },
@@ -36,4 +47,5 @@ AGENT = Agent(
     markers=("PI_CODING_AGENT",),
     sessionless="auth config install list mcp remove uninstall update",
     inject=_inject,
+    can_share=frozenset(_WITHOUT_MCP).isdisjoint,
 )
