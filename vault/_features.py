@@ -5,6 +5,7 @@ import math
 import os
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from recall.core._stem import stem
@@ -45,7 +46,7 @@ def _language() -> dict[str, Any]:
     return {"families": dict(families), **marks}
 
 
-def _terms(text: str) -> list[str]:
+def terms_in(text: str) -> list[str]:
     return [term for piece in pieces(text) for term in _terms_of(piece) if _rarity(term)]
 
 
@@ -54,8 +55,8 @@ def features(page: Page) -> dict[str, Any]:
     # A page with no symptoms, such as a remembered line, has only its own words for keys.
     keys = " ".join([*(page.symptoms or [page.description]), *page.tags])
     fields = {_TITLE: page.title, _CONCLUSION: page.description, _KEY: keys}
-    weights = {term: weight for weight, text in fields.items() for term in _terms(text)}
-    body = Counter(term for term in _terms(page.body[:_MOST_BODY]) if term not in weights)
+    weights = {term: weight for weight, text in fields.items() for term in terms_in(text)}
+    body = Counter(term for term in terms_in(page.body[:_MOST_BODY]) if term not in weights)
     telling = sorted(body, key=lambda term: -_rarity(term) * math.sqrt(body[term]))[:_MOST_BODY_TERMS]
     families = 0
     for term in [*weights, *telling]:
@@ -80,7 +81,7 @@ def _phrases(page: Page) -> list[tuple[float, dict[str, float]]]:
 
 def _phrase(text: str) -> tuple[float, dict[str, float]] | None:
     """How much the phrase counts, and each word's share in it."""
-    shares = {term: _rarity(term) + 0.5 for term in _terms(text)}
+    shares = {term: _rarity(term) + 0.5 for term in terms_in(text)}
     total = sum(shares.values())
     worth = min(1.0, sum(map(_rarity, shares)) / _TELLING_PHRASE) ** 2
     return (worth, {term: share / total for term, share in shares.items()}) if shares else None
@@ -107,9 +108,7 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
         for term in group:
             synonyms[term] |= vocabulary.intersection(group) - {term}
     for term in vocabulary | {term for term, meant in synonyms.items() if meant}:
-        lists = (array("I", keyed.get(term, ())), array("I", other.get(term, ())))
-        weight = _weight(term, sum(map(len, lists)), len(pages))
-        items[term] = (weight, *(numbers.tobytes() for numbers in lists), sorted(synonyms.get(term, ())))
+        items[term] = _entry(term, keyed.get(term, []), other.get(term, []), synonyms[term], len(pages))
     owners: dict[str, list[int]] = defaultdict(list)
     for number, (page, _) in enumerate(pages):
         owners[page.project].append(number)
@@ -117,6 +116,33 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
     apart = {"#language": _language(), "#projects": sorted(owners), **projects}
     items["#pages"] = len(pages)
     return items | _typos.index(spellings), apart
+
+
+def _entry(term: str, keyed: list[int], other: list[int], meant: set[str], pages: int) -> tuple[Any, ...]:
+    weight = _weight(term, len(keyed) + len(other), pages)
+    return weight, array("I", keyed).tobytes(), array("I", other).tobytes(), sorted(meant)
+
+
+def revised_index(get: Callable[[str], Any], number: int, found: dict[str, Any]) -> dict[str, Any]:
+    """The entries of an index that change when one page, which has lost no word, has these features."""
+    pages, before = get("#pages"), get(f"#features {number}")["weights"]
+    items: dict[str, Any] = {}
+
+    def present(term: str) -> Any:
+        return items.get(term) or get(term) or _entry(term, [], [], set(), pages)
+
+    for term, weight in found["weights"].items():
+        if weight == before.get(term):
+            continue
+        _, *lists, meant = present(term)
+        keyed, other = (set(array("I", numbers)) - {number} for numbers in lists)
+        (keyed if weight == _KEY else other).add(number)
+        items[term] = _entry(term, sorted(keyed), sorted(other), set(meant), pages)
+        for mate in {mate for group in _groups("synonyms") if term in group for mate in group} - {term}:
+            items[mate] = (*present(mate)[:3], sorted({*present(mate)[3], term}))
+    for key, forms in _typos.index(found.pop("spellings")).items():
+        items[key] = sorted({*(get(key) or ()), *forms})
+    return items | {f"#features {number}": found}
 
 
 def _weight(term: str, pages_with_it: int, pages: int) -> float:

@@ -1,0 +1,57 @@
+"""The stretches of a prompt that could serve as a page's symptom, the most promising first."""
+
+import re
+
+from recall.core._redact import MARK
+from recall.core._words import is_cjk
+from recall.vault._features import terms_in
+from recall.vault._page import Page
+from recall.vault._rarity import rarity
+
+# Paths, addresses and numbers belong to one occurrence, and would carry it into a vault that is shared.
+_BREAK = re.compile(r"\S*[/\\@=]\S*|\b\d[\w.:-]*|[\n,;()\[\]{}\"|<>，。；：？！、]|[.:?!](?:\s|$)")
+_LENGTHS = range(2, 7)
+_CJK_RUN = 4  # characters that stand in for a word
+_MOST_TEXT = 4000
+_LEAST_RARITY = 3.0
+_MOST = 12
+
+
+def candidates(text: str, page: Page) -> list[str]:
+    """A good one ties words that the page has to words that it lacks, and is short."""
+    keys = set(terms_in(" ".join([*page.symptoms, *page.tags])))
+    known = set(terms_in(f"{page.title} {page.description} {page.body}"))
+    worth: dict[str, float] = {}
+    for clause in _BREAK.split(text[:_MOST_TEXT].replace(MARK, "\n")):
+        for phrase in _stretches(clause):
+            terms = set(terms_in(phrase))
+            if len(terms) >= 2 and terms - keys and sum(map(rarity, terms)) >= _LEAST_RARITY:
+                shares = (rarity(t) * (1.0 if t in keys else 1.5 if t in known else 0.4) for t in terms)
+                worth[phrase] = sum(shares) / len(terms) ** 0.4
+    return _distinct(sorted(worth, key=lambda phrase: (-worth[phrase], len(phrase))))
+
+
+def _stretches(clause: str) -> list[str]:
+    spans = [
+        (at, min(at + step, word.end()))
+        for word in re.finditer(r"\S{1,60}", clause)
+        for step in [_CJK_RUN if is_cjk(word[0][0]) else len(word[0])]
+        for at in range(word.start(), word.end(), step)
+    ]
+    telling = [bool(terms_in(clause[start:end])) for start, end in spans]
+    return [
+        " ".join(clause[spans[first][0] : spans[last][1]].split()).strip("'`*")
+        for first in range(len(spans))
+        for last in (first + length - 1 for length in _LENGTHS)
+        if last < len(spans) and telling[first] and telling[last]
+    ]
+
+
+def _distinct(ranked: list[str]) -> list[str]:
+    """Without those that mostly repeat a better one."""
+    kept: dict[str, set[str]] = {}
+    for phrase in ranked:
+        terms = set(terms_in(phrase))
+        if len(kept) < _MOST and all(2 * len(terms & other) <= len(terms) for other in kept.values()):
+            kept[phrase] = terms
+    return list(kept)
