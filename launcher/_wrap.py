@@ -13,7 +13,7 @@ from recall.core._locate import locate
 from recall.core._posix import foreground
 from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._text import one_line
-from recall.launcher import _launches, _offering, _wrap_history, _wrap_sync
+from recall.launcher import _launches, _offering, _wrap_drive, _wrap_history, _wrap_sync
 from recall.launcher._identify import Target
 from recall.launcher._launches import LaunchFolder
 from recall.launcher._render import say
@@ -69,7 +69,9 @@ def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
     return Plan(scope, folder, injection, [*target.program, *injection.arguments, *arguments], variables)
 
 
-def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "") -> NoReturn:
+def wrap(
+    target: Target, arguments: list[str], vault: str | None, brief: str = "", drive_folder: str | None = None
+) -> NoReturn:
     plain = [*target.program, *target.arguments, *arguments]
     if not starts_session(target, arguments) or os.environ.get(DISTILLING):
         foreground.become(plain, target.environment)
@@ -91,6 +93,8 @@ def wrap(target: Target, arguments: list[str], vault: str | None, brief: str = "
         alive = _enter(journal, target, planned)
         _wrap_history.start(scope, environment, brief)
         _wrap_sync.start(scope, environment)
+        if drive_folder:
+            _wrap_drive.start(scope, journal, drive_folder)
     except Exception as error:
         say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
         if brief:

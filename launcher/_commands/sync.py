@@ -4,10 +4,17 @@ from typing import Annotated, Literal
 import typer
 
 from recall.launcher._actor import require_person
-from recall.launcher._commands._common import JsonOption, VaultOption, scope_here
+from recall.launcher._commands._common import JsonOption, VaultOption, progress, scope_here
 from recall.launcher._render import emit, say
 
 app = typer.Typer(help="Carry the vault between machines, by git or Google Drive.")
+
+_FolderOption = Annotated[
+    str | None,
+    typer.Option("--folder", metavar="NAME_OR_ID", help="The Drive folder. Default: the last one."),
+]
+_DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show what would be copied.")]
+_MANY_FILES = 10  # each is a request
 
 
 def _tell(step: str) -> None:
@@ -35,3 +42,37 @@ def git(
     if remote is not None or review is False or not _syncing.last_outcome(scope):
         require_person("choose or trust a remote")
     emit(_syncing.sync(scope, remote, review, deletions or "", _tell), as_json)
+
+
+@app.command()
+def download(
+    folder: _FolderOption = None,
+    dry_run: _DryRunOption = False,
+    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy a Google Drive folder's Markdown and Docs into the vault. Deletes nothing."""
+    from recall.launcher import _drive
+
+    if background and not dry_run:
+        _drive.download_unattended(scope_here(vault), folder)
+        return
+    with progress("Downloading", _MANY_FILES) as report:
+        result = _drive.copy(scope_here(vault), "download", folder, dry_run, report)
+    emit(result, as_json)
+
+
+@app.command()
+def upload(
+    folder: _FolderOption = None,
+    dry_run: _DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy the vault's Markdown into a Google Drive folder. Deletes nothing."""
+    from recall.launcher import _drive
+
+    with progress("Uploading", _MANY_FILES) as report:
+        result = _drive.copy(scope_here(vault), "upload", folder, dry_run, report)
+    emit(result, as_json)

@@ -32,6 +32,10 @@ def run(
     go_on: Annotated[
         bool, typer.Option("--continue", help="Go on from this project's latest session, in any agent.")
     ] = False,
+    drive_folder: Annotated[
+        str | None,
+        typer.Option("--drive-folder", metavar="NAME_OR_ID", help="Download this Drive folder meanwhile."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be injected.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -39,7 +43,7 @@ def run(
     target = identify(agent, known_as, Home.find())
     brief = _wrap_history.latest_brief(_wrap.scope_for_launch(vault), target.environment) if go_on else ""
     if not dry_run:
-        _wrap.wrap(target, args or [], vault, brief)
+        _wrap.wrap(target, args or [], vault, brief, drive_folder)
     result = _preview(target, args or [], vault)
     emit(Result(result.kind, result.data | {"handoff": brief or None}, f"{result.text}\n{brief}"), as_json)
 

@@ -16,6 +16,7 @@ from recall.core._text import count
 from recall.launcher import _guards
 from recall.launcher._doctor.agents import check_agents
 from recall.launcher._doctor.check import Check
+from recall.launcher._doctor.drive import check_drive
 from recall.launcher._doctor.history import check_history
 from recall.launcher._doctor.sync import check_sync
 from recall.vault import _bundle, _compiled, _guard
@@ -38,6 +39,7 @@ def check_all(vault: str | None) -> list[Check]:
         "guards": _armed,
         "history": check_history,
         "sync": check_sync,
+        "drive": check_drive,
         "leftovers": _leftovers,
         "hook log": _recent_errors,
         "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),

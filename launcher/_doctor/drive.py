@@ -1,0 +1,29 @@
+"""Whether the vault's Drive folder can be read. A vault that never used Drive makes no call."""
+
+import shlex
+from collections.abc import Iterator
+
+from recall.core._errors import RecallError
+from recall.core._scope import Scope
+from recall.launcher import _drive
+from recall.launcher._doctor.check import Check
+
+
+def check_drive(scope: Scope) -> Iterator[Check]:
+    last = _drive.record(scope)
+    way_out = f"To stop using Drive, delete {_drive.record_path(scope)}"
+    if failure := last.get("failure"):
+        again = ["recall", "sync", "download", *(["--folder", failure["folder"]] * bool(failure["folder"]))]
+        message = f"wrap's download failed at {failure['time']}: {failure['error']}"
+        yield Check("drive", "fail", message, f"Run `{shlex.join(again)}`. {way_out}")
+    if held := last.get("held_back"):
+        message = f"held back for a secret: {', '.join(held[:10])}"
+        yield Check("drive", "warn", message, "Take the secret out, then run `recall sync upload`.")
+    if last.get("folder"):
+        try:
+            with _drive.connected(retries=1, patience=10) as drive:
+                folder = _drive.remembered_folder(drive, scope)
+                check = Check("drive", "ok", f"{folder.name} ({folder.id}) can be read. Login: {drive.login}")
+        except RecallError as error:
+            check = Check("drive", "fail", str(error), f"Then run `recall doctor` again. {way_out}")
+        yield check

@@ -1,0 +1,112 @@
+"""What a download and an upload share: the two sides, what was last copied, and the report."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from recall.core import _files
+from recall.core._paths import Home, short_hash
+from recall.core._text import decode
+from recall.sync._drive.items import Item, Refused, TooLarge
+from recall.sync._drive.tree import Tree, same_file_key
+from recall.sync._git.others import is_writable
+from recall.vault import _bundle
+from recall.vault._reader import MOST_BYTES
+from recall.vault._scan import FOLDERS
+
+if TYPE_CHECKING:
+    from recall.sync._drive.client import Drive
+
+OVERSIZE = f"over {MOST_BYTES >> 20} MB; split it"
+SYMLINK = "a symlink, which is never followed"
+_FORMAT = 1
+
+
+class Skip(Exception):
+    """This file stays as it is, for the reason given."""
+
+
+@dataclass
+class Report:
+    created: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    kept: list[str] = field(default_factory=list)  # edited only on the side that would be overwritten
+    held_back: list[str] = field(default_factory=list)  # for a secret
+    skipped: dict[str, str] = field(default_factory=dict)  # why, by path
+    failed: dict[str, str] = field(default_factory=dict)
+    saved_in: str | None = None
+
+
+def md5(data: bytes) -> str:
+    return hashlib.md5(data, usedforsecurity=False).hexdigest()
+
+
+class Transfer:
+    def __init__(self, home: Home, vault: str, drive: Drive, folder: Item, dry_run: bool) -> None:
+        self.home, self.vault, self.drive, self.dry_run = home, vault, drive, dry_run
+        self.report, self.key = Report(), same_file_key(vault)
+        self._record = os.path.join(home.vault_state(vault), f"drive-{short_hash(folder.id)}.json")
+        # By id: the path, Drive's stamp and the local MD5 when the two sides last agreed.
+        self._agreed: dict[str, list[str]] = _files.read_record(self._record, _FORMAT).get("files", {})
+        self.tree = Tree(drive, folder, {name: entry[0] for name, entry in self._agreed.items()}, self.key)
+        _bundle.marker(vault)  # for its error, if the format is newer
+        if (marker := self.tree.items.get(_bundle.MARKER)) and marker.size <= MOST_BYTES:
+            _bundle.check_format(decode(drive.content(marker)), f"The Drive folder {folder.name!r}")
+        self._has_pages = any(os.path.isdir(os.path.join(vault, name)) for name in FOLDERS.values())
+
+    def is_bookkeeping(self, path: str) -> bool:
+        """Each vault has its own index and log. In a folder of plain notes, those names are notes."""
+        return self._has_pages and self.key(path) in ("index.md", "log.md")
+
+    @contextlib.contextmanager
+    def handling(self, path: str) -> Iterator[None]:
+        """One file's trouble does not stop the others."""
+        try:
+            yield
+        except (Skip, TooLarge) as reason:
+            self.report.skipped[path] = str(reason)
+        except Refused as error:
+            self.report.failed[path] = str(error)
+
+    def read(self, path: str) -> bytes | None:
+        place = os.path.join(self.vault, path)
+        if os.path.realpath(place) != place:
+            raise Skip(SYMLINK)
+        if not is_writable(self.vault, path) or (os.path.exists(place) and not os.path.isfile(place)):
+            raise Skip("something else has that name here")
+        try:
+            if os.path.exists(place) and os.path.getsize(place) > MOST_BYTES:
+                raise Skip(OVERSIZE)
+            return _files.read_bytes(place)
+        except OSError as error:
+            raise Refused(f"It cannot be read here: {error.strerror}.") from None
+
+    def changes(self, path: str, item: Item, data: bytes) -> tuple[bool, bool]:
+        """Whether it changed here, and whether on Drive. Two that differ and never agreed both have."""
+        if md5(data) == item.stamp:
+            self.agree(path, item, data)
+        agreed_path, there, here = self._agreed.get(item.id, ("", "", ""))
+        if self.key(agreed_path) != self.key(path):
+            return True, True
+        return md5(data) != here, item.stamp != there
+
+    def agree(self, path: str, item: Item, data: bytes) -> None:
+        self._agreed[item.id] = [path, item.stamp, md5(data)]
+
+    def remember(self) -> None:
+        if not self.dry_run:
+            _files.write_record(self._record, _FORMAT, {"files": self._agreed})
+
+    def save(self, path: str, data: bytes) -> None:
+        """Keep what is about to be overwritten, outside the vault, so that it is never pushed or synced."""
+        if self.report.saved_in is None:
+            name = time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()) + os.urandom(3).hex()
+            self.report.saved_in = os.path.join(self.home.data, "overwritten", name)
+        _files.write_atomic(os.path.join(self.report.saved_in, path), data)
