@@ -1,9 +1,9 @@
-"""The MCP server, on stdio."""
+"""The MCP server's tools and resources, and its stdio transport."""
 
 import asyncio
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context, MCPServer
@@ -92,8 +92,16 @@ def _part(content: str, start: int) -> str:
     )
 
 
-def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "") -> MCPServer:
-    """`writer` is the author of what the writing tools record. Without one they are not offered."""
+def build(
+    scope: Scope,
+    hook_command: list[str] | None = None,
+    writer: str = "",
+    environment: Mapping[str, str] = os.environ,
+) -> MCPServer:
+    """`writer` is the author of what the writing tools record. Without one they are not offered.
+
+    `environment` says where the client's transcripts are.
+    """
     server = _Server(
         "recall", instructions=text("server-instructions.md"), version=VERSION, log_level="ERROR"
     )
@@ -134,7 +142,7 @@ def build(scope: Scope, hook_command: list[str] | None = None, writer: str = "")
         error go away before, or see which sessions and pages concern a file."""
         actions: dict[str, Callable[[Catalog], Result]] = {
             "sessions": lambda _: _history.sessions(scope, here, limit),
-            "digest": lambda _: _history.brief(scope, here, target),
+            "digest": lambda _: _history.brief(scope, here, target, environment),
             "fix": lambda _: _history.fixes(scope, here, target, limit),
             "blame": lambda catalog: _history.blamed(catalog, scope, os.path.join(scope.root, target), limit),
         }

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NamedTuple, NoReturn
 
-from recall.adapters._agent import Injection, Launch
+from recall.adapters._agent import Endpoint, Injection, Launch
 from recall.core import _files
 from recall.core._errors import InvalidInput, RecallError
 from recall.core._journal import Journal
@@ -13,7 +13,7 @@ from recall.core._locate import locate
 from recall.core._posix import foreground
 from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._text import one_line
-from recall.launcher import _launches, _offering, _wrap_drive, _wrap_history, _wrap_sync
+from recall.launcher import _launches, _offering, _wrap_drive, _wrap_history, _wrap_server, _wrap_sync
 from recall.launcher._identify import Target
 from recall.launcher._launches import LaunchFolder
 from recall.launcher._render import say
@@ -47,8 +47,10 @@ def scope_for_launch(vault: str | None) -> Scope:
         return locate(os.getcwd(), vault, afresh=True, no_config=True)
 
 
-def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
+def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | None = None) -> Plan:
     """Changes nothing but caches. Raises, with the reason, when injection is impossible."""
+    if not server and _wrap_server.is_wanted(scope, target, arguments):
+        server = _wrap_server.example(scope)
     folder = LaunchFolder(target.agent.name, scope)
     arguments = [*target.arguments, *arguments]
     launch = Launch(
@@ -63,9 +65,11 @@ def plan(target: Target, arguments: list[str], scope: Scope) -> Plan:
         idle_mcp=[*_launches.MCP, "--idle"],
         has_terminal=os.isatty(0) and os.isatty(1),
         offer=_offering.offer(scope),
+        server=server,
     )
     injection = target.agent.inject(launch)
     variables = {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault, **injection.environment}
+    variables |= _wrap_server.past_proxies(server, target.environment)
     return Plan(scope, folder, injection, [*target.program, *injection.arguments, *arguments], variables)
 
 
@@ -75,7 +79,7 @@ def wrap(
     plain = [*target.program, *target.arguments, *arguments]
     if not starts_session(target, arguments) or os.environ.get(DISTILLING):
         foreground.become(plain, target.environment)
-    environment = dict(target.environment)
+    environment, lease = dict(target.environment), contextlib.ExitStack()
     try:
         scope = scope_for_launch(vault)
         environment |= {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault}
@@ -89,7 +93,7 @@ def wrap(
         if scope.settings["push.enabled"]:
             _compile(scope)
         _wrap_history.prepare(scope, environment, brief)
-        planned = plan(target, arguments, scope)
+        planned = plan(target, arguments, scope, _wrap_server.join(scope, target, arguments, lease))
         alive = _enter(journal, target, planned)
         _wrap_history.start(scope, environment, brief)
         _wrap_sync.start(scope, environment)
@@ -99,11 +103,13 @@ def wrap(
         say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
         if brief:
             say(f"recall: the handoff cannot be delivered either. Paste it yourself:\n{brief}")
+        _wrap_server.leave(lease)
         foreground.become(plain, environment)
     try:
         status = foreground.run(planned.argv, environment | planned.variables)
     finally:
         _leave(journal, alive, scope)
+        _wrap_server.leave(lease)
         _wrap_history.end(scope, environment)
         _wrap_sync.start(scope, environment)
     foreground.exit_as(status)

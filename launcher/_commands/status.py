@@ -1,4 +1,5 @@
 import os
+from typing import Any
 
 from recall.core._journal import Journal
 from recall.core._text import count
@@ -7,9 +8,16 @@ from recall.launcher._render import Result, emit, table
 from recall.vault import _guard
 
 
+def _describe(server: dict[str, Any]) -> str:
+    if not server["running"]:
+        return "It has died. See `recall doctor`."
+    return f"port {server['port']}, pid {server['pid']}, for {count(server['wraps'], 'wrap')}"
+
+
 def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
     """Show the vault, the project, the live wraps and what distilling has spent."""
     from recall.launcher import _distill_daily
+    from recall.launcher._shared_server import SharedServer
 
     scope = scope_here(vault)
     kinds: list[bool] = []
@@ -20,6 +28,7 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
     wraps = [{key: wrap[key] for key in shown} for wrap in Journal(scope.home).live_wraps()]
     pages, notes, guards = sum(kinds), kinds.count(False), len(_guard.armed(scope))
     distilling = _distill_daily.status(scope)
+    server = SharedServer(scope.home).state()
     holds = f"{count(pages, 'page')}, {count(notes, 'note')}, {count(guards, 'armed guard')}"
     rows = [
         ("vault", f"{scope.vault} ({scope.chosen_by})"),
@@ -28,6 +37,7 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
         ("config", scope.home.config_file),
         ("log", scope.home.hook_log),
         *distilling.rows,
+        *([("server", _describe(server))] if server else []),
         ("wraps", f"{len(wraps)} live"),
         *(
             ("", "{agent}, pid {pid}, since {started}, in {folder}, vault {vault}".format(**wrap))
@@ -44,6 +54,7 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
         "config": scope.home.config_file,
         "log": scope.home.hook_log,
         "wraps": wraps,
+        "server": server,
         "distill": distilling.data,
     }
     emit(Result("status", data, table(rows)), as_json)

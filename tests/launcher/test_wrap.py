@@ -215,7 +215,12 @@ def test_overlapping_wraps_share_files_and_the_last_one_tidies(user):
         (w.pid, str(vault)) for w in (first, second)
     ]
     finish(first)
-    assert user.recall("unwrap", "--json").data == {"removed": [], "kept": [], "live_wraps": 1}
+    assert user.recall("unwrap", "--json").data == {
+        "removed": [],
+        "kept": [],
+        "live_wraps": 1,
+        "server": None,
+    }
     assert (user.home / ".gemini/extensions/recall/gemini-extension.json").exists()
     finish(second)
     assert not (user.home / ".gemini").exists()
