@@ -1,0 +1,3 @@
+from tests.sync.drive_setup import drive
+
+__all__ = ["drive"]
