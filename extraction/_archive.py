@@ -148,12 +148,18 @@ def drop_records(home: Home, name: str, is_unwanted: Callable[[Record], bool]) -
     return bool(draft.keys)
 
 
-def _write(home: Home, header: Header, draft: Draft) -> None:
+def replace(home: Home, header: Header, records: Iterable[Record]) -> None:
+    """For records whose transcript is not on this machine. The caller holds the history's lock."""
+    header.version = _FORMAT
+    _write(home, header, Draft(home, records), is_only_copy=True)
+
+
+def _write(home: Home, header: Header, draft: Draft, *, is_only_copy: bool = False) -> None:
     header.started, header.ended = draft.started, draft.ended
     chunks = itertools.chain([gzip.compress(_encode(header) + b"\n", 1, mtime=0)], draft.chunks())
     path = os.path.join(folder_of(home), header.name)
     # A new file can be made again from its transcript; one that is replaced may hold the only copy.
-    _files.write_atomic(path, chunks, durable=os.path.exists(path), tag="new")
+    _files.write_atomic(path, chunks, durable=is_only_copy or os.path.exists(path), tag="new")
 
 
 def header_of(home: Home, name: str) -> Header | None:

@@ -3,14 +3,16 @@
 A session belongs to the vault that its wrap named outright, else to the one that its folder is given.
 """
 
+import functools
 import os
 import sqlite3
 
 from recall.core import _files
 from recall.core._locate import configured_vault
-from recall.core._paths import short_hash
+from recall.core._paths import Home, short_hash
 from recall.core._project import Project
 from recall.core._scope import NAMED_OUTRIGHT, Scope, named_vault_record
+from recall.extraction._archive import Header
 from recall.extraction._filters import Filter
 
 _ANYWHERE = Filter()
@@ -33,9 +35,31 @@ def parts_of(database: sqlite3.Connection, scope: Scope, where: Filter = _ANYWHE
 def _is_served(scope: Scope, project: str, root: str, folder: str) -> bool:
     if scope.chosen_by in NAMED_OUTRIGHT and project in (scope.project, scope.root):
         return True
+    return _vault_of(scope.home, project, root, folder) == scope.vault
+
+
+def _vault_of(home: Home, project: str, root: str, folder: str) -> str:
     # A linked worktree has the bindings of its main checkout, which its `.git` file leads to.
     link = os.path.join(root, ".git")
     target = os.fsdecode(_files.read_bytes(link) or b"") if os.path.isfile(link) else ""
     main = target.removeprefix("gitdir: ").rpartition("/.git/worktrees/")[0]
     place = Project(project, root or os.sep, os.path.normpath(os.path.join(root, main)) if main else root)
-    return configured_vault(scope.home, folder or os.sep, place) == scope.vault
+    return configured_vault(home, folder or os.sep, place)
+
+
+class Vaults:
+    """The same rules, for one archived session at a time."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._by_place = functools.cache(functools.partial(_vault_of, home))
+        self.default = self._by_place("", "", "")
+
+    def named(self, header: Header) -> str:
+        """A hash of the vault that its wrap named, if any."""
+        return (
+            _files.read_bytes(named_vault_record(self._home, header.agent, header.session)) or b""
+        ).decode()
+
+    def by_folder(self, header: Header) -> str:
+        return self._by_place(header.project, header.root, header.folder)

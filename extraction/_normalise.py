@@ -126,6 +126,19 @@ def _cleaned(
     header.forked_from = well_formed(session.forked_from)
 
 
+def clean_again(header: Header, records: list[Record]) -> None:
+    """For what goes to or comes from another machine: it may have been stored under older rules."""
+    header.title = one_line(_clean_text(header.title, 400), 200)
+    for record in records:
+        if record.kind == "tool":
+            _clean_call(record)
+        else:
+            record.text = (
+                _clean_text(record.text, _MOST_MESSAGE) if record.kind in ("prompt", "reply") else ""
+            )
+            record.command, record.files = "", ()
+
+
 def _digest(text: str) -> bytes:
     return blake2b(text.encode("utf-8", "replace"), digest_size=8).digest()
 

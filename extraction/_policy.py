@@ -48,20 +48,29 @@ def load(home: Home) -> Policy:
     projects = [
         found.id for name in names if os.path.isabs(name) and (found := _project.identify(name)).root == name
     ]
-    paths = glob.glob(os.path.join(glob.escape(home.history), "forgotten", "*.json"))
+    forgotten = forgotten_sessions(home)
     return Policy(
         tuple(sorted({*names, *projects})),
         settings["history.max_age_days"],
-        frozenset(os.path.basename(path).removesuffix(".json") for path in paths),
-        frozenset(key for path in paths for key in _files.read_record(path, _FORMAT)["keys"]),
+        frozenset(forgotten),
+        frozenset(key for keys in forgotten.values() for key in keys),
         os.path.realpath(home.distilling),
     )
 
 
-def mark_forgotten(home: Home, agent: str, session: str, keys: list[str]) -> None:
+def forgotten_sessions(home: Home) -> dict[str, list[str]]:
+    """The keys of each one's records, by its hash."""
+    paths = glob.glob(os.path.join(glob.escape(home.history), "forgotten", "*.json"))
+    return {
+        os.path.basename(path).removesuffix(".json"): _files.read_record(path, _FORMAT)["keys"]
+        for path in paths
+    }
+
+
+def mark_forgotten(home: Home, hashed: str, keys: set[str]) -> None:
     """Only hashes are kept, which is enough to recognise the session and nothing more."""
-    path = os.path.join(home.history, "forgotten", f"{session_hash(agent, session)}.json")
-    _files.write_record(path, _FORMAT, {"keys": keys})
+    path = os.path.join(home.history, "forgotten", f"{hashed}.json")
+    _files.write_record(path, _FORMAT, {"keys": sorted(keys)})
 
 
 def consent(home: Home) -> bool | None:

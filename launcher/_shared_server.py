@@ -105,7 +105,7 @@ class SharedServer:
             self._has_ended()
 
     def retire(self) -> None:
-        """For the server: exit if no owner is alive. It keeps the lock to the end, so nobody joins too late."""
+        """For the server: exit if no owner is alive. It exits under the lock, so nobody joins too late."""
         if any(map(_files.is_locked, self._owner_files())):
             return
         if not os.path.isdir(self.folder):

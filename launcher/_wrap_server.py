@@ -69,7 +69,7 @@ def _for_server() -> dict[str, str]:
 
 
 def _places(environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables that name a file or folder: they say where this session's transcripts are. No key does."""
+    """The variables that name a file or folder, and so no secret. They say where transcripts are."""
     paths = {name: os.path.expanduser(value) for name, value in environment.items()}
     return {name: path for name, path in paths.items() if os.path.isabs(path) and os.path.exists(path)}
 

@@ -1,7 +1,11 @@
+import os
+import sys
 from typing import Annotated, Literal
 
 import typer
 
+from recall.core import _project
+from recall.core._errors import InvalidInput
 from recall.launcher._commands._common import (
     AgentOption,
     AllProjectsOption,
@@ -10,11 +14,12 @@ from recall.launcher._commands._common import (
     MinimalOption,
     SinceOption,
     history_filter,
+    progress,
     scope_here,
 )
-from recall.launcher._render import Result, emit
+from recall.launcher._render import Result, emit, say
 
-app = typer.Typer(help="List, read, hand over and forget sessions.")
+app = typer.Typer(help="List, read, hand over, forget and move sessions.")
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="A session's id, or its start.")]
 
@@ -81,3 +86,47 @@ def forget(
     ]
     data = {"id": row["session"], "agent": row["agent"], "shared_with": shared}
     emit(Result("session-forget", data, "\n".join(lines)), as_json)
+
+
+@app.command()
+def export(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write, or - for standard output.")],
+    project: Annotated[
+        str | None, typer.Option(help="One project: its name, or a folder such as `.`")
+    ] = None,
+    agent: AgentOption = None,
+    since: SinceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the redacted history of all projects to a file, for another machine of yours."""
+    from recall.launcher import _transfer
+
+    if file == "-" and as_json:
+        raise InvalidInput("The export and --json cannot both go to standard output. Name a file.")
+    scope = scope_here(None)
+    where = history_filter(scope, True, agent, since)
+    if project:
+        is_folder = os.path.isdir(folder := os.path.expanduser(project))
+        name, root = _project.identify(folder)[:2] if is_folder else (_project.normalise(project), "")
+        where = where._replace(project=name, root=root)
+    with progress("Exporting", long_job=50) as report:
+        result = _transfer.exported(scope, file, where, report)
+    if file == "-":
+        say(result.text)
+        sys.exit(result.exit_status)
+    emit(result, as_json)
+
+
+@app.command("import")
+def import_sessions(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="An export, or - for standard input.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Merge an export into the history. Sessions that you forgot there are forgotten here too."""
+    from recall.launcher import _transfer
+    from recall.launcher._actor import require_person
+
+    require_person("import sessions")
+    with progress("Importing", long_job=50) as report:
+        result = _transfer.imported(scope_here(None), file, report)
+    emit(result, as_json)

@@ -1,0 +1,1 @@
+"""Carry history between one person's machines, as one file."""

@@ -1,0 +1,163 @@
+"""Merge an export into the archive. It can be killed at any point: each step is safe to do again."""
+
+import heapq
+import os
+import sqlite3
+from collections import Counter, defaultdict
+from typing import IO, Any, NamedTuple
+
+import msgspec
+
+from recall.adapters import _registry
+from recall.adapters._records import Record
+from recall.core import _files
+from recall.core._errors import StorageFailed
+from recall.core._paths import Home, is_within
+from recall.core._scope import named_vault_record
+from recall.core._text import well_formed
+from recall.extraction import _archive, _belonging, _forgetting, _policy
+from recall.extraction._archive import Header
+from recall.extraction._indexer import Run
+from recall.extraction._normalise import clean_again
+from recall.extraction._store import Progress
+from recall.extraction._transfer import lines
+
+# A session with subagents has several parts, and is counted under the first of these that any part has.
+_TAKEN = ("updated", "added", "unchanged")
+SKIPPED = ("forgotten", "excluded", "too_old", "unknown_agent", "unreadable")
+
+
+class Survey(NamedTuple):
+    forgotten: dict[str, set[str]]
+    parts: int
+
+
+def survey(file: IO[bytes], name: str) -> Survey:
+    """Reads all of it, so that a bad file is refused before anything has changed."""
+    forgotten: dict[str, set[str]] = defaultdict(set)
+    parts = 0
+    for item in lines.Reader(file, name):
+        if isinstance(item, lines.Forgotten):
+            forgotten[item.session].update(item.keys)
+        else:
+            parts += 1
+    return Survey(forgotten, parts)
+
+
+def receive(
+    home: Home, database: sqlite3.Connection, reader: lines.Reader, surveyed: Survey, progress: Progress
+) -> dict[str, Any]:
+    """The caller holds the history's lock."""
+    Run(home, database).follow_archive()
+    removed = _forgetting.adopt(home, database, surveyed.forgotten)
+    merger = _Merger(home, reader.home)
+    outcomes: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for done, session in enumerate((item for item in reader if isinstance(item, lines.Session)), 1):
+        outcomes[session.about.header.agent, session.about.header.session].add(merger.take(session))
+        progress(done, 2 * surveyed.parts)
+    run = Run(home, database, lambda done, total: progress(total + done, 2 * total))
+    run.follow_archive()
+    counts = Counter(map(_outcome, outcomes.values()))
+    return {
+        **{name: counts[name] for name in ("added", "updated", "unchanged")},
+        "removed": removed,
+        "skipped": {name: counts[name] for name in SKIPPED},
+        "problems": list(dict.fromkeys(merger.problems + run.problems)),
+    }
+
+
+def _outcome(of_parts: set[str]) -> str:
+    if {"added", "unchanged"} <= of_parts:
+        return "updated"
+    return next(name for name in (*_TAKEN, *SKIPPED) if name in of_parts)
+
+
+def merged(ours: list[Record], theirs: list[Record]) -> list[Record]:
+    """Every record of either, once, in its fuller form. Ours, as it is, when theirs adds nothing."""
+    best = {record.key: record for record in ours}
+    our_keys, their_keys = list(best), list(dict.fromkeys(record.key for record in theirs))
+    for record in theirs:
+        if record.key not in best or _fullness(record) > _fullness(best[record.key]):
+            best[record.key] = record
+    if len(best) == len(our_keys):
+        return [best[key] for key in our_keys]
+    known = set(their_keys)
+    lost = (best[key] for key in our_keys if key not in known)
+    return list(heapq.merge(lost, (best[key] for key in their_keys), key=lambda record: record.time))
+
+
+def _fullness(record: Record) -> tuple[bool, int, int]:
+    """A call may have been archived before its result came, and a reply while it was being written."""
+    return bool(record.outcome), record.output_tokens, len(record.text)
+
+
+class _Merger:
+    def __init__(self, home: Home, their_home: str) -> None:
+        self.home = home
+        self.policy = _policy.load(home)
+        self.vaults = _belonging.Vaults(home)
+        self.their_home = their_home.rstrip(os.sep)
+        self.our_home = well_formed(os.path.realpath(os.path.expanduser("~"))).rstrip(os.sep)
+        self.problems: list[str] = []
+
+    def take(self, session: lines.Session) -> str:
+        about, records = session
+        header = about.header
+        if header.agent not in _registry.ALL:
+            return "unknown_agent"
+        is_refused = self._is_refused(header)
+        self._move_home(header, records)
+        if kept := [record for record in records if record.key not in self.policy.forgotten_keys]:
+            header.title = header.title if len(kept) == len(records) else ""  # it may sum up what is dropped
+        if not kept or _policy.session_hash(header.agent, header.session) in self.policy.forgotten:
+            return "forgotten"
+        if is_refused or self._is_refused(header):
+            return "excluded"
+        if self.policy.is_too_old(max(record.time for record in kept)):
+            return "too_old"
+        clean_again(header, kept)
+        try:
+            return self._store(about, kept)
+        except StorageFailed as error:
+            self.problems.append(str(error))
+            return "unreadable"
+
+    def _is_refused(self, header: Header) -> bool:
+        return self.policy.refuses(header.agent, header.session, header.project, header.folder)
+
+    def _move_home(self, header: Header, records: list[Record]) -> None:
+        """So that exclusions, bindings and projects with no remote are found under another user name."""
+
+        def moved(path: str) -> str:
+            is_inside = is_within(path, self.their_home)
+            return self.our_home + path[len(self.their_home) :] if is_inside else path
+
+        if self.their_home and is_within(header.folder, self.their_home) and not os.path.isdir(header.folder):
+            header.project, header.root, header.folder = map(
+                moved, (header.project, header.root, header.folder)
+            )
+            for record in records:
+                record.files = tuple(map(moved, record.files))
+
+    def _store(self, about: lines.About, theirs: list[Record]) -> str:
+        header = about.header
+        try:
+            with _archive.reading(self.home, header.name) as (old, stored):
+                ours = list(stored)
+        except FileNotFoundError:
+            self._keep_vault(about)
+            _archive.replace(self.home, header, merged([], theirs))
+            return "added"
+        if (records := merged(ours, theirs)) == ours:
+            return "unchanged"
+        _archive.replace(self.home, msgspec.structs.replace(old, title=header.title or old.title), records)
+        return "updated"
+
+    def _keep_vault(self, about: lines.About) -> None:
+        """Vaults never mix: a session of a second vault there must not feed the default one here."""
+        header = about.header
+        if not about.vault or self.vaults.named(header):
+            return
+        if about.is_vault_named or self.vaults.by_folder(header) == self.vaults.default:
+            path = named_vault_record(self.home, header.agent, header.session)
+            _files.write_atomic(path, about.vault.encode())

@@ -1,0 +1,70 @@
+"""Write the archive out as an export. The caller holds the history's lock, and has enforced the policy."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+
+from recall.core._errors import InvalidInput, StorageFailed
+from recall.core._paths import Home, short_hash
+from recall.core._text import well_formed
+from recall.extraction import _archive, _belonging, _policy
+from recall.extraction._filters import Filter
+from recall.extraction._normalise import clean_again
+from recall.extraction._store import Progress
+from recall.extraction._transfer import lines
+
+_KEYS_IN_A_LINE = 50_000
+
+
+class Export:
+    def __init__(self, home: Home, database: sqlite3.Connection, where: Filter, progress: Progress) -> None:
+        self.home = home
+        self.progress = progress
+        # A session goes whole, with its subagents, if any of it is recent enough.
+        recent = "SELECT agent, session FROM parts WHERE :since IS NULL OR ended >= :since"
+        query = f"SELECT name FROM parts WHERE {where.parts} AND (agent, session) IN ({recent}) ORDER BY name"
+        self.names = [row[0] for row in database.execute(query, where.values)]
+        self.forgotten = _policy.forgotten_sessions(home)
+        self.sessions: set[tuple[str, str]] = set()
+        self.problems: list[str] = []
+        self._vaults = _belonging.Vaults(home)
+
+    def chunks(self) -> Iterator[bytes]:
+        packer, size = zlib.compressobj(3, wbits=31), 0
+        for data in self._lines():
+            if (size := size + len(data)) > lines.MOST_FILE:
+                raise InvalidInput(
+                    f"The export is over {lines.MOST_FILE >> 30} GB. Split it by --project or --agent."
+                )
+            yield packer.compress(data)
+        yield packer.flush()
+
+    def _lines(self) -> Iterator[bytes]:
+        yield lines.line(lines.Opening(lines.VERSION, well_formed(os.path.realpath(os.path.expanduser("~")))))
+        for session, keys in sorted(self.forgotten.items()):
+            for start in range(0, len(keys) or 1, _KEYS_IN_A_LINE):
+                yield lines.line(lines.Forgotten(session, keys[start : start + _KEYS_IN_A_LINE]))
+        for done, name in enumerate(self.names, 1):
+            try:
+                yield self._session(name)
+            except StorageFailed as error:
+                self.problems.append(str(error))
+            except ValueError as error:
+                self.problems.append(
+                    f"{os.path.join(_archive.folder_of(self.home), name)} was left out: {error}."
+                )
+            self.progress(done, len(self.names))
+        yield lines.line(lines.Closing())
+
+    def _session(self, name: str) -> bytes:
+        with _archive.reading(self.home, name) as (header, stored):
+            records = list(stored)
+        clean_again(header, records)
+        named = self._vaults.named(header)
+        vault = named or short_hash(self._vaults.by_folder(header))
+        is_default = vault == short_hash(self._vaults.default)
+        about = lines.About(header, len(records), None if is_default else vault, bool(named))
+        data = lines.session_lines(lines.Session(about, records))
+        self.sessions.add((header.agent, header.session))
+        return data
