@@ -35,11 +35,15 @@ def proposals(seen, *, is_told):
         with open_catalog(scope.home, scope.vault) as catalog:
             replay = Replay(catalog, scope, [Typed(row["prompt"], "") for row in seen], lambda *_: None)
             told = {number: row["expect"][0] for number, row in enumerate(seen) if row["expect"]}
-            return list(tuner.proposals(replay, told if is_told else tuner.misses(replay), (), lambda *_: None))
+            return list(
+                tuner.proposals(replay, told if is_told else tuner.misses(replay), (), lambda *_: None)
+            )
 
 
 def measured(label, accepted, rest):
-    added = {page["id"]: [s for p in accepted if p["page"] == page["id"] for s in p["symptoms"]] for page in PAGES}
+    added = {
+        page["id"]: [s for p in accepted if p["page"] == page["id"] for s in p["symptoms"]] for page in PAGES
+    }
     with scorer([page | {"symptoms": page["symptoms"] + added[page["id"]]} for page in PAGES]) as push:
         results = outcomes(rest, push)
     show(f"{label} ({len(accepted)})", results)
@@ -60,8 +64,12 @@ def main():
     names = ["fitted half", "more for fitting"] if options.fitting else ["other half", "another writer"]
     seen, rest = split([row for name in names for row in sets[name]])
     needy = [sum(bool(row["expect"]) for row in rows) for rows in (seen, rest)]
-    print(f"{needy[0]} missed prompts; measured on {needy[1]} others and {len(rest) - needy[1]} that need none")
-    print(f"{'(proposals accepted)':26}", *(f"{head:>9}" for head in ("hit", "precision", *MOST_FALSE_ALARMS)))
+    print(
+        f"{needy[0]} missed prompts; measured on {needy[1]} others and {len(rest) - needy[1]} that need none"
+    )
+    print(
+        f"{'(proposals accepted)':26}", *(f"{head:>9}" for head in ("hit", "precision", *MOST_FALSE_ALARMS))
+    )
     before, found = measured("before", [], rest), proposals(seen, is_told=False)
     measured("all", found, rest)
     after = measured("the right ones", [proposal for proposal in found if is_right(proposal, seen)], rest)

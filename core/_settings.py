@@ -85,6 +85,10 @@ class _Offer(_Table):
     commands: bool = Field(True, description="Give agents recall's slash commands.")
 
 
+class _Tune(_Table):
+    auto: bool = Field(True, description="Run `recall tune` once a day, after wrap has indexed.")
+
+
 class _Sync(_Table):
     auto: bool = Field(False, description="Let wrap run `recall sync git` behind it, at launch and exit.")
 
@@ -108,6 +112,7 @@ class Settings(_Table):
     ollama: _Ollama = _Ollama()
     distill: _Distill = _Distill()
     offer: _Offer = _Offer()
+    tune: _Tune = _Tune()
     sync: _Sync = _Sync()
     mcp: _Mcp = _Mcp()
     log: _Log = _Log()

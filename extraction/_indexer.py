@@ -9,7 +9,7 @@ from typing import Any
 from recall.core import _files, _log
 from recall.core._errors import StorageFailed
 from recall.core._paths import Home
-from recall.extraction import _archive, _database, _loader, _policy
+from recall.extraction import _archive, _database, _drawn, _loader, _policy
 from recall.extraction._database import JOIN_PARTS
 from recall.extraction._discovery import Found
 from recall.extraction._store import Progress
@@ -80,6 +80,7 @@ class Run:
         """From the archive and the index, leaving no word of them in either file."""
         _database.set_fact(self.database, "unscrubbed", 1)
         self.removed += len(names)
+        _drawn.drop(self.home)
         for path in glob.glob(os.path.join(glob.escape(self.home.sessions), "handoff-*")):
             _files.remove(path)  # one that a killed wrap left may quote them
         for name in names:

@@ -20,7 +20,7 @@ _PANELS = {
     "Writing": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "review"),
     "Upkeep": ("check", "wake", "mine", "embed", "lint", "backup", "repair"),
     "History": ("index", "sessions", "fix", "blame", "metrics"),
-    "Learning": ("signals", "promote", "profile", "distill"),
+    "Learning": ("signals", "promote", "profile", "distill", "tune", "learn"),
     "Set-up": ("demo", "init", "config", "doctor", "sync"),
 }
 _HURRIED = ("wrap", "search")  # these have speed targets

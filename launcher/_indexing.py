@@ -15,7 +15,7 @@ from recall.core import _config, _files, _log, _project
 from recall.core._errors import InvalidInput, RecallError, StorageFailed
 from recall.core._locate import locate
 from recall.core._paths import Home, absolute
-from recall.extraction import _discovery, _policy, _store
+from recall.extraction import _discovery, _drawn, _policy, _store
 from recall.extraction._indexer import Run
 from recall.extraction._profiles import skill
 from recall.launcher._render import say
@@ -42,14 +42,12 @@ def index(
             found = _discovery.everywhere(places, [agent] if agent else _registry.ALL, run.problems)
         report = run.read(found, jobs or os.cpu_count() or 1)
         run.finish()
-        _refresh_skill(home, database, has_news=bool(report["read"]) or rebuild, has_lost=bool(run.removed))
+        _refresh_skill(home, database, has_news=bool(report["read"]) or rebuild)
     return report | {"problems": run.problems}
 
 
-def _refresh_skill(home: Home, database: sqlite3.Connection, *, has_news: bool, has_lost: bool) -> None:
+def _refresh_skill(home: Home, database: sqlite3.Connection, *, has_news: bool) -> None:
     """For this folder's vault. Wrap indexes at each launch, so every vault in use has its turn."""
-    if has_lost:
-        skill.drop(home)
     try:
         scope = locate(os.getcwd())
         if has_news or not skill.is_stored(scope):
@@ -89,6 +87,9 @@ def in_background() -> None:
         index([], None, None, None, rebuild=False)
     except (RecallError, OSError) as error:
         _log.append(home, {"event": "index", "errors": [f"Indexing failed: {error}"]})
+    from recall.launcher import _tuning
+
+    _tuning.daily(home)
 
 
 def exclude(name: str) -> dict[str, Any]:
@@ -102,5 +103,5 @@ def exclude(name: str) -> dict[str, Any]:
         ["history", "exclude"],
         list(dict.fromkeys([*_config.load(home, "")["history.exclude"], *names])),
     )
-    skill.drop(home)
+    _drawn.drop(home)
     return {"excluded": names[-1], "purged": _store.enforce_policy(home)}

@@ -6,6 +6,7 @@ from recall.core._scope import Scope
 from recall.retrieval._check import claim_statuses
 from recall.retrieval._search import history_of
 from recall.retrieval._suggestions import suggested
+from recall.retrieval._tuning import waiting
 from recall.vault import _guard, _proposals
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import evaluate
@@ -25,7 +26,8 @@ def queue(catalog: Catalog, scope: Scope) -> list[Item]:
     ]
     armed = {rule["id"]: rule for rule in _guard.armed(scope)}
     claim_status = claim_statuses(catalog, scope)
-    for page in catalog.pages():
+    pages = catalog.pages()
+    for page in pages:
         if not page.is_page or page.status == "deprecated" or not scope.serves(page.project):
             continue
         judged = {condition: evaluate(condition, scope.root, claim_status) for condition in page.conditions}
@@ -34,6 +36,7 @@ def queue(catalog: Catalog, scope: Scope) -> list[Item]:
             key = _proposals.id_of([page.id, page.guard])
             why = f"{page.guard['action']} on `{page.guard['match']}`, not armed"
             items += [_item(f"guard:{page.id}", "guard", page, why) | {"key": key}] * (key not in stored)
+    items += waiting.items(scope, pages, stored)
     with history_of(scope) as database:
         return items + list(suggested(database, catalog, scope, stored) if database else [])
 

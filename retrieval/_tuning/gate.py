@@ -22,7 +22,7 @@ class _Revised(Compiled):
     def __init__(self, original: Compiled, entries: ChainMap[str, Any]) -> None:
         super().__init__(original.vault, original.shelf)
         self.entries = entries
-        self.get = lambda key: entries[key] if key in entries else original.shelf.get(key)  # type: ignore[assignment]
+        self.get = lambda key: entries[key] if key in entries else original.shelf.get(key)
 
 
 class Trial(NamedTuple):
@@ -81,7 +81,9 @@ class Replay:
         """`related` are the texts that the page is known to be about."""
         page, compiled = self._with(name, symptoms)
         touched = set().union(*(self._with_term.get(term, ()) for term in compiled.entries.maps[0]))
-        touched |= {n for n, old in enumerate(self.choices) if any(c.page["id"] == name for c in old.candidates)}
+        touched |= {
+            n for n, old in enumerate(self.choices) if any(c.page["id"] == name for c in old.candidates)
+        }
         trial = Trial(page, compiled, {n: self._choice(compiled, n) for n in sorted(touched)}, [], [], [])
         for number, choice in trial.choices.items():
             before, after = _pushed(self.choices[number]), _pushed(choice)

@@ -1,5 +1,6 @@
 """The stretches of a prompt that could serve as a page's symptom, the most promising first."""
 
+import math
 import re
 
 from recall.core._redact import MARK
@@ -10,7 +11,7 @@ from recall.vault._rarity import rarity
 
 # Paths, addresses and numbers belong to one occurrence, and would carry it into a vault that is shared.
 _BREAK = re.compile(r"\S*[/\\@=]\S*|\b\d[\w.:-]*|[\n,;()\[\]{}\"|<>，。；：？！、]|[.:?!](?:\s|$)")
-_LENGTHS = range(2, 7)
+_LENGTHS = range(2, 11)
 _CJK_RUN = 4  # characters that stand in for a word
 _MOST_TEXT = 4000
 _LEAST_RARITY = 3.0
@@ -18,16 +19,15 @@ _MOST = 12
 
 
 def candidates(text: str, page: Page) -> list[str]:
-    """A good one ties words that the page has to words that it lacks, and is short."""
+    """By how telling their new words are. More weight on words that the page has brings false alarms."""
     keys = set(terms_in(" ".join([*page.symptoms, *page.tags])))
-    known = set(terms_in(f"{page.title} {page.description} {page.body}"))
+    known = keys.union(terms_in(f"{page.title} {page.description} {page.body}"))
     worth: dict[str, float] = {}
     for clause in _BREAK.split(text[:_MOST_TEXT].replace(MARK, "\n")):
         for phrase in _stretches(clause):
             terms = set(terms_in(phrase))
             if len(terms) >= 2 and terms - keys and sum(map(rarity, terms)) >= _LEAST_RARITY:
-                shares = (rarity(t) * (1.0 if t in keys else 1.5 if t in known else 0.4) for t in terms)
-                worth[phrase] = sum(shares) / len(terms) ** 0.4
+                worth[phrase] = math.fsum(map(rarity, terms - known))
     return _distinct(sorted(worth, key=lambda phrase: (-worth[phrase], len(phrase))))
 
 

@@ -13,7 +13,6 @@ from recall.vault._document import bullets
 from recall.vault._features import terms_in
 from recall.vault._rarity import rarity
 
-_CLOSE = 0.5  # of the bar
 _MOST_MISSES = 200
 _MOST_TRIALS = 4  # for each
 _MOST_SYMPTOMS = 16  # past this a page needs splitting, not more keys
@@ -34,7 +33,7 @@ def misses(replay: Replay) -> dict[int, str]:
         page = replay.page(best.page["id"])
         evidence = " ".join(bullets(page.body, "Evidence"))
         is_cited = any(session and session in evidence for session in typed.sessions)
-        is_close = best.score >= _CLOSE and ";" not in best.why_not  # with no doubt against it
+        is_close = best in choice.near and ";" not in best.why_not  # with no doubt against it
         is_linked = (is_cited or page.id in typed.followed_by) and len(best.words) >= 2
         if (is_close or is_linked) and not best.why_not.startswith("flagged"):
             found[number] = page.id
@@ -64,7 +63,11 @@ def proposals(
                 break
             if (trial := replay.trial(name, symptoms, related[name])).passes:
                 replay.adopt(trial)
-                yield {"id": proposal_id(name, symptoms), **outcome(replay, trial, symptoms)}
+                yield {
+                    "id": proposal_id(name, symptoms),
+                    "beside": page.symptoms,
+                    **outcome(replay, trial, symptoms),
+                }
                 break
 
 
