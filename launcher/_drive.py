@@ -16,7 +16,7 @@ from recall.core._text import one_line, well_formed
 from recall.core._times import iso
 from recall.launcher._actor import require_person
 from recall.launcher._render import Result
-from recall.launcher._syncing import _named
+from recall.launcher._syncing import named
 from recall.sync._drive import tree
 from recall.sync._drive.download import download
 from recall.sync._drive.items import Item
@@ -113,7 +113,7 @@ def _by_reason(label: str, reasons: dict[str, str]) -> list[str]:
     paths: dict[str, list[str]] = {}
     for path, reason in reasons.items():
         paths.setdefault(reason, []).append(path)
-    return [f"{label}: {_named(sorted(names))} ({reason})" for reason, names in paths.items()]
+    return [f"{label}: {named(sorted(names))} ({reason})" for reason, names in paths.items()]
 
 
 def _described(direction: Direction, folder: Item, report: Report, dry_run: bool) -> str:
@@ -130,5 +130,5 @@ def _described(direction: Direction, folder: Item, report: Report, dry_run: bool
         "Held back, for a secret. Take it out and upload again: ": report.held_back,
         "What was overwritten is saved in ": [report.saved_in or ""],
     }
-    lines += [label + _named(names) for label, names in notes.items() if any(names)]
+    lines += [label + named(names) for label, names in notes.items() if any(names)]
     return "\n".join(lines + _by_reason("Skipped", report.skipped) + _by_reason("Failed", report.failed))

@@ -63,7 +63,7 @@ def _remote(repository: Repository, url: str | None, reviewed: bool | None) -> r
     return to if reviewed is None else to._replace(is_reviewed=reviewed)
 
 
-def _named(names: list[str]) -> str:
+def named(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
@@ -79,4 +79,4 @@ def _described(url: str, report: Report, waiting: list[str]) -> str:
         "Not pushed to agents until you settle them in `recall review`: ": waiting,
         "Your own commits held a secret, so only their outcome went. They are at ": [report.unsent_commits],
     }
-    return "\n".join(lines + [label + _named(names) for label, names in notes.items() if any(names)])
+    return "\n".join(lines + [label + named(names) for label, names in notes.items() if any(names)])

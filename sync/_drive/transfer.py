@@ -15,7 +15,7 @@ from recall.core._paths import Home, short_hash
 from recall.core._text import decode
 from recall.sync._drive.items import Item, Refused, TooLarge
 from recall.sync._drive.tree import Tree, same_file_key
-from recall.sync._git.others import is_writable
+from recall.sync._travelling import is_writable
 from recall.vault import _bundle
 from recall.vault._reader import MOST_BYTES
 from recall.vault._scan import FOLDERS

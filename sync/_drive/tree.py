@@ -12,7 +12,7 @@ from recall.core._errors import InvalidInput, NotFound
 from recall.core._paths import short_hash
 from recall.core._text import printable
 from recall.sync._drive.items import DOC, FOLDER, NATIVE, SHORTCUT, Item
-from recall.sync._git.files import is_markdown, travels
+from recall.sync._travelling import is_markdown, travels
 from recall.vault._bundle import MARKER
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from recall.core._text import decode
 from recall.sync._drive.items import DOC, FOLDER, Item, Refused
 from recall.sync._drive.transfer import OVERSIZE, SYMLINK, Skip, Transfer, md5
 from recall.sync._drive.tree import is_visible, local_name
-from recall.sync._git.files import gains_secret, is_markdown
+from recall.sync._travelling import gains_secret, is_markdown
 from recall.vault._bundle import MARKER
 from recall.vault._reader import MOST_BYTES
 

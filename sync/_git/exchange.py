@@ -15,6 +15,7 @@ from recall.sync._git import files, others, remote
 from recall.sync._git.files import Files
 from recall.sync._git.remote import Remote
 from recall.sync._git.repository import Entry, GitFailed, Repository, Tree
+from recall.sync._travelling import is_writable, travels
 from recall.vault import _bundle, _held, _proposals
 from recall.vault._change import Change, changing
 from recall.vault._reader import MOST_BYTES
@@ -78,7 +79,7 @@ class _Round:
         _bundle.marker(self.vault)
         ours = {path: text for path in paths if (text := change.read(path)) is not None}
         merged = files.merge(_without_accidents(base, ours, deletions), ours, theirs)
-        rest = ({p: entry for p, entry in tree.items() if not files.travels(p)} for tree in self.trees)
+        rest = ({p: entry for p, entry in tree.items() if not travels(p)} for tree in self.trees)
         committed = others.reconcile(self.repository, *rest)
         self._receive(change, ours, merged)
         sent, self.report.held_back = files.outgoing(merged, theirs)
@@ -88,13 +89,13 @@ class _Round:
 
     def _paths(self) -> set[str]:
         """Those that are merged. Any other stays as it is, both here and on the remote."""
-        tracked = {path: entry for tree in self.trees for path, entry in tree.items() if files.travels(path)}
+        tracked = {path: entry for tree in self.trees for path, entry in tree.items() if travels(path)}
         local = {
             *scan(self.vault).files,
             *_BOOKKEEPING,
             *map(_proposals.path_of, _proposals.stored(self.vault)),
         }
-        new = set(filter(files.travels, local)) - set(tracked)
+        new = set(filter(travels, local)) - set(tracked)
         sizes = self.repository.sizes(entry.blob for entry in tracked.values())
 
         def is_ordinary(path: str) -> bool:
@@ -104,7 +105,7 @@ class _Round:
             return is_file and size <= MOST_BYTES and path == well_formed(path)
 
         wanted = {*tracked, *new - self.repository.ignored(new)}
-        paths = {path for path in wanted if is_ordinary(path) and others.is_writable(self.vault, path)}
+        paths = {path for path in wanted if is_ordinary(path) and is_writable(self.vault, path)}
         self.report.skipped = sorted(wanted - paths)
         return paths
 

@@ -1,28 +1,16 @@
 """Three-way merge of a whole vault, as texts by path."""
 
-import re
 from collections import Counter
 
-from recall.core._redact import redact
 from recall.sync._git.pages import Merged, with_rival
 from recall.sync._git.texts import marked_sides
-from recall.vault import _bundle, _links, _listed, _proposals
+from recall.sync._travelling import gains_secret, is_markdown
+from recall.vault import _links, _listed, _proposals
 from recall.vault._page import Page
 from recall.vault._reader import parse
-from recall.vault._scan import FOLDERS, SUFFIXES, assign_ids
+from recall.vault._scan import FOLDERS, assign_ids
 
 Files = dict[str, str]
-_PROPOSAL = re.compile(re.escape(_proposals.path_of("@")).replace("@", r"[\w-]+"))
-
-
-def travels(path: str) -> bool:
-    """Pages, notes, the review queue and the format's version. Nothing else is ever added."""
-    is_visible = not any(part.startswith(".") or part == "node_modules" for part in path.split("/"))
-    return (is_visible and is_markdown(path)) or path == _bundle.MARKER or bool(_PROPOSAL.fullmatch(path))
-
-
-def is_markdown(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES)
 
 
 def merge(base: Files, ours: Files, theirs: Files) -> Files:
@@ -91,12 +79,3 @@ def outgoing(files: Files, theirs: Files) -> tuple[Files, list[str]]:
     if held and "index.md" in sent:
         sent["index.md"] = _listed.relisted(sent["index.md"], {path: _page(sent, path) for path in held})
     return sent, held
-
-
-def gains_secret(before: str, after: str) -> bool:
-    """What the remote has already cannot be held back, and must not keep the rest of its page there."""
-    if before == after or redact(after) == after:
-        return False
-    known = set(before.splitlines())
-    untouched = set(redact(after).splitlines())
-    return any(line not in known and line not in untouched for line in after.splitlines())

@@ -5,17 +5,7 @@ import os
 from recall.core import _files
 from recall.core._errors import Precondition
 from recall.sync._git.repository import Entry, Repository, Tree
-
-
-def is_writable(vault: str, path: str) -> bool:
-    """A remote's path may not climb out of the vault, enter `.git`, or lead through a symlink."""
-    parts = path.split("/")
-    place = os.path.join(vault, path)
-    is_plain = not any(part.lower().rstrip(". ") in ("", ".git", "git~1") for part in parts)
-    is_free = not os.path.isdir(place) and not any(
-        os.path.isfile(os.path.join(vault, *parts[:depth])) for depth in range(1, len(parts))
-    )
-    return is_plain and is_free and os.path.realpath(place) == place
+from recall.sync._travelling import is_writable
 
 
 def reconcile(repository: Repository, base: Tree, ours: Tree, theirs: Tree) -> dict[str, Entry | None]:
