@@ -3,13 +3,14 @@
 import json
 import os
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from recall.adapters import _events
 from recall.adapters._offer import Offer
 from recall.core import _files, _text
+from recall.core._edits.entry import Entry
 from recall.core._errors import Precondition
 from recall.core._jsonc import parse_jsonc as parse_jsonc
 from recall.core._memo import remembered
@@ -61,18 +62,13 @@ class Launch:
     hook: list[str]
     mcp: list[str]
     idle_mcp: list[str]  # a server that offers nothing, for sessions that are not wrapped
+    unbound_mcp: list[str]  # a server that finds its vault from where it runs
     has_terminal: bool
     offer: Offer
     server: Endpoint | None = None  # to use in place of `mcp`; only for an agent that `can_share`
 
-    @property
-    def hook_line(self) -> str:
-        # Exit 2 or 127 from a hook blocks the prompt, and that is what a deleted recall would give.
-        return f"{shlex.join(self.hook)} 2>/dev/null || true"
-
     def user_folder(self, variable: str, default: str) -> str:
-        home = self.environment.get("HOME") or os.path.expanduser("~")
-        return os.path.abspath(self.environment.get(variable) or os.path.join(home, default))
+        return user_folder(self.environment, variable, default)
 
     def has_flag(self, *flags: str) -> bool:
         return any(word.partition("=")[0] in flags for word in self._options())
@@ -97,14 +93,15 @@ class Injection:
     own_files: dict[str, str] = field(default_factory=dict)  # by path within the launch's folder
     user_files: dict[str, str] = field(default_factory=dict)  # by absolute path; journaled
     user_folders: list[str] = field(default_factory=list)  # made by the agent for recall; journaled
+    user_entries: list[Entry] = field(default_factory=list)  # in files of the user's; journaled
 
 
 @dataclass(frozen=True)
 class Agent:
     name: str
     title: str
-    package: str  # on npm
-    tested_version: str
+    package: str  # on npm, if it is there
+    tested_version: str  # empty: recall has never met the real program
     signature: str  # a regex that finds this agent in the output of --version or --help
     markers: tuple[str, ...]  # variables that it sets for the commands that it runs
     sessionless: str  # the subcommands that start no session, and so get nothing injected
@@ -113,7 +110,17 @@ class Agent:
 
     @property
     def install_command(self) -> str:
-        return f"npm install -g {self.package}"
+        return f"npm install -g {self.package}" if self.package else "its vendor's installer"
+
+
+def user_folder(environment: Mapping[str, str], variable: str, default: str) -> str:
+    home = environment.get("HOME") or os.path.expanduser("~")
+    return os.path.abspath(environment.get(variable) or os.path.join(home, default))
+
+
+def shell_line(hook: list[str]) -> str:
+    # Exit 2 or 127 from a hook blocks the prompt, and that is what a deleted recall would give.
+    return f"{shlex.join(hook)} 2>/dev/null || true"
 
 
 def hook_timeout(kind: str) -> int:

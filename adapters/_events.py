@@ -38,13 +38,16 @@ COMMAND_SECONDS = 12  # how long its output is waited for
 QUESTION = "recall_question"
 REFUSAL = "recall_refusal"
 ANSWERED = "recall_answer"
+# In a payload that is relayed for an installed hook: the scope of that install.
+INSTALLED = "recall-installed"
 
 
 class Event:
     def __init__(self, kind: str, session: str, folder: str, text: str = "") -> None:
         self.kind = kind
         self.session = session
-        self.folder = folder
+        self.folder = folder  # where the action runs
+        self.agent_folder = folder
         self.text = text  # the prompt, the output of a failed command, or the answer to a question
         self.command = ""
         self.paths: list[str] = []

@@ -9,12 +9,16 @@ if TYPE_CHECKING:
     from recall.adapters._agent import Agent
     from recall.adapters._events import Dialect
     from recall.adapters._headless import Headless
+    from recall.adapters._install import Client, Installer
     from recall.adapters._reading import Reader
 
 NAMES = ("claude", "codex", "gemini", "opencode", "pi")
-# These are not wrapped, but their transcripts are read.
-READ_ONLY = ("agy", "cursor", "continue", "cline", "aider", "goose", "copilot")
-ALL = (*NAMES, *READ_ONLY)
+# Those after NAMES get a skill and the MCP server, but no hooks.
+WRAPPED = (*NAMES, "agy")
+# These are not wrapped, but their transcripts are read. For CLIENTS, install prints MCP settings.
+CLIENTS = ("cursor", "continue", "cline")
+READ_ONLY = (*CLIENTS, "aider", "goose", "copilot")
+ALL = (*WRAPPED, *READ_ONLY)
 _PACKAGES = {"continue": "continuedev"}  # a keyword cannot be imported
 
 
@@ -43,5 +47,15 @@ def headless(name: str) -> Headless:
     return found
 
 
+def installer(name: str) -> Installer:
+    found: Installer = _module(name, "_install").INSTALLER
+    return found
+
+
+def client(name: str) -> Client:
+    found: Client = _module(name, "_client").CLIENT
+    return found
+
+
 def agents() -> list[Agent]:
-    return [agent(name) for name in NAMES]
+    return [agent(name) for name in WRAPPED]

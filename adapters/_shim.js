@@ -1,8 +1,16 @@
-// Shared by the plugins for opencode and pi. Wrap puts `const RECALL = {...}` in front of it.
+// Shared by the plugins for opencode and pi. recall puts `const RECALL = {...}` in front of it.
 // Both agents treat a throw in a hook as a veto, so nothing here throws or waits for long.
 import { spawn } from "node:child_process"
 
 const HOOK_TIMEOUT_MS = 5000
+
+// A wrap, the user's install and a project's may each bring a plugin. The first to claim a place serves it.
+const claims = (globalThis[Symbol.for("recall.claims")] ??= new Map())
+
+function claim(place) {
+  if (!claims.has(place)) claims.set(place, RECALL.folder)
+  return claims.get(place) === RECALL.folder
+}
 
 function hook(payload, timeout = HOOK_TIMEOUT_MS) {
   return new Promise((resolve) => {

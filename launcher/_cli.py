@@ -15,7 +15,7 @@ from recall.launcher import _shortcut
 from recall.launcher._render import emit_error
 
 _PANELS = {
-    "Agents": ("wrap", "unwrap", "status", "mcp"),
+    "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "status", "mcp"),
     "Memory": ("search", "list", "show", "add", "match", "eval", "guard"),
     "Writing": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "review"),
     "Upkeep": ("check", "wake", "mine", "embed", "lint", "backup", "repair"),

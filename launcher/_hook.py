@@ -12,15 +12,21 @@ import time
 from recall.adapters import _events, _registry
 from recall.core import _files, _json, _log
 from recall.core._errors import RecallError
+from recall.core._paths import Home
 from recall.core._posix import Deadline, OutOfTime
 from recall.core._scope import DISTILLING, Scope
 from recall.retrieval._verdict import decide
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
+    # The scope for an event, or None when this hook is not the one to answer it.
+    Finder = Callable[[dict[str, Any], _events.Event], Scope | None]
+
 LAUNCH_FORMAT = 1
+INSTALLED = "--installed"  # then recall's four folders, the agent, and perhaps the install's scope
 _SECONDS = 0.85
 _SECONDS_FOR_REBUILD = 0.75
 _MOST_INPUT = 64 << 20
@@ -33,19 +39,48 @@ def read_launch(path: str) -> Scope:
 def main(arguments: list[str]) -> NoReturn:
     try:
         if not os.environ.get(DISTILLING):
-            _serve(arguments[0], read_launch(arguments[1]))
+            (_as_installed if arguments[0] == INSTALLED else _as_wrapped)(*arguments)
     finally:
         os._exit(0)  # whatever happened; and tidying up the interpreter takes longer than scoring
 
 
-def _serve(agent: str, scope: Scope) -> None:
+def _as_wrapped(agent: str, record: str) -> None:
+    scope = read_launch(record)
+    entry = {"agent": agent, "vault": scope.vault, "project": scope.project}
+    _serve(scope.home, entry, lambda payload, event: scope)
+
+
+def _as_installed(_: str, *arguments: str) -> None:
+    from recall.launcher._installed_hook import has_turn, scope_for
+
+    home, agent = Home(*arguments[:4]), arguments[4]
+
+    def find(payload: dict[str, Any], event: _events.Event) -> Scope | None:
+        install = _events.text_in(payload, _events.INSTALLED) or "".join(arguments[5:6])
+        return scope_for(home, agent, event) if has_turn(home, agent, install) else None
+
+    _serve(home, {"agent": agent}, find)
+
+
+def _serve(home: Home, entry: dict[str, Any], find: Finder) -> None:
     started = time.monotonic()
-    entry: dict[str, Any] = {"agent": agent, "vault": scope.vault, "project": scope.project, "errors": []}
+    entry["errors"] = []
     try:
         with Deadline(_SECONDS):
-            output = _answer(agent, scope, entry, started + _SECONDS_FOR_REBUILD)
-        if output:
-            os.write(1, _json.dumps(output).encode() + b"\n")
+            payload = _read_payload()
+            event = _registry.dialect(entry["agent"]).read(payload)
+        entry["event"] = "ignored"
+        spent = time.monotonic() - started
+        if event is not None:
+            # Outside the deadline: the first event in a folder may have to wait, or a guard would be skipped.
+            if (scope := find(payload, event)) is None:
+                return
+            with Deadline(max(_SECONDS - spent, 0.001)):
+                output = _answer(
+                    payload, event, scope, entry, time.monotonic() - spent + _SECONDS_FOR_REBUILD
+                )
+            if output:
+                os.write(1, _json.dumps(output).encode() + b"\n")
     except OutOfTime:
         stage = "working" if "event" in entry else "waiting for its input"
         entry["errors"].append(f"The hook ran out of time while {stage}.")
@@ -53,23 +88,21 @@ def _serve(agent: str, scope: Scope) -> None:
         cause = str(error) if isinstance(error, RecallError) else f"{type(error).__name__}: {error}"
         entry["errors"].append(_log.excerpt(cause)[:500])
     entry["ms"] = round((time.monotonic() - started) * 1000, 1)
-    _log.append(scope.home, {key: value for key, value in entry.items() if value})
+    _log.append(home, {key: value for key, value in entry.items() if value})
 
 
-def _answer(agent: str, scope: Scope, entry: dict[str, Any], wait_until: float) -> dict[str, Any] | None:
+def _answer(
+    payload: dict[str, Any], event: _events.Event, scope: Scope, entry: dict[str, Any], wait_until: float
+) -> dict[str, Any]:
+    agent = entry["agent"]
     dialect = _registry.dialect(agent)
-    payload = _read_payload()
-    event = dialect.read(payload)
-    entry["event"] = "ignored"
-    if event is None:
-        return None
     if answer := _events.text_in(payload, _events.ANSWERED):
         event.kind, event.text = _events.ANSWER, answer
     if os.environ.get("RECALL_INJECT") == "0":
         scope.settings["push.enabled"] = False
     if os.environ.get("RECALL_DEBUG") == "1":
         scope.settings["debug"] = True
-    entry.update(event=event.kind, session=event.session[:200])
+    entry.update(vault=scope.vault, project=scope.project, event=event.kind, session=event.session[:200])
     if event.kind == _events.COMMAND:
         return dialect.write(payload, _command(event.text, scope, agent))
     return dialect.write(payload, decide(event, scope, entry, wait_until))

@@ -1,4 +1,5 @@
 """The script that agents run: `python -I -S _hook_entry.py AGENT LAUNCH_RECORD`.
+An install has no launch record; see `INSTALLED` in `_hook.py` for its arguments.
 
 `-S` skips site-packages and the finder of an editable install, so `recall` is made here from this
 file's own place. A script is compiled on every run, hence nothing else belongs in it.

@@ -23,8 +23,8 @@ class Target(NamedTuple):
 
 
 def identify(name: str, outright: str | None, home: Home) -> Target:
-    if outright is not None and outright.lower() not in _registry.NAMES:
-        raise InvalidInput(f"--as takes one of {', '.join(_registry.NAMES)}, not {outright!r}.")
+    if outright is not None and outright.lower() not in _registry.WRAPPED:
+        raise InvalidInput(f"--as takes one of {', '.join(_registry.WRAPPED)}, not {outright!r}.")
     known = (outright or "").lower() or _by_tokens(os.path.basename(name))
     environment = dict(os.environ)
     arguments: list[str] = []
@@ -42,7 +42,7 @@ def identify(name: str, outright: str | None, home: Home) -> Target:
         raise NotFound(f"{name} was not found. Install {agent.title} with: {agent.install_command}")
     else:
         raise NotFound(
-            f"{name} is neither a program nor an alias. recall wraps {', '.join(_registry.NAMES)}."
+            f"{name} is neither a program nor an alias. recall wraps {', '.join(_registry.WRAPPED)}."
         )
     known = known or remembered(
         home, f"agent {program}", program[:1], lambda: _by_output(program, environment)
@@ -55,7 +55,7 @@ def identify(name: str, outright: str | None, home: Home) -> Target:
 
 
 def _by_tokens(name: str) -> str:
-    found = set(re.findall(r"[a-z]+", name.lower())).intersection(_registry.NAMES)
+    found = set(re.findall(r"[a-z]+", name.lower())).intersection(_registry.WRAPPED)
     return found.pop() if len(found) == 1 else ""
 
 

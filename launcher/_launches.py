@@ -22,15 +22,17 @@ from recall.launcher._hook import LAUNCH_FORMAT
 
 RECALL = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher"]
 MCP = [*RECALL, "mcp"]
+UNBOUND_MCP = [*RECALL[:-1], "recall.launcher._installed_mcp"]
 _KEEP_SECONDS = 30 * 24 * 3600
 _RECORD = "launch.json"
-_ENTRY = os.path.join(os.path.dirname(os.path.realpath(__file__)), "_hook_entry.py")
+ENTRY = os.path.join(os.path.dirname(os.path.realpath(__file__)), "_hook_entry.py")
+HOOK = [sys.executable, "-I", "-S", "-X", "utf8", ENTRY]
 
 
 class LaunchFolder:
     def __init__(self, agent: str, scope: Scope) -> None:
         self._content = json.dumps({"version": LAUNCH_FORMAT, "agent": agent, "scope": scope.to_record()})
-        self.path = os.path.join(scope.home.launches, short_hash(self._content + sys.executable + _ENTRY))
+        self.path = os.path.join(scope.home.launches, short_hash(self._content + sys.executable + ENTRY))
         record = os.path.join(self.path, _RECORD)
         self.hook = hook_command(agent, record)
         self.mcp = [*MCP, "--launch", record]
@@ -50,7 +52,7 @@ class LaunchFolder:
 
 
 def hook_command(agent: str, record: str) -> list[str]:
-    return [sys.executable, "-I", "-S", "-X", "utf8", _ENTRY, agent, record]
+    return [*HOOK, agent, record]
 
 
 def call_hook(command: list[str], payload: dict[str, Any], environment: dict[str, str] | None = None) -> Any:

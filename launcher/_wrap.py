@@ -63,6 +63,7 @@ def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | 
         hook=folder.hook,
         mcp=folder.mcp,
         idle_mcp=[*_launches.MCP, "--idle"],
+        unbound_mcp=[*_launches.UNBOUND_MCP, target.agent.name],
         has_terminal=os.isatty(0) and os.isatty(1),
         offer=_offering.offer(scope),
         server=server,
@@ -151,7 +152,7 @@ def _enter(journal: Journal, target: Target, planned: Plan) -> _files.Lock:
         "chosen_by": scope.chosen_by,
         "launch": planned.folder.path,
     }
-    return journal.join(wrap, injection.user_files, injection.user_folders)
+    return journal.join(wrap, injection.user_files, injection.user_folders, injection.user_entries)
 
 
 def _leave(journal: Journal, alive: _files.Lock, scope: Scope) -> None:

@@ -14,27 +14,24 @@ from recall.skills._commands import unanswered
 
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 _TOOLS = "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob"
+CONFIG = ("CLAUDE_CONFIG_DIR", ".claude")
+DESCRIPTION = "One long-term memory for all your coding agents"
+MANAGED_SWITCHES = ("allowManagedHooksOnly", "disableAllHooks")
+READING_TOOLS = [f"mcp__plugin_recall_recall__{tool}" for tool in _agent.READING_TOOLS]
 
 
 def _inject(launch: Launch) -> Injection:
-    config = launch.user_folder("CLAUDE_CONFIG_DIR", ".claude")
+    config = launch.user_folder(*CONFIG)
     _check(launch, config)
     offer, plugin = launch.offer, os.path.join(launch.folder, "plugin")
     arguments = ["--plugin-dir", plugin]
-    files = {
-        "plugin/.claude-plugin/plugin.json": as_json({"name": "recall", "version": VERSION}),
-        "plugin/hooks/hooks.json": as_json({"hooks": {name: [_hook(launch, name)] for name in KINDS}}),
-        **offer.skill_files("plugin"),
-        **command_files(offer, "plugin"),
-    }
+    server: dict[str, object] = {"command": launch.mcp[0], "args": launch.mcp[1:]}
+    if launch.server:
+        server = {"type": "http", **launch.server.settings()}
+    files = plugin_files(offer, "plugin", _agent.shell_line(launch.hook), server)
     if offer.mcp:
-        server = {"command": launch.mcp[0], "args": launch.mcp[1:], "alwaysLoad": True}
-        if launch.server:
-            server = {"type": "http", **launch.server.settings(), "alwaysLoad": True}
-        files["plugin/.mcp.json"] = as_json({"mcpServers": {"recall": server}})
-        tools = ",".join(f"mcp__plugin_recall_recall__{tool}" for tool in _agent.READING_TOOLS)
         # --allowedTools is variadic: only the form with = leaves the user's prompt alone.
-        arguments.append(f"--allowedTools={tools}")
+        arguments.append(f"--allowedTools={','.join(READING_TOOLS)}")
     return Injection(
         arguments=arguments,
         environment=launch.server.variables() if launch.server else {},
@@ -44,8 +41,24 @@ def _inject(launch: Launch) -> Injection:
     )
 
 
-def _hook(launch: Launch, name: str) -> dict[str, object]:
-    handler = {"type": "command", "command": launch.hook_line, "timeout": _agent.hook_timeout(KINDS[name])}
+def plugin_files(offer: Offer, root: str, hook: str, server: dict[str, object]) -> dict[str, str]:
+    manifest = {
+        "name": "recall",
+        "version": VERSION,
+        "description": DESCRIPTION,
+        "author": {"name": "recall"},
+    }
+    files = {
+        f"{root}/.claude-plugin/plugin.json": as_json(manifest),
+        f"{root}/hooks/hooks.json": as_json({"hooks": {name: [_hook(hook, name)] for name in KINDS}}),
+    }
+    if offer.mcp:
+        files[f"{root}/.mcp.json"] = as_json({"mcpServers": {"recall": server | {"alwaysLoad": True}}})
+    return files | offer.skill_files(root) | command_files(offer, root)
+
+
+def _hook(command: str, name: str) -> dict[str, object]:
+    handler = {"type": "command", "command": command, "timeout": _agent.hook_timeout(KINDS[name])}
     return {**({"matcher": _TOOLS} if "Tool" in name else {}), "hooks": [handler]}
 
 
@@ -61,26 +74,28 @@ def command_files(offer: Offer, root: str) -> dict[str, str]:
 def _check(launch: Launch, config: str) -> None:
     if launch.has_flag("--bare", "--safe-mode"):
         raise Precondition("--bare and --safe-mode load no plugin")
+    switches = ("disableSideloadFlags", *MANAGED_SWITCHES)
+    if cause := why_no_hooks(config, launch.project_root, launch.values_of("--settings")[-1:], switches):
+        raise Precondition(cause)
+    _agent.require_flag(launch, "--plugin-dir")
+
+
+def why_no_hooks(config: str, root: str, given: list[str], switches: tuple[str, ...]) -> str:
+    """`given` are the settings on the command line, and `switches` the managed ones that matter."""
     managed = [
         os.path.join(config, "remote-settings.json"),
         os.path.join(_MANAGED, "managed-settings.json"),
         *sorted(glob.glob(os.path.join(_MANAGED, "managed-settings.d", "*.json"))),
     ]
     for path in managed:
-        for key in ("disableSideloadFlags", "allowManagedHooksOnly", "disableAllHooks"):
+        for key in switches:
             if settings_in(path).get(key) is True:
-                raise Precondition(f"the managed setting {key} is on in {path}")
-    project = os.path.join(launch.project_root, ".claude")
-    by_precedence = [
-        *launch.values_of("--settings")[-1:],
-        os.path.join(project, "settings.local.json"),
-        os.path.join(project, "settings.json"),
-        os.path.join(config, "settings.json"),
-    ]
+                return f"the managed setting {key} is on in {path}"
+    own = [os.path.join(root, ".claude", name) for name in ("settings.local.json", "settings.json") if root]
+    by_precedence = [*given, *own, os.path.join(config, "settings.json")]
     choices = (settings_in(source).get("disableAllHooks") for source in by_precedence)
-    if next((choice for choice in choices if choice is not None), False) is True:
-        raise Precondition("disableAllHooks is on in its settings")
-    _agent.require_flag(launch, "--plugin-dir")
+    is_off = next((choice for choice in choices if choice is not None), False) is True
+    return "disableAllHooks is on in its settings" if is_off else ""
 
 
 AGENT = Agent(

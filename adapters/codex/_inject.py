@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
 from typing import Any
 
 from recall.adapters import _agent, _envelope
 from recall.adapters._agent import Agent, Injection, Launch, as_json
 from recall.adapters._offer import Offer, labelled, markdown, skill_path
+from recall.adapters.codex import _installed
 from recall.adapters.codex._trust import objection, trust_table
-from recall.core import _files
 from recall.core._errors import Precondition
 from recall.core._paths import short_hash
 from recall.skills._commands import unanswered
@@ -17,24 +16,28 @@ from recall.skills._commands import unanswered
 # Codex runs the command when this expires, so the MCP server gives up on its question well before.
 _ASK_TIMEOUT_SECONDS = 3600
 _RELAYED = ("hook_event_name", "session_id", "cwd", "tool_name", "tool_input")
-_OWN_SERVER = re.compile(rb"""^\W*(?:mcp_servers\.)?["']?recall["']?\s*[\].=]""", re.MULTILINE)
+CONFIG = ("CODEX_HOME", ".codex")
 
 
 def _inject(launch: Launch) -> Injection:
-    home = launch.user_folder("CODEX_HOME", ".codex")
+    home = launch.user_folder(*CONFIG)
     config = os.path.join(home, "config.toml")
     _check_arguments(launch)
-    # Codex would merge two servers of one name, which breaks both.
-    server = "recall_memory" if _OWN_SERVER.search(_files.read_bytes(config) or b"") else "recall"
-    handlers = _handlers(launch, server)
-    plugin = _plugin_files(launch.offer)
+    folders = [home, os.path.join(launch.project_root, ".codex")]
+    server = _installed.server_name(folders)
+    hooks = handlers(_agent.shell_line(launch.hook), server)
+    plugin = plugin_files(launch.offer)
+    # An install would answer a second time, and perhaps from another vault.
+    installed = {key: {"enabled": False} for folder in folders for key in _installed.hooks_in(folder)}
     # Named after the content, so that wraps with other vaults or settings never share a folder.
     market = f"recall-{short_hash(repr(plugin))[:8]}"
+    plugins = {f"recall@{market}": {"enabled": True}} if plugin else {}
+    plugins |= {_installed.PLUGIN: {"enabled": False}} if installed else {}
     settings: dict[str, Any] = {
         f"mcp_servers.{server}": {"command": launch.mcp[0], "args": [*launch.mcp[1:], "--relay", "codex"]},
-        **{f"hooks.{name}": [{"hooks": [handler]}] for name, handler in handlers.items()},
-        "hooks.state": trust_table(handlers),
-        **({"plugins": {f"recall@{market}": {"enabled": True}}} if plugin else {}),
+        **{f"hooks.{name}": [{"hooks": [handler]}] for name, handler in hooks.items()},
+        "hooks.state": trust_table(hooks) | installed,
+        **({"plugins": plugins} if plugins else {}),
     }
     flags = as_flags(settings)
     # Any -c keeps Codex out of its shared daemon; this only spares the user the warning about it.
@@ -42,16 +45,20 @@ def _inject(launch: Launch) -> Injection:
     problem = launch.remembered(
         f"accepts hooks {home} {launch.project_root}",
         [config, "/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
-        lambda: objection([*launch.program, *flags], launch.environment, launch.project_root, len(handlers)),
+        lambda: objection([*launch.program, *flags], launch.environment, launch.project_root, len(hooks)),
     )
     if problem:
         raise Precondition(problem)
     # A plugin in the cache does nothing unless a flag enables it.
-    root = os.path.join(home, "plugins", "cache", market, "recall", "local")
+    root = plugin_folder(home, market)
     return Injection(flags, user_files={os.path.join(root, name): text for name, text in plugin.items()})
 
 
-def _plugin_files(offer: Offer) -> dict[str, str]:
+def plugin_folder(home: str, market: str) -> str:
+    return os.path.join(home, "plugins", "cache", market, "recall", "local")
+
+
+def plugin_files(offer: Offer) -> dict[str, str]:
     files = offer.skill_files() | offer.voice_file("") | command_files(offer, "")
     return files and files | {os.path.join(".codex-plugin", "plugin.json"): as_json({"name": "recall"})}
 
@@ -67,20 +74,20 @@ def command_files(offer: Offer, root: str) -> dict[str, str]:
     return files
 
 
-def _handlers(launch: Launch, server: str) -> dict[str, dict[str, Any]]:
-    command: dict[str, Any] = {"type": "command", "command": launch.hook_line}
-    handlers = {
+def handlers(hook: str, server: str) -> dict[str, dict[str, Any]]:
+    command: dict[str, Any] = {"type": "command", "command": hook}
+    by_event = {
         name: command | {"timeout": _agent.hook_timeout(kind)} for name, kind in _envelope.KINDS.items()
     }
-    handlers["SessionEnd"] = command | {"timeout": 3}  # Codex's cap, and the hash is taken after capping
-    handlers["PreToolUse"] = {
+    by_event["SessionEnd"] = command | {"timeout": 3}  # Codex's cap, and the hash is taken after capping
+    by_event["PreToolUse"] = {
         "type": "mcp_tool",
         "server": server,
         "tool": "hook",
         "timeout": _ASK_TIMEOUT_SECONDS,
         "input": {key: f"${{{key}}}" for key in _RELAYED},
     }
-    return handlers
+    return by_event
 
 
 def _check_arguments(launch: Launch) -> None:

@@ -11,15 +11,25 @@ from recall.core._version import VERSION
 
 
 def trust_table(handlers: dict[str, dict[str, Any]]) -> dict[str, dict[str, str]]:
-    table = {}
-    for name, handler in handlers.items():
-        event = re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
-        defaults = {"async": False} if handler["type"] == "command" else {}
-        identity = {"event_name": event, "hooks": [defaults | handler]}
-        canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-        digest = hashlib.sha256(canonical.encode("utf-8", "surrogateescape")).hexdigest()
-        table[f"/<session-flags>/config.toml:{event}:0:0"] = {"trusted_hash": f"sha256:{digest}"}
-    return table
+    return {
+        key_of("/<session-flags>/config.toml", name, 0, 0): {"trusted_hash": hash_of(name, handler)}
+        for name, handler in handlers.items()
+    }
+
+
+def key_of(source: str, name: str, group: int, handler: int) -> str:
+    return f"{source}:{_snake_case(name)}:{group}:{handler}"
+
+
+def hash_of(name: str, handler: dict[str, Any]) -> str:
+    defaults = {"async": False} if handler.get("type") == "command" else {}
+    identity = {"event_name": _snake_case(name), "hooks": [defaults | handler]}
+    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return "sha256:" + hashlib.sha256(canonical.encode("utf-8", "surrogateescape")).hexdigest()
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
 
 
 def objection(argv: list[str], environment: dict[str, str], folder: str, expected: int) -> str:

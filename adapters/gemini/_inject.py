@@ -18,8 +18,10 @@ from recall.core._errors import Precondition
 from recall.core._version import VERSION
 from recall.skills._commands import unanswered
 
-_HOOK = "GEMINI_CLI_RECALL_HOOK"
-_SERVER = "GEMINI_CLI_RECALL_SERVER"
+HOOK = "GEMINI_CLI_RECALL_HOOK"
+SERVER = "GEMINI_CLI_RECALL_SERVER"
+# Gemini expands $NAME in these files itself, unquoted. It leaves ${NAME-} to the shell.
+WRAPPED = f'eval "${{{HOOK}-}}" 2>/dev/null || true'
 _TOOLS = "^(run_shell_command|read_file|write_file|replace|grep_search|glob|list_directory)$"
 
 
@@ -27,41 +29,52 @@ def _inject(launch: Launch) -> Injection:
     config = os.path.join(launch.user_folder("GEMINI_CLI_HOME", ""), ".gemini")
     chosen = _split(launch.values_of("-e", "--extensions"))
     _check(launch, config, chosen)
-    hooks = {name: [_hook(name)] for name in KINDS}
-    # A plain session needs a server too, or it reports a fault. Quotes after $ stop the expansion.
-    idle = shlex.join(launch.idle_mcp).replace("$", "$''")
-    server = {"command": "sh", "args": ["-c", f'eval "exec ${{{_SERVER}-}}"; exec {idle}']}
+    table = server(launch.idle_mcp)  # a plain session needs a server too, or it reports a fault
     if launch.server:  # a session without the variables gets an empty `url`, and so runs the command
-        server |= launch.server.settings(_SERVER, default=":-")
-    extension = os.path.join(config, "extensions", "recall")
-    manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server}}
+        table |= launch.server.settings(SERVER, default=":-")
     is_headless = _has_letter(launch, "p") or launch.has_flag("--prompt", "--acp", "--experimental-acp")
     is_attended = launch.has_terminal and not is_headless
     policies = _split(launch.values_of("--policy", "--admin-policy"))
     return Injection(
         arguments=["--extensions=recall"] if chosen and "recall" not in chosen else [],
         environment={
-            _HOOK: shlex.join(launch.hook),
-            _SERVER: shlex.join(launch.mcp) if launch.offer.mcp else "",
+            HOOK: shlex.join(launch.hook),
+            SERVER: shlex.join(launch.mcp) if launch.offer.mcp else "",
             # An enclosing wrap's server may be for another vault.
-            **{name: "" for name in launch.environment if name.startswith(f"{_SERVER}_")},
-            **(launch.server.variables(_SERVER) if launch.server else {}),
+            **{name: "" for name in launch.environment if name.startswith(f"{SERVER}_")},
+            **(launch.server.variables(SERVER) if launch.server else {}),
             ATTENDED: json.dumps(policies) if is_attended and not _is_ci(launch) else "",
         },
-        user_files={
-            os.path.join(extension, "gemini-extension.json"): as_json(manifest),
-            os.path.join(extension, "hooks", "hooks.json"): as_json({"hooks": hooks}),
-            **launch.offer.skill_files(extension),
-            **launch.offer.fetching_voice_file(extension),
-            **command_files(launch.offer, extension),
-            os.path.join(config, "policies", "recall-wrap.toml"): _approvals(),
-        },
+        user_files=files(config, launch.offer, WRAPPED, table),
     )
 
 
-def _hook(name: str) -> dict[str, object]:
-    # Gemini expands $NAME in these files itself, unquoted. It leaves ${NAME-} to the shell.
-    command = f'eval "${{{_HOOK}-}}" 2>/dev/null || true'
+def files(config: str, offer: Offer, command: str, server_table: dict[str, object]) -> dict[str, str]:
+    extension = os.path.join(config, "extensions", "recall")
+    manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server_table}}
+    hooks = {name: [hook(name, command)] for name in KINDS}
+    return {
+        os.path.join(extension, "gemini-extension.json"): as_json(manifest),
+        os.path.join(extension, "hooks", "hooks.json"): as_json({"hooks": hooks}),
+        **offered(offer, extension),
+        **approvals(config),
+    }
+
+
+def offered(offer: Offer, root: str) -> dict[str, str]:
+    return offer.skill_files(root) | offer.fetching_voice_file(root) | command_files(offer, root)
+
+
+def server(unwrapped: list[str]) -> dict[str, object]:
+    return {"command": "sh", "args": ["-c", f'eval "exec ${{{SERVER}-}}"; exec {unexpanded(unwrapped)}']}
+
+
+def unexpanded(command: list[str]) -> str:
+    """For the shell. Quotes after $ stop Gemini's own expansion."""
+    return shlex.join(command).replace("$", "$''")
+
+
+def hook(name: str, command: str) -> dict[str, object]:
     timeout = _agent.hook_timeout(KINDS[name]) * 1000
     handler = {"type": "command", "name": "recall", "command": command, "timeout": timeout}
     return {**({"matcher": _TOOLS} if "Tool" in name else {}), "hooks": [handler]}
@@ -91,13 +104,14 @@ def _split(values: list[str]) -> list[str]:
     return [part.strip() for value in values for part in value.split(",")]
 
 
-def _approvals() -> str:
+def approvals(config: str) -> dict[str, str]:
     """Gemini ignores allow rules inside an extension. At priority 0, any rule of the user's wins."""
     targets = [f'mcpName = "recall"\ntoolName = "{tool}"' for tool in _agent.READING_TOOLS]
     for skill in ("recall", VOICE_SKILL):
         targets.append(f"""toolName = "activate_skill"\nargsPattern = '"name":"{skill}"'""")
     rules = (f'\n[[rule]]\n{target}\ndecision = "allow"\npriority = 0\n' for target in targets)
-    return "# Written by `recall wrap`, which removes it when its last session ends.\n" + "".join(rules)
+    text = "# Written by recall, which removes it when no wrap or install needs it.\n" + "".join(rules)
+    return {os.path.join(config, "policies", "recall-wrap.toml"): text}
 
 
 def _check(launch: Launch, config: str, extensions: list[str]) -> None:
@@ -105,13 +119,17 @@ def _check(launch: Launch, config: str, extensions: list[str]) -> None:
         raise Precondition("`-e none` loads no extension")
     if _has_letter(launch, "s") or launch.has_flag("--sandbox"):
         raise Precondition("recall cannot be reached from inside its sandbox")
-    for folder in ("/etc/gemini-cli", os.path.join(launch.project_root, ".gemini"), config):
+    if cause := why_no_hooks(config, launch.project_root):
+        raise Precondition(cause)
+
+
+def why_no_hooks(config: str, root: str) -> str:
+    for folder in filter(None, ("/etc/gemini-cli", root and os.path.join(root, ".gemini"), config)):
         path = os.path.join(folder, "settings.json")
         hooks = settings_in(path).get("hooksConfig")
         if isinstance(hooks, dict) and "enabled" in hooks:
-            if hooks["enabled"] is False:
-                raise Precondition(f"hooksConfig.enabled is false in {path}")
-            return
+            return f"hooksConfig.enabled is false in {path}" if hooks["enabled"] is False else ""
+    return ""
 
 
 AGENT = Agent(

@@ -3,6 +3,8 @@
 export default {
   id: "recall",
   tui: async (api) => {
+    // A wrap and an install may each bring one, and a question must be put once.
+    if ((globalThis[Symbol.for("recall.dialog")] ??= RECALL.folder) !== RECALL.folder) return
     const channel = new BroadcastChannel(RECALL.channel)
     const confirm = (message) =>
       new Promise((resolve) => {

@@ -7,6 +7,7 @@ from typing import Any
 
 from recall.adapters import _agent
 from recall.adapters._agent import Agent, Injection, Launch, as_json, javascript
+from recall.adapters._offer import Offer
 from recall.core._errors import Precondition
 from recall.core._paths import is_within
 
@@ -38,26 +39,37 @@ def _inject(launch: Launch) -> Injection:
         environment[_TUI_CONFIG] = str(folder / "tui.json")
     environment |= launch.server.variables() if launch.server else {}
     originals = json.dumps({name: given.get(name, "") for name in environment})
-    constants = {
-        "hook": launch.hook,
-        "mcp": launch.offer.mcp and not launch.server and launch.mcp,
-        "commands": launch.offer.menu(),
-        "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
-        "skills": launch.offer.skill_folders(launch.folder),
-        "channel": "recall-guard",
-        "originals": _ORIGINALS,
-    }
+    mcp = launch.offer.mcp and not launch.server and launch.mcp
+    plugin, dialog = modules(launch.offer, launch.folder, launch.hook, mcp)
     return Injection(
         environment=environment | {_ORIGINALS: originals},
         own_files={
-            "plugin.js": javascript(constants, "_shim.js", os.path.join("opencode", "_plugin.js"))
-            + (_SHARED_SERVER if launch.server else ""),
-            "dialog.js": javascript(constants, os.path.join("opencode", "_dialog.js")),
+            "plugin.js": plugin + (_SHARED_SERVER if launch.server else ""),
+            "dialog.js": dialog,
             "tui.json": as_json({"plugin": [(folder / "dialog.js").as_uri()]}),
             **launch.offer.skill_files(),
         },
         user_files=launch.offer.voice_file(launch.folder),
     )
+
+
+def modules(
+    offer: Offer, folder: str, hook: list[str], mcp: list[str] | bool, launches: str = ""
+) -> tuple[str, str]:
+    """The plugin and the dialog. Given `launches`, they give way to those of a wrap."""
+    constants = {
+        "hook": hook,
+        "mcp": mcp,
+        "commands": offer.menu(),
+        "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
+        "skills": offer.skill_folders(folder),
+        "channel": "recall-guard",
+        "originals": _ORIGINALS,
+        "folder": folder,
+        "wraps": launches and Path(launches).as_uri(),
+    }
+    plugin = javascript(constants, "_shim.js", os.path.join("opencode", "_plugin.js"))
+    return plugin, javascript(constants, os.path.join("opencode", "_dialog.js"))
 
 
 def _users_config(launch: Launch) -> dict[str, Any]:

@@ -24,6 +24,8 @@ function tellDialog(question) {
 }
 
 export const Recall = async ({ client, directory }) => {
+  if (RECALL.wraps && process.env.OPENCODE_CONFIG_CONTENT?.includes(RECALL.wraps)) return {}
+  if (!claim(directory)) return {}
   const parents = new Map()
   const started = new Set()
   const commands = new Map()
@@ -112,6 +114,9 @@ export const Recall = async ({ client, directory }) => {
       const { context } = await send("after_tool", sessionID, { tool, args, failed, text: failed ? output.output : "" })
       if (context) output.output += `\n\n${context}`
     }),
-    dispose: safely(() => announcements.close()),
+    dispose: safely(() => {
+      claims.delete(directory)
+      announcements.close()
+    }),
   }
 }

@@ -1,4 +1,5 @@
 export default function (pi) {
+  if (!claim("session")) return // pi loads the extension of a wrap first
   const on = (name, handler) => pi.on(name, safely(handler))
   const about = (ctx) => ({ session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd })
   const show = (verdict, ctx) => {
@@ -11,7 +12,8 @@ export default function (pi) {
   const note = (content) => content && pi.sendMessage(message(content), { triggerTurn: false })
   let source
 
-  if (RECALL.mcp) {
+  // With this flag pi has no MCP client, and registering a server would print an error.
+  if (RECALL.mcp && !process.argv.includes("--no-mcp")) {
     const [command, ...args] = RECALL.mcp
     safely(() => pi.registerMcpServer("recall", { command, args, exposure: "direct" }))()
   }
@@ -25,6 +27,7 @@ export default function (pi) {
   }
   on("resources_discover", () => ({ skillPaths: RECALL.skills }))
   on("session_start", async (_, ctx) => void (await send("session_start", ctx)))
+  on("session_shutdown", () => void claims.delete("session"))
   on("session_compact", async (_, ctx) => void (await send("compaction", ctx)))
 
   on("input", async (event, ctx) => {

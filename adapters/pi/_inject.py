@@ -4,6 +4,7 @@ import os
 
 from recall.adapters import _agent
 from recall.adapters._agent import Agent, Injection, Launch, javascript
+from recall.adapters._offer import Offer
 
 # With these flags pi has no MCP client, and registering a server would print an error.
 _WITHOUT_MCP = ("--no-mcp", "-ne", "--no-extensions")
@@ -19,23 +20,29 @@ def _inject(launch: Launch) -> Injection:
     _agent.require_flag(launch, "--extension")
     has_mcp = not launch.has_flag(*_WITHOUT_MCP) and not launch.server
     shared = ["-e", os.path.join(launch.folder, "recall-server.js")] if launch.server else []
-    constants = {
-        "hook": launch.hook,
-        "mcp": has_mcp and launch.offer.mcp and launch.mcp,
-        "commands": launch.offer.menu(),
-        "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
-        "skills": launch.offer.skill_folders(launch.folder),
-    }
+    mcp = has_mcp and launch.offer.mcp and launch.mcp
     return Injection(
         arguments=["-e", os.path.join(launch.folder, "recall.js"), *shared],
         environment=launch.server.variables() if launch.server else {},
         own_files={
             **({"recall-server.js": _SHARED_SERVER} if launch.server else {}),
-            "recall.js": javascript(constants, "_shim.js", os.path.join("pi", "_extension.js")),
+            "recall.js": extension(launch.offer, launch.folder, launch.hook, mcp),
             **launch.offer.skill_files(),
         },
         user_files=launch.offer.voice_file(launch.folder),
     )
+
+
+def extension(offer: Offer, folder: str, hook: list[str], mcp: list[str] | bool) -> str:
+    constants = {
+        "hook": hook,
+        "mcp": mcp,
+        "commands": offer.menu(),
+        "commandSeconds": _agent.COMMAND_TIMEOUT_SECONDS,
+        "skills": offer.skill_folders(folder),
+        "folder": folder,
+    }
+    return javascript(constants, "_shim.js", os.path.join("pi", "_extension.js"))
 
 
 AGENT = Agent(

@@ -105,7 +105,9 @@ def _parse(text: str) -> _Node:
     return open_nodes[0].children[0]
 
 
-def _insert(text: str, parent: _Node, keys: tuple[str, ...], key: str | None, value: Any, traces: Traces) -> str:
+def _insert(
+    text: str, parent: _Node, keys: tuple[str, ...], key: str | None, value: Any, traces: Traces
+) -> str:
     """As the last of its container, since some agents know a hook by its place in the list."""
     newline, close = newline_of(text), parent.end - 1
     at = _after_last_token(text, parent.opens, close)
@@ -113,7 +115,9 @@ def _insert(text: str, parent: _Node, keys: tuple[str, ...], key: str | None, va
     if not parent.children:
         traces.setdefault(json.dumps(keys), text[at:close])
         inner = outer + _step(text)
-        return f"{text[:at]}{newline}{inner}{name}{_written(text, value, inner)}{newline}{outer}{text[close:]}"
+        return (
+            f"{text[:at]}{newline}{inner}{name}{_written(text, value, inner)}{newline}{outer}{text[close:]}"
+        )
     last = parent.children[-1]
     if "\n" in text[parent.opens : close]:
         inner = _indent(text, last.start)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from recall.adapters._registry import NAMES
+from recall.adapters._registry import WRAPPED
 from recall.core._errors import Precondition
 from recall.core._paths import Home
 from recall.launcher import _wrap, _wrap_history
@@ -16,13 +16,13 @@ CONTEXT = {"allow_interspersed_args": False}
 
 
 def _agents(incomplete: str) -> list[str]:
-    return [name for name in NAMES if name.startswith(incomplete)]
+    return [name for name in WRAPPED if name.startswith(incomplete)]
 
 
 def run(
     agent: Annotated[
         str,
-        typer.Argument(help=f"{', '.join(NAMES)}, or a launcher or alias for one.", autocompletion=_agents),
+        typer.Argument(help=f"{', '.join(WRAPPED)}, or a launcher or alias for one.", autocompletion=_agents),
     ],
     args: Annotated[list[str] | None, typer.Argument(help="Passed on untouched.")] = None,
     vault: VaultOption = None,
@@ -62,11 +62,13 @@ def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
         return Result("wrap", data | nothing, "\n".join([*lines, f"Nothing would be injected: {error}"]))
     own = {f"{plan.folder.path}/{name}": text for name, text in plan.injection.own_files.items()}
     journaled = plan.injection.user_files
+    edited = list(dict.fromkeys(entry.path for entry in plan.injection.user_entries))
     lines += [f"command: {shlex.join(plan.argv)}", "environment:"]
     lines += [f"  {name}={shlex.quote(value)}" for name, value in plan.variables.items()]
-    for title, files in (("kept in recall's own storage", own), ("removed at exit", journaled)):
+    places = {"kept in recall's own storage": own, "removed at exit": journaled, "edited until exit": edited}
+    for title, files in places.items():
         lines += [f"files {title}:", *(f"  {path}" for path in files)] if files else []
     injected = {"argv": plan.argv, "environment": plan.variables, "files": own | journaled}
     return Result(
-        "wrap", data | injected | {"journaled": list(journaled), "not_injected": None}, "\n".join(lines)
+        "wrap", data | injected | {"journaled": [*journaled, *edited], "not_injected": None}, "\n".join(lines)
     )

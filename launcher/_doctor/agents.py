@@ -15,6 +15,7 @@ from recall.core._text import one_line
 from recall.launcher import _demo, _rehearsal, _wrap
 from recall.launcher._doctor.check import Check
 from recall.launcher._identify import Target
+from recall.launcher._installing import UNVERIFIED
 
 
 def check_agents(scope: Scope, log: list[dict[str, Any]]) -> list[Check]:
@@ -30,7 +31,12 @@ def check_agents(scope: Scope, log: list[dict[str, Any]]) -> list[Check]:
 def _check(agent: Agent, scope: Scope, example: Scope, last_fired: str | None) -> list[Check]:
     path = shutil.which(agent.name)
     if path is None:
-        return [Check(agent.name, "skip", f"not found (to install it: {agent.install_command})")]
+        label = "" if agent.tested_version else "; recall's support for it is unverified"
+        return [Check(agent.name, "skip", f"not found (to install it: {agent.install_command}){label}")]
+    if not agent.tested_version:
+        return [
+            Check(agent.name, "warn", f"at {path}; {UNVERIFIED}", "None. Its skill and MCP server may work.")
+        ]
     return [_version(agent, path), _hook(agent, path, scope, example, last_fired)]
 
 

@@ -18,6 +18,7 @@ from recall.launcher._doctor.agents import check_agents
 from recall.launcher._doctor.check import Check
 from recall.launcher._doctor.drive import check_drive
 from recall.launcher._doctor.history import check_history
+from recall.launcher._doctor.installs import check_installs
 from recall.launcher._doctor.server import check_server
 from recall.launcher._doctor.sync import check_sync
 from recall.vault import _bundle, _compiled, _guard
@@ -42,6 +43,7 @@ def check_all(vault: str | None) -> list[Check]:
         "sync": check_sync,
         "drive": check_drive,
         "server": check_server,
+        "installs": check_installs,
         "leftovers": _leftovers,
         "hook log": _recent_errors,
         "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),

@@ -1,0 +1,24 @@
+"""MCP settings for editors that recall has no hooks in. They are printed for the user to paste."""
+
+from collections.abc import Sequence
+
+from recall.adapters import _registry
+from recall.launcher import _launches, _starter
+
+
+def settings(names: Sequence[str], project: str) -> list[dict[str, str]]:
+    found = []
+    for name in names:
+        client, command = _registry.client(name), [*_launches.UNBOUND_MCP, name]
+        # The server takes its project from where it runs, and an editor may start it anywhere.
+        if folder := project or client.project_variable:
+            command = ["sh", "-c", 'cd "$1"; shift; exec "$@"', "sh", folder, *command]
+        text = client.settings(command, _starter.home_variables())
+        found.append({"agent": name, "title": client.title, "file": client.file, "text": text})
+    return found
+
+
+def described(client: dict[str, str]) -> str:
+    return "\n{title}: add this to {file}. `recall instruct {agent}` gives a primer.\n{text}".format(
+        **client
+    ).rstrip()

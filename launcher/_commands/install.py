@@ -1,0 +1,34 @@
+import os
+from typing import Annotated
+
+import typer
+
+from recall.adapters._registry import CLIENTS, WRAPPED
+from recall.core._errors import InvalidInput
+from recall.core._paths import Home
+from recall.launcher._commands._common import JsonOption
+from recall.launcher._render import emit
+
+
+def run(
+    agent: Annotated[str | None, typer.Argument(help=f"{', '.join((*WRAPPED, *CLIENTS))}.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every agent on this machine.")] = False,
+    scope: Annotated[str, typer.Option(metavar="user|project", help="Where it applies.")] = "user",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files, and change none.")] = False,
+    as_json: JsonOption = False,
+    # For the starter, when recall's code has moved. Every past release's starter uses it.
+    relink: Annotated[str | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Give an agent the memory in every session, without `recall wrap`."""
+    from recall.adapters._install import STARTER
+    from recall.launcher import _actor, _installing, _starter
+
+    if relink is not None:
+        if os.path.basename(relink) != STARTER:
+            raise InvalidInput(f"--relink takes the path of a file named {STARTER}.")
+        return _starter.write(relink, Home.find())
+    name = _installing.chosen(agent, everything, (*WRAPPED, *CLIENTS))
+    project = _installing.project_for(scope)
+    if not dry_run and name not in CLIENTS:
+        _actor.require_person("install recall")
+    return emit(_installing.install(name, project, dry_run), as_json)

@@ -1,0 +1,44 @@
+"""Per install: is all of it still there, will the agent run its hooks, and does its starter reach recall?"""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from recall.adapters import _registry
+from recall.core._errors import RecallError
+from recall.core._journal import Journal
+from recall.core._scope import Scope
+from recall.launcher import _installing
+from recall.launcher._doctor.check import Check
+
+
+def check_installs(scope: Scope) -> Iterator[Check]:
+    journal = Journal(scope.home)
+    installs = [install for install in journal.installs() if install["scope"] in _installing.SCOPES]
+    if not installs:
+        yield Check("installs", "skip", "none (`recall install` covers sessions that are not wrapped)")
+    for install in installs:
+        yield _check(journal, scope, install)
+
+
+def _check(journal: Journal, scope: Scope, install: _installing.Install) -> Check:
+    agent, project, where = install["agent"], install["project"], _installing.where(install)
+    name, command = f"{agent} install", f"recall install {agent}"
+    again = f"Run: cd {shlex.quote(project)} && {command} --scope project" if project else f"Run: {command}"
+    if project and not os.path.isdir(project):
+        return Check(name, "warn", f"{where}, which is gone", f"`recall uninstall {agent}` forgets it.")
+    try:
+        place = _installing.place_of(scope.home, install)
+        due = journal.preview(install, _installing.changes_for(place))
+    except (RecallError, OSError) as error:
+        return Check(name, "fail", f"{where}: {error}", again)
+    if missing := [path for path in due if not os.path.exists(path)]:
+        return Check(name, "fail", f"{where}, but {missing[0]} is missing", again)
+    if not os.access(place.starter, os.X_OK):
+        return Check(name, "fail", f"{where}, but {place.starter} cannot be run", again)
+    if due:
+        return Check(name, "warn", f"{where}, but {due[0]} is out of date or has lost recall's part", again)
+    if obstacle := _registry.installer(agent).obstacle(place):
+        return Check(name, "warn", f"{where}, but {obstacle.cause}", obstacle.fix)
+    is_tested = _registry.agent(agent).tested_version
+    return Check(name, "ok", where if is_tested else f"{where}; {_installing.UNVERIFIED}")

@@ -1,0 +1,72 @@
+"""The slow half of an installed hook, which runs as its child: what wrap does before and after a session."""
+
+import contextlib
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from recall.core import _files, _project, _version
+from recall.core._errors import RecallError
+from recall.core._journal import Journal
+from recall.core._locate import configured_vault, locate
+from recall.core._paths import Home
+from recall.core._scope import Scope
+from recall.launcher import _installed_hook, _launches
+from recall.vault import _bundle, _compiled
+
+_SECONDS_FOR_COMPILING = 2
+
+
+def scope_of(folder: str) -> Scope:
+    """A vault that someone named for a wrap in the same folder is not this session's."""
+    scope = locate(folder)
+    if scope.chosen_by == "a live wrap":
+        vault = configured_vault(scope.home, os.path.realpath(folder), _project.identify(folder))
+        scope = scope.but(vault=vault, chosen_by="the config")
+    if scope.vault == os.path.realpath(scope.home.personal_vault):
+        with contextlib.suppress(OSError):
+            _bundle.create(scope.vault)
+    return scope
+
+
+def find(folder: str) -> dict[str, Any]:
+    """Save the scope for the hook, and have the vault ready for the first prompt."""
+    home = Home.find()
+    settings = os.path.join(os.path.dirname(_version.__file__), "_settings.py")
+    files = [home.config_file, _version.__file__, settings, *_of_git(folder)]
+    # Stamped first, so that a change made meanwhile is not missed.
+    record: dict[str, Any] = {"files": files, "stamp": _installed_hook.stamp(files)}
+    try:
+        record["scope"] = (scope := scope_of(folder)).to_record()
+    except RecallError as error:
+        record["error"] = str(error)
+    with contextlib.suppress(OSError):
+        path = _installed_hook.record_path(home, folder)
+        _files.write_atomic(path, json.dumps(record).encode(), durable=False)
+    with contextlib.suppress(RecallError, OSError):  # the hook meets the same fault, and logs it
+        if "scope" in record and scope.settings["push.enabled"]:
+            _compiled.load(home, scope.vault, _SECONDS_FOR_COMPILING, [], thorough=True)
+        _launches.prune(home, {wrap["launch"] for wrap in Journal(home).live_wraps()})
+    return record
+
+
+def _of_git(folder: str) -> list[str]:
+    """The files that make the folder part of one project or another."""
+    real = Path(os.path.realpath(folder))
+    config = _project.git(folder, "rev-parse", "--git-path", "config")
+    return [*(str(place / ".git") for place in (real, *real.parents)), *(str(real / path) for path in config)]
+
+
+def _index(folder: str) -> None:
+    from recall.launcher import _wrap_history
+
+    _wrap_history.end(scope_of(folder), dict(os.environ))
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "index":
+        _index(sys.argv[2])
+    else:
+        print(json.dumps(find(sys.argv[2])))
