@@ -64,7 +64,7 @@ def write_atomic(
     """
     path = os.path.realpath(path)
     make_private_folder(os.path.dirname(path))
-    scratch = scratch_name(path, tag or os.urandom(6).hex())
+    scratch = scratch_name(path, tag or f"{os.getpid()}-{os.urandom(3).hex()}")
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
             file.writelines([data] if isinstance(data, bytes) else data)
@@ -84,6 +84,16 @@ def remove(path: str) -> None:
         os.unlink(path)
     except (FileNotFoundError, NotADirectoryError):
         pass
+
+
+def clear_scratch(folder: str) -> None:
+    """Remove the scratch files that killed writers left anywhere under a folder of recall's own."""
+    for parent, _folders, names in os.walk(folder):
+        for name in names:
+            if name.startswith(".") and name.endswith(".tmp"):
+                pid, dash, _ = name.split(".")[-2].partition("-")
+                if dash and pid.isdecimal() and not _posix.is_running(int(pid)):
+                    remove(os.path.join(parent, name))
 
 
 def read_record(path: str, version: int) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def _of_git(folder: str) -> list[str]:
 def _index(folder: str) -> None:
     from recall.launcher import _wrap_history
 
-    _wrap_history.end(scope_of(folder), dict(os.environ))
+    _wrap_history.index(scope_of(folder), dict(os.environ))
 
 
 if __name__ == "__main__":

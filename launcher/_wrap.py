@@ -95,8 +95,8 @@ def wrap(
             _compile(scope)
         _wrap_history.prepare(scope, environment, brief)
         planned = plan(target, arguments, scope, _wrap_server.join(scope, target, arguments, lease))
-        alive = _enter(journal, target, planned)
-        _wrap_history.start(scope, environment, brief)
+        alive = _enter(journal, target, planned, brief)
+        _wrap_history.start(scope, environment)
         _wrap_sync.start(scope, environment)
         if drive_folder:
             _wrap_drive.start(scope, journal, drive_folder)
@@ -111,7 +111,7 @@ def wrap(
     finally:
         _leave(journal, alive, scope)
         _wrap_server.leave(lease)
-        _wrap_history.end(scope, environment)
+        _wrap_history.index(scope, environment)
         _wrap_sync.start(scope, environment)
     foreground.exit_as(status)
 
@@ -141,7 +141,7 @@ def _compile(scope: Scope) -> None:
         say(f"recall: no page can be pushed yet. {error}")
 
 
-def _enter(journal: Journal, target: Target, planned: Plan) -> _files.Lock:
+def _enter(journal: Journal, target: Target, planned: Plan, brief: str) -> _files.Lock:
     scope, injection = planned.scope, planned.injection
     planned.folder.write(injection.own_files)
     planned.folder.drop_voice(unless_in=injection.user_files)
@@ -152,7 +152,8 @@ def _enter(journal: Journal, target: Target, planned: Plan) -> _files.Lock:
         "chosen_by": scope.chosen_by,
         "launch": planned.folder.path,
     }
-    return journal.join(wrap, injection.user_files, injection.user_folders, injection.user_entries)
+    files = injection.user_files | _wrap_history.handoff_file(scope, brief)
+    return journal.join(wrap, files, injection.user_folders, injection.user_entries)
 
 
 def _leave(journal: Journal, alive: _files.Lock, scope: Scope) -> None:

@@ -8,7 +8,7 @@ import os
 import sys
 from collections import Counter
 
-from recall.core import _files, _posix
+from recall.core import _posix
 from recall.core._errors import NotFound, Precondition, RecallError
 from recall.core._scope import HANDOFF, NAMED_OUTRIGHT, Scope
 from recall.core._text import one_line
@@ -43,10 +43,13 @@ def prepare(scope: Scope, environment: dict[str, str], brief: str) -> None:
             _ask(scope, environment)
 
 
-def start(scope: Scope, environment: dict[str, str], brief: str) -> None:
-    if brief:
-        _files.write_atomic(scope.settings[HANDOFF], brief.encode(), durable=False)
-    _index(scope, environment)
+def handoff_file(scope: Scope, brief: str) -> dict[str, str]:
+    """For the journal, so that it goes even after a kill."""
+    return {scope.settings[HANDOFF]: brief} if brief else {}
+
+
+def start(scope: Scope, environment: dict[str, str]) -> None:
+    index(scope, environment)
     with contextlib.suppress(RecallError, OSError):
         _distil(scope, environment)
 
@@ -59,17 +62,11 @@ def _distil(scope: Scope, environment: dict[str, str]) -> None:
         _posix.start_unattended([*RECALL, "distill", "--background", *named], environment)
 
 
-def end(scope: Scope, environment: dict[str, str]) -> None:
-    if HANDOFF in scope.settings:
-        _files.remove(scope.settings[HANDOFF])
-    _index(scope, environment)
-
-
 def _is_wanted(scope: Scope) -> bool:
     return bool(scope.settings["history.enabled"] and scope.settings["history.auto"])
 
 
-def _index(scope: Scope, environment: dict[str, str]) -> None:
+def index(scope: Scope, environment: dict[str, str]) -> None:
     with contextlib.suppress(RecallError, OSError):
         if _is_wanted(scope) and _policy.consent(scope.home):
             _posix.start_unattended([*RECALL, "index", "--background"], environment)

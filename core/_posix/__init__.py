@@ -107,3 +107,13 @@ def run_detached(argv: list[str], patience: float) -> bytes | None:
         return None
     finally:
         os.close(reader)
+
+
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)  # which sends nothing
+    except ProcessLookupError:
+        return False
+    except (PermissionError, OverflowError):
+        pass
+    return True

@@ -50,8 +50,12 @@ def run(argv: list[str], environment: Mapping[str, str]) -> int:
     """
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _WATCHED)
     signal.signal(signal.SIGCHLD, _ignore)
+    gate, opener = os.pipe()
     program = os.fork()
     if program == 0:
+        os.close(opener)
+        if not os.read(gate, 1):  # we were killed before there was a witness to end the program
+            os._exit(1)
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -60,6 +64,9 @@ def run(argv: list[str], environment: Mapping[str, str]) -> int:
     for number in (signal.SIGWINCH, signal.SIGCONT):
         signal.signal(number, _ignore)
     witness = _Witness(program)
+    os.write(opener, b"!")
+    os.close(opener)
+    os.close(gate)
     try:
         return _relay(program, witness)
     finally:

@@ -1,3 +1,4 @@
+from recall.core._files import clear_scratch
 from recall.core._journal import Journal
 from recall.core._paths import Home
 from recall.core._text import count
@@ -14,6 +15,8 @@ def run(as_json: JsonOption = False) -> None:
     cleared = journal.clear()
     had_server = shared.state() is not None
     shared.clear()
+    for folder in (home.state, home.cache):
+        clear_scratch(folder)
     state = shared.state()
     server = ("running" if state["running"] else "dead") if state else "stopped" if had_server else None
     live = len(journal.live_wraps())

@@ -38,8 +38,12 @@ def is_gone(process):
 
 
 def users_files(user):
-    own = [Path(folder).relative_to(user.home).parts[0] for folder in user.storage.folders()]
-    return {path: value for path, value in tree(user.home).items() if Path(path).parts[0] not in own}
+    own = [Path(folder).relative_to(user.home) for folder in user.storage.folders()]
+
+    def is_recalls(path):
+        return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in own)
+
+    return {path: value for path, value in tree(user.home).items() if not is_recalls(Path(path))}
 
 
 @pytest.mark.parametrize("agent", NAMES)
