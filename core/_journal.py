@@ -19,7 +19,7 @@ from recall.core._edits.entry import Entry
 from recall.core._errors import Precondition, StorageFailed
 from recall.core._paths import Home, short_hash
 
-_FORMAT = 2  # 1 had no installs, and its reader would take them for dead wraps
+_FORMAT = 1
 _PARTS = ("wraps", "installs", "files", "edits", "folders")
 
 

@@ -80,15 +80,15 @@ def copy(
         raise NotFound(f"There is no vault at {scope.vault}. Make one with `recall init`.")
     with _files.Lock(record_path(scope) + ".lock", patience=300), connected() as drive:
         folder = remembered_folder(drive, scope) if wanted is None else tree.find(drive, well_formed(wanted))
-        run, named = Transfer(scope.home, scope.vault, drive, folder, dry_run), _as_data(folder)
+        run, about = Transfer(scope.home, scope.vault, drive, folder, dry_run), _as_data(folder)
         if not dry_run:
-            _note(scope, folder=named)
+            _note(scope, folder=about)
         (upload if direction == "upload" else download)(run, progress)
         if not dry_run:
             _note(
                 scope, **{"held_back": run.report.held_back} if direction == "upload" else {"failure": None}
             )
-    data = {"folder": named, "dry_run": dry_run, **dataclasses.asdict(run.report)}
+    data = {"folder": about, "dry_run": dry_run, **dataclasses.asdict(run.report)}
     status = StorageFailed.exit_status if run.report.failed else 0
     return Result(f"sync-{direction}", data, _described(direction, folder, run.report, dry_run), (), status)
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.e2e import machine, own
 from tests.e2e.drivers import started
-from tests.e2e.sandbox import files_in
+from tests.e2e.sandbox import files_in, write
 from tests.e2e.script import Fail, Say, Shell
 from tests.user import KAFKA, KAFKA_PROMPT
 
