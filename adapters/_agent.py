@@ -63,6 +63,7 @@ class Launch:
     mcp: list[str]
     idle_mcp: list[str]  # a server that offers nothing, for sessions that are not wrapped
     unbound_mcp: list[str]  # a server that finds its vault from where it runs
+    status: list[str]  # prints the status line; empty unless the user wants that
     has_terminal: bool
     offer: Offer
     server: Endpoint | None = None  # to use in place of `mcp`; only for an agent that `can_share`

@@ -64,6 +64,7 @@ class Verdict:
         self.decision = decision  # "", "ask" or "deny"; never "allow"
         self.reason = reason  # the question when asking; what the model is told when denying
         self.refusal = ""  # what the model is told if the answer is no
+        self.status = ""  # the status line, when it has changed and the user wants it shown
 
 
 def command_in(prompt: str) -> str:

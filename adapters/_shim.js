@@ -48,7 +48,7 @@ async function beforeTool(payload, confirm) {
     allowed = (await confirm(verdict.recall_question)) === true
   } catch {}
   await hook({ ...payload, event: "before_tool", recall_answer: allowed ? "allowed" : "refused" })
-  return allowed ? {} : verdict.recall_refusal
+  return { ...(allowed ? {} : verdict.recall_refusal), status: verdict.status }
 }
 
 // The output of one of recall's commands, which is for the screen alone.

@@ -37,10 +37,11 @@ def read(payload: Payload, *path_keys: str) -> Event | None:
 
 
 def write(payload: Payload, verdict: Verdict) -> Payload:
+    status = {"status": verdict.status} if verdict.status else {}
     if verdict.decision == "ask":
-        return {_events.QUESTION: verdict.reason, _events.REFUSAL: {"deny": verdict.refusal}}
+        return {_events.QUESTION: verdict.reason, _events.REFUSAL: {"deny": verdict.refusal}, **status}
     output = {"context": verdict.context, "notice": verdict.notice, "deny": verdict.reason}
-    return {key: value for key, value in output.items() if value}
+    return {key: value for key, value in output.items() if value} | status
 
 
 def sample(event: Event, path_key: str) -> Payload:

@@ -53,6 +53,11 @@ def entries(home: Home) -> Iterator[dict[str, Any]]:
                 yield entry
 
 
+def lost_until(home: Home) -> str:
+    """The time of the oldest entry, if rotation may have dropped some before it."""
+    return next(entries(home), {"time": ""})["time"] if os.path.exists(_names(home)[-1]) else ""
+
+
 def purge(home: Home, is_unwanted: Callable[[dict[str, Any]], bool]) -> None:
     """Rewrite the files that hold an unwanted entry. A line appended at that very moment may be lost."""
 

@@ -83,6 +83,7 @@ class _Offer(_Table):
     skill: bool = Field(True, description="Give agents the `recall` skill.")
     write_like_me: bool = Field(True, description="Give agents the `write-like-me` skill.")
     commands: bool = Field(True, description="Give agents recall's slash commands.")
+    statusline: bool = Field(False, description="Show recall's counts in the agent's status line or footer.")
 
 
 class _Tune(_Table):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+BYTES_IN_A_TOKEN = 4
 # C0 and C1 controls start terminal escapes; the rest reorder what is displayed.
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _UNPRINTABLE = {code: "\ufffd" for code in _CONTROLS if code not in (9, 10)}
@@ -39,7 +40,7 @@ def decode(data: bytes) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    return max(1, round(len(text.encode("utf-8", "replace")) / 4))
+    return max(1, round(len(text.encode("utf-8", "replace")) / BYTES_IN_A_TOKEN))
 
 
 def count(number: int, noun: str) -> str:

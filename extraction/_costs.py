@@ -28,25 +28,42 @@ def _parse(model: str, text: str) -> list[float]:
     return [*prices, prices[0], prices[0]][:4]
 
 
-def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(__file__), "rates.txt"), encoding="utf-8") as file:
-        table = dict(line.split() for line in file if not line.startswith("#"))
-    dated = table.pop("date")
-    rates = {_plain(model): _parse(model, text) for model, text in (table | overrides).items()}
+class _Rates:
+    def __init__(self, overrides: dict[str, str]) -> None:
+        with open(os.path.join(os.path.dirname(__file__), "rates.txt"), encoding="utf-8") as file:
+            table = dict(line.split() for line in file if not line.startswith("#"))
+        self.date = table.pop("date")
+        self._rates = {_plain(model): _parse(model, text) for model, text in (table | overrides).items()}
+
+    def cost(self, row: sqlite3.Row) -> float | None:
+        if not (rate := self._rates.get(_plain(row["model"]))):
+            return None
+        return float(round(sum(row[name] * price for name, price in zip(TOKENS, rate, strict=True)) / 1e6, 6))
+
+
+def _priced(
+    database: sqlite3.Connection | None, where: Filter, rates: _Rates, columns: str, groups: str
+) -> list[dict[str, Any]]:
     query = (
-        f"SELECT model, {TOKEN_SUMS} FROM {PARTS_AND_ITEMS} "
-        f"WHERE kind = 'usage' AND {where.parts} AND {where.items} GROUP BY model"
+        f"SELECT {columns}, {TOKEN_SUMS} FROM {PARTS_AND_ITEMS} "
+        f"WHERE kind = 'usage' AND {where.parts} AND {where.items} GROUP BY {groups}"
     )
-    models = []
-    for row in database.execute(query, where.values) if database else []:
-        rate = rates.get(_plain(row["model"]))
-        cost = rate and round(
-            sum(row[name] * price for name, price in zip(TOKENS, rate, strict=True)) / 1e6, 6
-        )
-        models.append({**row, "model": row["model"] or "unknown", "cost_usd": cost})
+    rows = database.execute(query, where.values) if database else []
+    return [{**row, "model": row["model"] or "unknown", "cost_usd": rates.cost(row)} for row in rows]
+
+
+def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
+    rates = _Rates(overrides)
+    models = _priced(database, where, rates, "model", "model")
     return {
-        "rates_date": dated,
+        "rates_date": rates.date,
         "models": sorted(models, key=lambda model: -(model["cost_usd"] or 0)),
         "priced_usd": round(sum(model["cost_usd"] or 0 for model in models), 6),
         "unpriced": [model["model"] for model in models if model["cost_usd"] is None],
     }
+
+
+def by_day(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
+    """A row for each local day, agent and model."""
+    rates, columns = _Rates(overrides), "date(time, 'unixepoch', 'localtime') AS day, agent, model"
+    return {"rates_date": rates.date, "rows": _priced(database, where, rates, columns, "day, agent, model")}

@@ -15,14 +15,28 @@ from recall.launcher import _shortcut
 from recall.launcher._render import emit_error
 
 _PANELS = {
-    "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "status", "mcp"),
-    "Memory": ("search", "list", "show", "add", "match", "eval", "guard"),
-    "Writing": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "review"),
-    "Upkeep": ("check", "wake", "mine", "embed", "lint", "backup", "repair"),
+    "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "statusline", "mcp"),
+    "Read": ("search", "list", "show", "wake", "check", "match", "ui"),
+    "Write": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "add"),
+    "Oversee": ("review", "guard", "report", "usage", "tune", "learn", "eval"),
     "History": ("index", "sessions", "fix", "blame", "metrics"),
-    "Learning": ("signals", "promote", "profile", "distill", "tune", "learn"),
-    "Set-up": ("demo", "init", "config", "doctor", "sync"),
+    "Learn": ("signals", "promote", "profile", "distill", "mine", "embed"),
+    "Upkeep": ("status", "doctor", "lint", "sync", "backup", "repair"),
+    "Set up": ("demo", "init", "config"),
 }
+_OVERVIEW = """\
+Usage: recall COMMAND [ARGS]...
+
+One long-term memory for all your coding agents.
+
+  recall wrap AGENT      Launch an agent with the shared memory
+  recall remember TEXT   Save a lesson or a fact
+  recall search TEXT     Search the pages and every agent's history
+  recall ui              See all of it in a browser
+
+{groups}
+
+`recall COMMAND --help` explains one. Also: --version, --install-completion."""
 _HURRIED = ("wrap", "search")  # these have speed targets
 
 
@@ -90,13 +104,17 @@ def _as_recall_error(error: BaseException) -> RecallError:
 
 def _dispatch(arguments: list[str]) -> int | None:
     first = "".join(arguments[:1])
+    if first in ("-h", "--help") or not (arguments or "_RECALL_COMPLETE" in os.environ):
+        groups = (f"{panel:9}{'  '.join(names)}" for panel, names in _PANELS.items())
+        print(_OVERVIEW.format(groups="\n".join(groups)))
+        return 0
     if first in _HURRIED:
         module = _module(first)
         interspersed = getattr(module, "CONTEXT", {}).get("allow_interspersed_args", True)
         if values := _shortcut.read(module.run, arguments[1:], interspersed=interspersed):
             module.run(**values)
             return 0
-    status: int | None = build(first)(arguments or ["--help"], "recall", standalone_mode=False)
+    status: int | None = build(first)(arguments, "recall", standalone_mode=False)
     return status
 
 

@@ -62,7 +62,7 @@ def session(scope: Scope, where: Filter, prefix: str) -> Result:
         row = _sessions.find(database, prefix, where)
     with _archive.reading(scope.home, row["name"]) as (header, records):
         shown = [
-            {"id": r.id or None, "time": iso(r.time), "files": list(r.files)}
+            {"id": r.id or None, "key": r.key, "time": iso(r.time), "files": list(r.files)}
             | {key: getattr(r, key) for key in ("kind", "text", "tool", "command", "outcome", "in_subagent")}
             for r in records
             if r.kind != "usage"

@@ -12,6 +12,12 @@ if __name__ == "__main__":
     gc.disable()  # the process is over before any garbage could matter
     sys.modules["recall"] = type(sys)("recall")
     sys.modules["recall"].__path__ = [__file__.rsplit("/", 2)[0]]
-    from recall.launcher._hook import main
+    if sys.argv[1:2] == ["--status"]:  # then recall's four folders
+        from recall.core._paths import Home
+        from recall.launcher._statusline import show
 
-    main(sys.argv[1:])
+        show(Home(*sys.argv[2:]))
+    else:
+        from recall.launcher._hook import main
+
+        main(sys.argv[1:])

@@ -27,6 +27,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 _RECORD = "launch.json"
 ENTRY = os.path.join(os.path.dirname(os.path.realpath(__file__)), "_hook_entry.py")
 HOOK = [sys.executable, "-I", "-S", "-X", "utf8", ENTRY]
+STATUS = [*HOOK, "--status"]
 
 
 class LaunchFolder:

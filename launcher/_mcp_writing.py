@@ -55,3 +55,8 @@ def offer_writing(server: MCPServer, scope: Scope, writer: str) -> None:
         if not operations:
             return json.dumps(contract())
         return _answer(lambda: _writing.applied(scope, {"operations": operations}, writer, dry_run=dry_run))
+
+    @server.tool(structured_output=False)
+    async def report(id: str, verdict: Literal["wrong", "irrelevant"], reason: str) -> str:
+        """Tell the user that a pushed page was wrong, or beside the point."""
+        return _answer(lambda: _writing.reported(scope, id, verdict, reason, writer))

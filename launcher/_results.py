@@ -117,14 +117,20 @@ def searched(
     return _with_profile(result, profile, most_characters) if profile else result
 
 
-def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool = False) -> Result:
-    pages = [
+def summaries(
+    catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool
+) -> list[dict[str, Any]]:
+    return [
         page.summary()
         for page in sorted(catalog.pages(), key=lambda page: page.status == "deprecated")
         if (all_projects or scope.serves(page.project))
         and selection.admits(page, catalog.listing.files[page.path][0] / 1e9)
         and not (selection.current and page.status == "broken")
     ]
+
+
+def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool = False) -> Result:
+    pages = summaries(catalog, scope, selection, all_projects=all_projects)
     labels = [
         f"retired: {page['validity']}" if page["status"] == "deprecated" else _label(page) for page in pages
     ]

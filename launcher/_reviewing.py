@@ -7,7 +7,7 @@ import tempfile
 import time
 
 from recall.core import _files
-from recall.core._errors import Cancelled, InvalidInput, RecallError
+from recall.core._errors import Cancelled, InvalidInput, Precondition, RecallError
 from recall.core._scope import Scope
 from recall.core._text import decode
 from recall.core._times import iso
@@ -28,21 +28,32 @@ def items(scope: Scope) -> list[Item]:
 def describe(item: Item) -> str:
     details = item.get("operation", {}).items()
     lines = [f"{key}: {value}" for key, value in details if key not in ("op", "id")] or [item["text"]]
+    lines += [f"`{move['command']}` {move['does']}" for move in item.get("moves", [])]
     return "\n  ".join([f"{item['id']} ({item['kind']}): {item['why']}", *filter(None, lines)])
 
 
-def _chosen(scope: Scope, name: str) -> Item:
+def chosen(scope: Scope, name: str) -> Item:
     require_person("settle what is in review")
     return _guards.find(items(scope), name, "item", "recall review")
 
 
-def _carry_out(scope: Scope, item: Item, operation: dict[str, object], everywhere: bool) -> Result:
+def carry_out(
+    scope: Scope, item: Item, operation: dict[str, object], everywhere: bool = False, dry_run: bool = False
+) -> Result:
+    """A proposal's operation, as it was made or as a person has edited it."""
     is_wide = everywhere or not item["project"]
     result = _writing.one(
-        scope, "review", "Applied", operation, author(), everywhere=is_wide, settles=item["id"]
+        scope,
+        "review",
+        "Applied",
+        operation,
+        author(),
+        everywhere=is_wide,
+        dry_run=dry_run,
+        settles=item["id"],
     )
     # The signals behind it stay in the history, and would else propose it again once its page is reworded.
-    for key in item.get("keys", []):
+    for key in [] if dry_run else item.get("keys", []):
         _applier.reject(scope, key)
     if "keys" in item and operation.get("guard"):
         hint = f"Its guard does nothing until you run: recall guard arm {result.data['id']}"
@@ -50,37 +61,45 @@ def _carry_out(scope: Scope, item: Item, operation: dict[str, object], everywher
     return result
 
 
-def accept(scope: Scope, name: str, everywhere: bool = False) -> Result:
-    item = _chosen(scope, name)
+def accept(scope: Scope, item: Item, everywhere: bool = False, dry_run: bool = False) -> Result:
     if item["kind"] == "proposal":
-        return _carry_out(scope, item, item["operation"], everywhere)
+        return carry_out(scope, item, item["operation"], everywhere, dry_run)
     if item["kind"] == "guard":
-        with open_catalog(scope.home, scope.vault) as catalog:
-            rule = _guards.rule_to_arm(catalog.find(item["page"]), scope)
-        _guard.store(scope, rule["id"], rule | {"armed_at": iso(time.time())})
-        return Result(
-            "review",
-            {"id": item["id"], "status": "applied"},
-            f"Armed {rule['id']}: {rule['action']} on {rule['match']}",
+        return _arm(scope, item, dry_run)
+    if item.get("verdict") == "irrelevant":
+        raise Precondition(
+            "A page that was beside the point may still be right, so there is nothing to accept. "
+            f"Edit {item['page']} to narrow it, or reject the report."
         )
+    if item["kind"] == "report":
+        return _retire(scope, item, "rejected", dry_run)
     operation = {"op": "accept", "id": item["page"], "everywhere": everywhere, "broken": item.get("broken")}
-    return _writing.one(scope, "review", "Accepted", operation, author())
+    return _writing.one(scope, "review", "Accepted", operation, author(), dry_run=dry_run)
 
 
-def reject(scope: Scope, name: str) -> Result:
-    item = _chosen(scope, name)
-    if item["kind"] in ("proposal", "guard"):
+def _arm(scope: Scope, item: Item, dry_run: bool) -> Result:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        rule = _guards.rule_to_arm(catalog.find(item["page"]), scope)
+    if not dry_run:
+        _guard.store(scope, rule["id"], rule | {"armed_at": iso(time.time())})
+    text = f"Armed {rule['id']}: {rule['action']} on {rule['match']}"
+    return Result("review", {"id": item["id"], "status": "applied"}, text)
+
+
+def _retire(scope: Scope, item: Item, validity: str, dry_run: bool = False) -> Result:
+    operation = {"op": "mark", "id": item["page"], "validity": validity}
+    return _writing.one(scope, "review", "Retired", operation, author(), dry_run=dry_run)
+
+
+def reject(scope: Scope, item: Item) -> Result:
+    if item["kind"] in ("proposal", "guard", "report"):
         for key in item.get("keys") or [item.get("key") or item["id"]]:
             _applier.reject(scope, key)
         return Result("review", {"id": item["id"], "status": "applied"}, f"Rejected {item['id']}.")
-    validity = "stale" if item["kind"] in ("flagged", "question") else "rejected"
-    return _writing.one(
-        scope, "review", "Retired", {"op": "mark", "id": item["page"], "validity": validity}, author()
-    )
+    return _retire(scope, item, "stale" if item["kind"] in ("flagged", "question") else "rejected")
 
 
-def edit(scope: Scope, name: str) -> Result:
-    item = _chosen(scope, name)
+def edit(scope: Scope, item: Item) -> Result:
     if item["kind"] != "proposal":
         return _edit_page(scope, item)
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
@@ -89,7 +108,7 @@ def edit(scope: Scope, name: str) -> Result:
         _open_editor(path)
         text = decode(_files.read_bytes(path) or b"")
     try:
-        return _carry_out(scope, item, dict(json.loads(text)), False)
+        return carry_out(scope, item, dict(json.loads(text)))
     except RecallError as error:
         raise type(error)(f"{error}\nThe proposal still waits. You wrote:\n{text}") from None
     except (ValueError, TypeError) as error:

@@ -64,6 +64,7 @@ def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | 
         mcp=folder.mcp,
         idle_mcp=[*_launches.MCP, "--idle"],
         unbound_mcp=[*_launches.UNBOUND_MCP, target.agent.name],
+        status=[*_launches.STATUS, *scope.home.folders()] if scope.settings["offer.statusline"] else [],
         has_terminal=os.isatty(0) and os.isatty(1),
         offer=_offering.offer(scope),
         server=server,

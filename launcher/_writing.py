@@ -9,7 +9,7 @@ from recall.core._scope import Scope
 from recall.core._text import count, one_line
 from recall.launcher._render import Result
 from recall.retrieval._check import claim_statuses
-from recall.vault import _applier, _conditions, _operations
+from recall.vault import _applier, _conditions, _operations, _reports
 from recall.vault._catalog import open_catalog
 
 _ERRORS = {error.code: error for error in (InvalidInput, NotFound, Precondition)}
@@ -133,6 +133,15 @@ def _doubts(scope: Scope, name: str) -> list[str]:
         status = claim_statuses(catalog, scope)
         outcomes = [_conditions.evaluate(item, scope.root, status) for item in catalog.find(name).conditions]
     return [f"{labels[state]}: {reason}" for state, reason in outcomes if state in labels]
+
+
+def reported(scope: Scope, name: str, verdict: str, reason: str, author: str) -> Result:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        page = catalog.find(name, None if author.startswith("human:") else scope.project)
+    is_new = _reports.add(scope, page, verdict, reason, author)
+    data = {"id": page.id, "verdict": verdict, "status": "waiting" if is_new else "unchanged"}
+    said = "The report waits in `recall review`." if is_new else "That has been reported already."
+    return Result("report", data, f"{said} {page.id} is still pushed until a person decides otherwise.")
 
 
 def handoff_fields(text: str, decisions: list[str], next_steps: list[str]) -> tuple[str, dict[str, Any]]:

@@ -7,7 +7,6 @@ from recall.core._scope import Scope
 from recall.core._words import words
 from recall.retrieval import _push
 from recall.vault._catalog import Catalog
-from recall.vault._compile import compile_in_memory
 from recall.vault._compiled import Compiled
 from recall.vault._page import Page
 from recall.vault._subjects import subjects
@@ -24,8 +23,7 @@ def choice_for(compiled: Compiled, scope: Scope, text: str, source: str) -> _pus
     return _push.choose(scope, _push.flag(compiled, scope, candidates), [])
 
 
-def explain(catalog: Catalog, scope: Scope, text: str, source: str) -> list[dict[str, Any]]:
-    choice = choice_for(compile_in_memory(catalog), scope, text, source)
+def explain(catalog: Catalog, scope: Scope, text: str, choice: _push.Choice) -> list[dict[str, Any]]:
     scored = [
         candidate.describe() | {"pushed": not candidate.why_not, "why": candidate.why_not or "matched"}
         for candidate in choice.candidates[: max(_MOST, len(choice.pushed))]

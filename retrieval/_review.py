@@ -7,13 +7,29 @@ from recall.retrieval._check import claim_statuses
 from recall.retrieval._search import history_of
 from recall.retrieval._suggestions import suggested
 from recall.retrieval._tuning import waiting
-from recall.vault import _guard, _proposals
+from recall.vault import _guard, _proposals, _reports
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import evaluate
 from recall.vault._held import FROM_REMOTE
 from recall.vault._page import DISTILLER, Page
 
 Item = dict[str, Any]
+
+_DISMISS = ("recall review reject {item}", "dismisses the report, and keeps the page")
+_MOVES = {
+    "wrong": (
+        ("recall supersede {page} TEXT", "replaces it with the right conclusion"),
+        ("recall review edit {item}", "corrects it in place"),
+        ("recall review accept {item}", "retires the page"),
+        _DISMISS,
+    ),
+    "irrelevant": (
+        ("recall review edit {item}", "lets you narrow its symptoms, its acts or its project"),
+        ("recall match TEXT", "shows which words brought it"),
+        ("recall mark {page} --validity historical", "stops it from being pushed at all"),
+        _DISMISS,
+    ),
+}
 
 
 def queue(catalog: Catalog, scope: Scope) -> list[Item]:
@@ -27,11 +43,13 @@ def queue(catalog: Catalog, scope: Scope) -> list[Item]:
     armed = {rule["id"]: rule for rule in _guard.armed(scope)}
     claim_status = claim_statuses(catalog, scope)
     pages = catalog.pages()
+    reported = {record["page"] for record in stored.values() if record["state"] == "reported"}
     for page in pages:
         if not page.is_page or page.status == "deprecated" or not scope.serves(page.project):
             continue
         judged = {condition: evaluate(condition, scope.root, claim_status) for condition in page.conditions}
         items += _about_page(page, judged)
+        items += _reported(page, _reports.about(page, stored)) if page.id in reported else []
         if page.guard and not page.guard.items() <= armed.get(page.id, {}).items():
             key = _proposals.id_of([page.id, page.guard])
             why = f"{page.guard['action']} on `{page.guard['match']}`, not armed"
@@ -72,6 +90,25 @@ def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
             )
         ]
     return []
+
+
+def _reported(page: Page, reports: dict[str, _reports.Report]) -> list[Item]:
+    """One item for each verdict, however many have said so."""
+    items = []
+    for verdict in _reports.VERDICTS:
+        if own := {name: report for name, report in reports.items() if report["verdict"] == verdict}:
+            name, why = (
+                f"{verdict}:{page.id}",
+                f"reported as {verdict} by " + "; ".join(map(_reports.said, own.values())),
+            )
+            moves = [
+                {"command": command.format(item=name, page=page.id), "does": does}
+                for command, does in _MOVES[verdict]
+            ]
+            items.append(
+                _item(name, "report", page, why) | {"verdict": verdict, "keys": list(own), "moves": moves}
+            )
+    return items
 
 
 def _proposal(name: str, record: dict[str, Any]) -> Item:

@@ -11,7 +11,7 @@ from recall.core._errors import RecallError
 from recall.core._paths import short_hash
 from recall.core._scope import NAMED_OUTRIGHT, Scope, named_vault_record
 from recall.core._shelf import Damaged
-from recall.retrieval import _past, _push, _wording
+from recall.retrieval import _past, _push, _tally, _wording
 from recall.retrieval._session import Session, key_of
 from recall.vault import _compiled
 
@@ -26,7 +26,20 @@ def decide(event: Event, scope: Scope, entry: dict[str, Any], wait_until: float)
     verdict = turn.decide()
     if event.kind == _events.PROMPT and event.session and (warning := turn.warning()):
         verdict.notice = "\n".join(filter(None, [verdict.notice, warning]))
+    if event.session and (mark := _mark(event, verdict, entry)):
+        try:
+            _tally.add(scope.home, event.session, scope.root, mark)
+            if scope.settings.get("offer.statusline"):
+                verdict.status = _tally.line(_tally.counts(scope.home, event.session))
+        except OSError as error:
+            turn.faults.append(f"The status line's counts cannot be saved: {error}")
     return verdict
+
+
+def _mark(event: Event, verdict: Verdict, entry: dict[str, Any]) -> bytes:
+    if event.kind == _events.PROMPT:
+        return _tally.PUSHING_PROMPT if entry.get("pushed") else _tally.SILENT_PROMPT
+    return _tally.QUESTION if verdict.decision == "ask" else _tally.TOOL_PUSH if entry.get("pushed") else b""
 
 
 class _Turn:

@@ -1,6 +1,7 @@
 """Every test runs with a temporary home, a cleared environment and dummy keys."""
 
 import os
+import signal
 import sys
 import tempfile
 
@@ -19,6 +20,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 configuration.set_hypothesis_home_dir(os.path.join(tempfile.gettempdir(), f"recall-hypothesis-{os.getuid()}"))
+# A shell ignores Ctrl-C for a background job, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

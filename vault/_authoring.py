@@ -148,10 +148,12 @@ def update(space: Workspace, page: Page, operation: Update) -> Page:
     before = document.text()
     document.extend("symptoms", page.symptoms, operation.symptoms)
     document.extend("tags", page.tags, operation.tags)
-    document.body = with_bullets(document.body, "Evidence", [space.cite(item) for item in operation.evidence])
+    known = bullets(document.body, "Evidence")
+    new = [item for item in map(space.cite, operation.evidence) if item not in known]
+    document.body = with_bullets(document.body, "Evidence", new)
     if document.text() == before:
         raise Unchanged(page)
-    space.log("Update", page, "More evidence, symptoms or tags.")
+    space.log("Update", page, _bundle.MORE_EVIDENCE + "; ".join(new) if new else "More symptoms or tags.")
     return space.save(page, document.text())
 
 

@@ -2,17 +2,29 @@
 
 import os
 import re
-from typing import Any
-from urllib.parse import quote
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from recall.core import _files
 from recall.core._errors import InvalidInput, Precondition
+from recall.core._text import decode
 from recall.vault._scan import FOLDERS
 
 _FORMAT = 1
 MARKER = ".recall.json"
 EMPTY_INDEX = '---\nokf_version: "0.2"\n---\n'
 EMPTY_LOG = "# Log\n"
+MORE_EVIDENCE = "More evidence: "  # in the log, which is what dates an item that has no date of its own
+_LOG_LINE = re.compile(
+    r"^## (\d{4}-\d\d-\d\d)|^[*-] \*\*(\w+)\*\*: \[(?:\\.|[^\]\\\n])*\]\(/?([^)\s]+)\),? ?(.*)", re.MULTILINE
+)
+
+
+class LogLine(NamedTuple):
+    day: str
+    label: str
+    path: str
+    what: str
 
 
 def create(vault: str) -> bool:
@@ -84,3 +96,18 @@ def with_log_line(log: str, day: str, line: str) -> str:
     if newest[1] >= day:
         return f"{log[: newest.end()]}* {line}\n{log[newest.end() :]}"
     return f"{log[: newest.start()]}## {day}\n\n* {line}\n\n{log[newest.start() :]}"
+
+
+def log_lines(vault: str) -> list[LogLine]:
+    """Those that are about one page, oldest first."""
+    day, found = "", []
+    for heading, label, path, what in _LOG_LINE.findall(
+        decode(_files.read_bytes(os.path.join(vault, "log.md")) or b"")
+    ):
+        day = heading or day
+        found += [LogLine(day, label, unquote(path), what)] if label and day else []
+    return found[::-1]
+
+
+def adds_evidence(line: LogLine, item: str) -> bool:
+    return item in line.what.partition(MORE_EVIDENCE)[2]

@@ -11,6 +11,7 @@ _CODE = re.compile(r"(?<![`\\])(`++)[^`]+\1")
 # An entry's link counts even when a stray backtick in its title pairs with one after it.
 _ENTRY_LABEL = re.compile(r"^[*+-] +\[(?:\\.|[^\]\\])*\]")
 _LINK = re.compile(r"(?<!\\)\]\(\s*(?:<([^<>]*)>|((?:[^\s()]|\([^\s()]*\))++))(?:\s+\"[^\"]*\")?\s*\)")
+_LABELLED = re.compile(r"\[((?:\\.|[^\[\]\\])*)\]\([^\s()]*\)")
 _DEFINITION = re.compile(r" {0,3}\[(?!\^)[^\]]+\]:\s+(\S+)\s*$")
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 
@@ -43,6 +44,11 @@ def targets(line: str, source: str) -> list[str]:
 
 def all_targets(text: str, source: str) -> list[str]:
     return list(dict.fromkeys(target for _, line in prose(text) for target in targets(line, source)))
+
+
+def as_text(line: str) -> str:
+    """With each link reduced to its label."""
+    return _LABELLED.sub(lambda link: re.sub(r"\\(.)", r"\1", link[1]), line)
 
 
 def exists(vault: str, target: str) -> bool:

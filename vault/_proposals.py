@@ -1,4 +1,4 @@
-"""Operations that wait for a person, and the memory of those that were rejected. They live in the vault."""
+"""Operations and reports that wait for a person, and the hashes of rejected ones. All in the vault."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from recall.core._paths import short_hash
 
 _FOLDER = ".recall-review"
 _FORMAT = 1
+_OF_A_REPORT = ("page", "wording", "verdict", "reason", "author", "at")
 
 
 def id_of(content: Any) -> str:
@@ -37,6 +38,8 @@ def _is_whole(record: Any) -> bool:
     match record:
         case {"state": "rejected"}:
             return True
+        case {"state": "reported"}:
+            return all(isinstance(record.get(key), str) for key in _OF_A_REPORT)
         case {
             "state": "waiting",
             "author": str(),

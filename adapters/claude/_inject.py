@@ -8,6 +8,7 @@ from recall.adapters import _agent
 from recall.adapters._agent import Agent, Injection, Launch, as_json, settings_in
 from recall.adapters._offer import Offer, markdown
 from recall.adapters.claude._dialect import KINDS
+from recall.adapters.claude._status import status_line
 from recall.core._errors import Precondition
 from recall.core._version import VERSION
 from recall.skills._commands import unanswered
@@ -32,9 +33,10 @@ def _inject(launch: Launch) -> Injection:
     if offer.mcp:
         # --allowedTools is variadic: only the form with = leaves the user's prompt alone.
         arguments.append(f"--allowedTools={','.join(READING_TOOLS)}")
+    status = status_line(launch, _settings_files(config, launch.project_root))
     return Injection(
-        arguments=arguments,
-        environment=launch.server.variables() if launch.server else {},
+        arguments=[*arguments, *status.arguments],
+        environment=(launch.server.variables() if launch.server else {}) | status.environment,
         own_files=files,
         user_files=offer.voice_file(plugin),
         user_folders=[os.path.join(config, "plugins", "data", "recall-inline")],
@@ -80,6 +82,12 @@ def _check(launch: Launch, config: str) -> None:
     _agent.require_flag(launch, "--plugin-dir")
 
 
+def _settings_files(config: str, root: str) -> list[str]:
+    """The one that wins comes first."""
+    own = [os.path.join(root, ".claude", name) for name in ("settings.local.json", "settings.json") if root]
+    return [*own, os.path.join(config, "settings.json")]
+
+
 def why_no_hooks(config: str, root: str, given: list[str], switches: tuple[str, ...]) -> str:
     """`given` are the settings on the command line, and `switches` the managed ones that matter."""
     managed = [
@@ -91,8 +99,7 @@ def why_no_hooks(config: str, root: str, given: list[str], switches: tuple[str, 
         for key in switches:
             if settings_in(path).get(key) is True:
                 return f"the managed setting {key} is on in {path}"
-    own = [os.path.join(root, ".claude", name) for name in ("settings.local.json", "settings.json") if root]
-    by_precedence = [*given, *own, os.path.join(config, "settings.json")]
+    by_precedence = [*given, *_settings_files(config, root)]
     choices = (settings_in(source).get("disableAllHooks") for source in by_precedence)
     is_off = next((choice for choice in choices if choice is not None), False) is True
     return "disableAllHooks is on in its settings" if is_off else ""

@@ -4,6 +4,7 @@ export default function (pi) {
   const about = (ctx) => ({ session: ctx.sessionManager.getSessionId(), cwd: ctx.cwd })
   const show = (verdict, ctx) => {
     if (verdict.notice) ctx.ui.notify(verdict.notice, "info")
+    if (verdict.status) ctx.ui.setStatus("recall", verdict.status)
     return verdict
   }
   const send = async (event, ctx, more) => show(await hook({ event, ...about(ctx), ...more }), ctx)
@@ -27,7 +28,10 @@ export default function (pi) {
   }
   on("resources_discover", () => ({ skillPaths: RECALL.skills }))
   on("session_start", async (_, ctx) => void (await send("session_start", ctx)))
-  on("session_shutdown", () => void claims.delete("session"))
+  on("session_shutdown", (_, ctx) => {
+    claims.delete("session")
+    ctx.ui.setStatus("recall", undefined)
+  })
   on("session_compact", async (_, ctx) => void (await send("compaction", ctx)))
 
   on("input", async (event, ctx) => {

@@ -1,13 +1,24 @@
+from typing import Annotated
+
+import typer
+
 from recall.core._errors import Precondition
-from recall.launcher._commands._common import JsonOption, VaultOption
+from recall.launcher._commands._common import JsonOption, VaultOption, progress
 from recall.launcher._render import Result, emit
 
 
-def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
+def run(
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Also lint, test the guards, and try each page on its symptoms.")
+    ] = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Check agents, hooks, vault and leftovers, and say how to fix what is wrong."""
     from recall.launcher._doctor.checkup import check_all
 
-    checks = check_all(vault)
+    with progress("Trying each page", long_job=200) as report:
+        checks = check_all(vault, deep, report)
     is_healthy = all(check.status != "fail" for check in checks)
     lines = [
         f"{check.status:4}  {check.name}: {check.message}"

@@ -5,7 +5,8 @@ import typer
 from recall.launcher._commands import _common
 from recall.launcher._commands._common import JsonOption, MinimalOption, VaultOption
 from recall.launcher._render import Result, emit
-from recall.retrieval._explain import explain
+from recall.retrieval._explain import choice_for, explain
+from recall.vault._compile import compile_in_memory
 
 
 def run(
@@ -22,7 +23,8 @@ def run(
     scope = _common.scope_here(vault)
     with _common.catalog_of(scope) as catalog:
         source = "command" if is_command else "output" if is_output else "prompt"
-        matches = explain(catalog, scope, _common.text_argument(text), source)
+        typed = _common.text_argument(text)
+        matches = explain(catalog, scope, typed, choice_for(compile_in_memory(catalog), scope, typed, source))
     lines = [
         f"{'push' if item['pushed'] else '    '}  {item['score']:5.2f}  {item['id']}\n"
         f"             {item['why']}: {', '.join(item['words'])}"

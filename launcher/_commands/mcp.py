@@ -17,7 +17,7 @@ def run(
         list[str] | None,
         typer.Option("--vault", metavar="PATH", help="Use this vault. With --http, repeat it for more."),
     ] = None,
-    allow_write: Annotated[bool, typer.Option("--allow-write", help="Offer remember and apply.")] = False,
+    allow_write: Annotated[bool, typer.Option("--allow-write", help="Offer the tools that write.")] = False,
     http: Annotated[bool, typer.Option("--http", help="Serve on 127.0.0.1, behind a token.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For --http. 0: any free one.")] = 0,
     as_json: JsonOption = False,

@@ -49,7 +49,7 @@ def _walk(scope: Scope) -> None:
             passed.add(item["id"])
             continue
         try:
-            emit(actions[answer](scope, item["id"]), False)
+            emit(actions[answer](scope, _reviewing.chosen(scope, item["id"])), False)
         except RecallError as error:
             say(f"recall: {error}")
         # Settling one item may settle others, and one that was edited or failed comes up again.
@@ -71,10 +71,11 @@ def _ask(left: int) -> str:
 def accept(
     name: _Id, everywhere: GlobalOption = False, vault: VaultOption = None, as_json: JsonOption = False
 ) -> None:
-    """Vouch for a page, carry out a proposal, or arm a guard."""
+    """Vouch for a page, carry out a proposal, arm a guard, or retire a page reported as wrong."""
     from recall.launcher import _reviewing
 
-    emit(_reviewing.accept(scope_here(vault), name, everywhere), as_json)
+    scope = scope_here(vault)
+    emit(_reviewing.accept(scope, _reviewing.chosen(scope, name), everywhere), as_json)
 
 
 @app.command()
@@ -82,12 +83,14 @@ def edit(name: _Id, vault: VaultOption = None, as_json: JsonOption = False) -> N
     """Open it in $EDITOR. An edited proposal is then carried out; a page stays in the queue."""
     from recall.launcher import _reviewing
 
-    emit(_reviewing.edit(scope_here(vault), name), as_json)
+    scope = scope_here(vault)
+    emit(_reviewing.edit(scope, _reviewing.chosen(scope, name)), as_json)
 
 
 @app.command()
 def reject(name: _Id, vault: VaultOption = None, as_json: JsonOption = False) -> None:
-    """Retire a page, or turn down a proposal or a guard. It does not come back."""
+    """Retire a page, or turn down a proposal, a guard or a report. It does not come back."""
     from recall.launcher import _reviewing
 
-    emit(_reviewing.reject(scope_here(vault), name), as_json)
+    scope = scope_here(vault)
+    emit(_reviewing.reject(scope, _reviewing.chosen(scope, name)), as_json)

@@ -1,9 +1,22 @@
+from typing import Annotated
+
+import typer
+
 from recall.launcher import _results
 from recall.launcher._commands._common import IdArgument, JsonOption, VaultOption, catalog_of, scope_here
 from recall.launcher._render import emit
 
 
-def run(name: IdArgument, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+def run(
+    name: IdArgument,
+    life: Annotated[bool, typer.Option("--life", help="Tell the page's story instead.")] = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Print one page or note, or a mined doc's PATH:LINES."""
     with catalog_of(scope := scope_here(vault)) as catalog:
-        emit(_results.shown(catalog, scope, name, all_projects=True), as_json)
+        if life:
+            from recall.launcher._usage import life_of
+
+            return emit(life_of(catalog, scope, name), as_json)
+        return emit(_results.shown(catalog, scope, name, all_projects=True), as_json)

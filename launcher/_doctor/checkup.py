@@ -14,8 +14,9 @@ from recall.core._scope import Scope
 from recall.core._shelf import Damaged, Shelf
 from recall.core._text import count
 from recall.launcher import _guards
+from recall.launcher._doctor import deep
 from recall.launcher._doctor.agents import check_agents
-from recall.launcher._doctor.check import Check
+from recall.launcher._doctor.check import Check, abridged
 from recall.launcher._doctor.drive import check_drive
 from recall.launcher._doctor.history import check_history
 from recall.launcher._doctor.installs import check_installs
@@ -24,10 +25,8 @@ from recall.launcher._doctor.sync import check_sync
 from recall.vault import _bundle, _compiled, _guard
 from recall.vault._catalog import open_catalog
 
-_MOST_LISTED = 20
 
-
-def check_all(vault: str | None) -> list[Check]:
+def check_all(vault: str | None, is_deep: bool, progress: Callable[[int, int], None]) -> list[Check]:
     try:
         scope = locate(os.getcwd(), vault)
         checks = [_config(scope)]
@@ -48,6 +47,9 @@ def check_all(vault: str | None) -> list[Check]:
         "hook log": _recent_errors,
         "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),
     }
+    if is_deep:
+        parts |= {"lint": deep.check_lint, "guard test": deep.check_guards}
+        parts["canary"] = lambda scope: deep.check_canaries(scope, progress)
     for name, part in parts.items():
         try:
             checks.extend(part(scope))
@@ -90,13 +92,13 @@ def _vault(scope: Scope) -> Iterator[Check]:
         "vault", "ok", f"{scope.vault}: {count(len(pages), 'file')}, of which {pushable:,} can be pushed here"
     )
     pages.sort(key=lambda page: page.can_be_pushed)  # the worst first
-    problems = [(page.path, problem) for page in pages for problem in page.problems]
-    for path, problem in problems[:_MOST_LISTED]:
-        yield Check("page", "fail", f"{path}: {problem}", f"Edit {os.path.join(scope.vault, path)}")
-    if len(problems) > _MOST_LISTED:
-        yield Check(
-            "page", "fail", f"and {len(problems) - _MOST_LISTED} more", "Mend those above to see them."
-        )
+    yield from abridged(
+        [
+            Check("page", "fail", f"{page.path}: {problem}", f"Edit {os.path.join(scope.vault, page.path)}")
+            for page in pages
+            for problem in page.problems
+        ]
+    )
 
 
 def _cache(scope: Scope) -> Iterator[Check]:

@@ -152,6 +152,8 @@ def test_the_repository_is_a_plugin_marketplace(agent, sandbox, vault):
     recall(sandbox, "config", "set", "vault", vault.path)
     assert pages.found_in(agent.run(pages.MATCHING_PROMPT, wrapped=False)[0]) == [], "not on the PATH yet"
 
+    [failures] = agent.config.glob("mcp*cache*")  # or it would not try the server again for 15 minutes
+    failures.unlink()
     (sandbox.root / "bin" / "recall").symlink_to(machine.RECALL)
     settings = json.loads((agent.config / "settings.json").read_bytes())
     settings["permissions"]["allow"].append("mcp__plugin_recall_recall__search")

@@ -103,7 +103,7 @@ def test_the_tools_are_few_and_short_and_can_be_switched_off(user):
         return asyncio.run(build(user.scope(), writer="process:claude").list_tools())
 
     reading = {"search", "read", "wake", "check", "history", "signals", "profile"}
-    assert {tool.name for tool in tools()} == reading | {"remember", "apply"}
+    assert {tool.name for tool in tools()} == reading | {"remember", "apply", "report"}
     assert set(READING_TOOLS) == reading
     offered = [{"name": t.name, "description": t.description, "input": t.input_schema} for t in tools()]
     assert estimate_tokens(json.dumps(offered, separators=(",", ":"))) < 1500

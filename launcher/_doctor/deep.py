@@ -1,0 +1,73 @@
+"""The slow checks: lint, the guards' examples, and a canary for each page."""
+
+from collections.abc import Callable, Iterator
+
+from recall.core._scope import Scope
+from recall.core._text import count, one_line
+from recall.launcher import _guards
+from recall.launcher._doctor.check import Check, abridged
+from recall.retrieval import _push
+from recall.vault import _compiled, _lint
+from recall.vault._catalog import open_catalog
+from recall.vault._page import Page
+
+
+def check_lint(scope: Scope) -> Iterator[Check]:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        findings = _lint.lint(catalog)
+    errors = [finding for finding in findings if finding.level == "error"]
+    meaning = "Until it is mended the page, or that part of it, may do nothing. `recall lint` lists all."
+    yield from abridged([Check("lint", "fail", str(finding), meaning) for finding in errors])
+    if warnings := len(findings) - len(errors):
+        yield Check("lint", "warn", count(warnings, "warning"), "These pages still work. See `recall lint`.")
+    elif not errors:
+        yield Check("lint", "ok", "no errors, no warnings")
+
+
+def check_guards(scope: Scope) -> Iterator[Check]:
+    for guard in _guards.overview(scope):
+        proof, name = _guards.prove(guard), f"{guard['id']} ({guard['state']})"
+        if proof["misses"]:
+            message = "{0} lets `{example}` through in {agent}".format(name, **proof["misses"][0])
+            fix = "It would not stop that action. Correct its `match` pattern, and arm it again."
+            yield Check("guard test", "fail", message, fix)
+        elif not proof["checks"]:
+            fix = "Nothing shows that it ever fires. Add `examples` to its guard."
+            yield Check("guard test", "warn", f"{name} has no examples", fix)
+        else:
+            yield Check("guard test", "ok", f"{name} stops its examples in every agent")
+
+
+def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterator[Check]:
+    """A prompt that is made of a page's own symptoms has to bring the page."""
+    with open_catalog(scope.home, scope.vault) as catalog:
+        pages = [page for page in catalog.pages() if page.can_be_pushed and page.symptoms]
+    compiled = _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    silent = []
+    for done, page in enumerate(pages, 1):
+        silent += _canary(compiled, scope.but(project=page.project or scope.project), page)
+        progress(done, len(pages))
+    yield from abridged(silent)
+    if not silent:
+        yield Check("canary", "ok", f"{count(len(pages), 'page')} with symptoms, and each fires on them")
+
+
+def _canary(compiled: _compiled.Compiled, scope: Scope, page: Page) -> list[Check]:
+    def choice(text: str) -> _push.Choice:
+        # Not `choice_for`: a broken condition holds a page back on purpose, and review lists those.
+        return _push.choose(scope, _push.for_text(compiled, scope, text, is_output=False), [])
+
+    texts = [". ".join(page.symptoms), *page.symptoms]
+    if any(one.page["id"] == page.id for text in texts for one in choice(text).pushed):
+        return []
+    whole = choice(texts[0])
+    why = next(
+        (one.why_not for one in whole.candidates if one.page["id"] == page.id), "other pages outrank it"
+    )
+    fix = "No prompt is likely to bring it. Give it symptoms with rarer words, such as the error's own text."
+    if rivals := [one.page["id"] for one in whole.pushed]:
+        fix = f"Its prompts bring {', '.join(rivals)} instead. Merge them, or give each symptoms of its own."
+    message = f'{page.id} stays silent on its own symptoms, "{one_line(texts[0], 80)}"'
+    return [
+        Check("canary", "fail", f"{message}: {why if whole.candidates else 'they hold no key word'}", fix)
+    ]

@@ -1,0 +1,133 @@
+"""The review queue: what accepting would change, a form to edit it, and the verdict."""
+
+import json
+import re
+from typing import Any
+
+from recall.core._errors import InvalidInput, NotFound, Precondition, RecallError
+from recall.core._paths import short_hash
+from recall.core._scope import Scope
+from recall.launcher import _results, _reviewing, _writing
+from recall.launcher._actor import author
+from recall.launcher._render import Result
+from recall.launcher._ui.view import Context, Fields, sheet
+from recall.retrieval._review import Item
+from recall.vault._catalog import open_catalog
+from recall.vault._document import split_records
+
+_FIELD = "edit-"
+_FIXED = ("op", "id", "revision")
+_BOOKKEEPING = re.compile(r"--- a/(index\.md|log\.md|\.recall)")
+# What the two buttons say, where "Accept" and "Reject" would leave a doubt.
+_BUTTONS = {
+    "guard": ("Arm the guard", "Reject"),
+    "proposal": ("Accept", "Reject"),
+    "wrong": ("Retire the page", "Dismiss the report"),
+    "irrelevant": ("", "Dismiss the report"),
+}
+
+
+def queue(scope: Scope, fields: Fields) -> Context:
+    items = _reviewing.items(scope)
+    at = next((at for at, item in enumerate(items) if item["id"] == fields.get("id")), 0)
+    shown = sheet(items, fields, 30, at)
+    if not items:
+        return {"sheet": shown, "item": None}
+    item = items[at] if items[at] in shown.items else shown.items[0]
+    page = _page_of(scope, item)
+    return {
+        "sheet": shown,
+        "item": item,
+        "page": page,
+        "seen": _fingerprint(item, page),
+        "next": items[(items.index(item) + 1) % len(items)]["id"],
+        "buttons": _BUTTONS.get(item.get("verdict") or item["kind"], ("Accept", "Retire the page")),
+        "form": {_FIELD + name: _as_text(value) for name, value in _editable(item, page).items()},
+        **_preview(scope, item),
+    }
+
+
+def _page_of(scope: Scope, item: Item) -> Context | None:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        try:
+            page: Context = _results.shown(catalog, scope, item["page"] or "", all_projects=True).data
+        except (NotFound, InvalidInput):
+            return None
+    return page
+
+
+def _fingerprint(item: Item, page: Context | None) -> str:
+    return short_hash(repr([item.get("operation"), item.get("keys"), page and page["revision"]]))
+
+
+def _preview(scope: Scope, item: Item) -> Context:
+    if item.get("verdict") == "irrelevant":
+        return {"diff": [], "obstacle": ""}
+    try:
+        diff = _reviewing.accept(scope, item, dry_run=True).data.get("diff") or ""
+    except RecallError as error:
+        return {"diff": [], "obstacle": str(error)}
+    files = re.split(r"^(?=--- a/.*\n\+\+\+ b/)", diff, flags=re.MULTILINE)
+    return {"diff": [_file(part) for part in files if part and not _BOOKKEEPING.match(part)], "obstacle": ""}
+
+
+def _file(diff: str) -> Context:
+    name, _, *lines = diff.rstrip("\n").split("\n")
+    kinds = {"+": "added", "-": "removed", "@": "gap"}
+    return {"path": name.removeprefix("--- a/"), "lines": [(kinds.get(line[:1], ""), line) for line in lines]}
+
+
+def _editable(item: Item, page: Context | None) -> dict[str, Any]:
+    """No operation changes a guard's rule, so that is edited in its file."""
+    if item["kind"] == "proposal":
+        return {name: value for name, value in item["operation"].items() if name not in _FIXED}
+    if item["kind"] == "guard" or page is None:
+        return {}
+    prose = split_records(page["body"])[0]
+    return {name: page[name] for name in ("title", "description", "symptoms")} | {"body": prose}
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def _from_text(name: str, text: str, like: Any) -> Any:
+    if isinstance(like, list):
+        return [line.strip() for line in text.split("\n") if line.strip()]
+    try:
+        return text if isinstance(like, str) else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{name} is not JSON ({error}). Correct it, and save again.") from None
+
+
+def settle(scope: Scope, fields: Fields) -> str:
+    """Returns what was done."""
+    item = _reviewing.chosen(scope, fields.get("id", ""))
+    page = _page_of(scope, item)
+    if fields.get("seen") != _fingerprint(item, page):
+        raise Precondition(f"{item['id']} has changed since you saw it. Nothing was done; look again.")
+    match fields.get("action"):
+        case "accept":
+            return _reviewing.accept(scope, item, everywhere="everywhere" in fields).text
+        case "reject":
+            return _reviewing.reject(scope, item).text
+        case "edit" if old := _editable(item, page):
+            new = {n: _from_text(n, fields.get(_FIELD + n, _as_text(was)), was) for n, was in old.items()}
+            if page and item["kind"] != "proposal":
+                return _edit_page(scope, page, new).text
+            return _reviewing.carry_out(scope, item, item["operation"] | new).text
+    raise InvalidInput("The action is accept, edit or reject.")
+
+
+def _edit_page(scope: Scope, page: Context, new: dict[str, Any]) -> Result:
+    """A new conclusion supersedes the page. Anything else rewrites it."""
+    about = {"id": page["id"], "revision": page["revision"], "reason": "Edited in review."}
+    if new["description"].split() == page["description"].split():
+        return _writing.one(scope, "review", "Rewrote", {"op": "rewrite", **about, **new}, author())
+    operation = {"op": "refute", "overturns": page["description"], **about, **new}
+    result = _writing.one(scope, "review", "Superseded by", operation, author())
+    if new["symptoms"] and not {*page["symptoms"]} <= {*new["symptoms"]}:  # a successor inherits them all
+        _writing.one(scope, "review", "Rewrote", {"op": "rewrite", "id": result.data["id"], **new}, author())
+    return result

@@ -1,0 +1,93 @@
+"""The errors in the history, and which of them are a page's own.
+
+This does not ask the scorer, or it could never find what the scorer misses. An error is a page's when one of
+its lines holds every word of a symptom, or of an error that the page quotes or was learned from.
+"""
+
+import functools
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recall.core._error_lines import error_lines
+from recall.core._scope import Scope
+from recall.core._words import pieces
+from recall.extraction import _belonging
+from recall.extraction._database import PARTS_AND_ITEMS
+from recall.extraction._filters import Filter
+from recall.extraction._signatures import distinctive, signature
+from recall.vault._page import Page
+from recall.vault._rarity import rarity, terms_of
+
+MOST_FAILURES = 5000
+_TELLING = 4.0  # the least that a phrase's words must add up to in rarity; one word alone never does
+_RARE = 2.0
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+class Failure(NamedTuple):
+    time: float
+    agent: str
+    session: str
+    project: str
+    line: str
+
+
+@functools.lru_cache(maxsize=50_000)
+def _terms(text: str) -> frozenset[str]:
+    """An identifier counts with its parts, so `CommitFailedException` is telling by itself."""
+    return frozenset(term for piece in pieces(text) for term in terms_of(piece) if rarity(term))
+
+
+class Errors:
+    def __init__(self, database: sqlite3.Connection | None, scope: Scope, where: Filter) -> None:
+        self._failures: dict[str, list[Failure]] = defaultdict(list)  # by line
+        self._lines_with: dict[str, set[str]] = defaultdict(set)  # by term
+        self._lines_in: dict[str, set[str]] = defaultdict(set)  # by session
+        for failure in _failures(database, scope, where) if database else []:
+            self._failures[failure.line].append(failure)
+            self._lines_in[failure.session].add(failure.line)
+        for line in self._failures:
+            for term in _terms(line):
+                self._lines_with[term].add(line)
+
+    def of(self, page: Page, cited_sessions: Iterable[str]) -> list[Failure]:
+        if not self._failures:
+            return []
+        quoted = error_lines("\n".join([page.body, *_CODE.findall(page.body)]))
+        learned_from = (line for session in cited_sessions for line in self._lines_in.get(session, ()))
+        errors = [*quoted, *(line for line in learned_from if _is_about(page, line))]
+        lines = {
+            line for phrase in [*page.symptoms, *map(signature, errors)] for line in self._holding(phrase)
+        }
+        found = (failure for line in lines for failure in self._failures[line])
+        return sorted(failure for failure in found if page.project in ("", failure.project))
+
+    def _holding(self, phrase: str) -> set[str]:
+        terms = _terms(phrase)
+        if not terms <= self._lines_with.keys() or sum(map(rarity, terms)) < _TELLING:
+            return set()
+        return set.intersection(*sorted((self._lines_with[term] for term in terms), key=len))
+
+
+def _is_about(page: Page, line: str) -> bool:
+    """A session that taught a lesson has other errors too."""
+    own = _terms(" ".join([page.title, page.description, *page.symptoms, *page.tags]))
+    return sum(rarity(term) >= _RARE for term in own & _terms(line)) >= 2
+
+
+def _failures(database: sqlite3.Connection, scope: Scope, where: Filter) -> list[Failure]:
+    parts = ", ".join(map(str, _belonging.parts_of(database, scope, where)))
+    rows = database.execute(
+        f"SELECT time, agent, session, project, text FROM {PARTS_AND_ITEMS} JOIN texts USING (number) "
+        f"WHERE part IN ({parts}) AND outcome = 'failed' AND NOT is_copy ORDER BY time DESC LIMIT ?",
+        [MOST_FAILURES],
+    )
+    lines_of = functools.cache(distinctive)
+    return [
+        Failure(moment, agent, session, project, line)
+        for moment, agent, session, project, text in rows
+        for line in lines_of(text.partition("\n")[2]).values()  # the first line is the command
+    ]

@@ -1,0 +1,69 @@
+"""One page's story, from the vault, the hook log and the history."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recall.core._scope import Scope
+from recall.core._times import iso
+from recall.retrieval._feedback.outcomes import Judge
+from recall.retrieval._feedback.usage import Entry
+from recall.vault import _guard, _links, _proposals, _reports
+from recall.vault._catalog import Catalog
+from recall.vault._document import bullets
+from recall.vault._page import Page
+
+Event = dict[str, Any]
+_FATES = {"pushed": "pushed", "lost": "lost its slot", "near": "came close"}
+
+
+def chain(catalog: Catalog, page: Page) -> list[Page]:
+    """What the page replaced, the page, and what replaced it. Pages that are edited by hand can loop."""
+    found = [page]
+    for later in found:  # which grows
+        known = {one.id for one in found}
+        found += [earlier for earlier in catalog.where("superseded_by", later.id) if earlier.id not in known]
+    found.reverse()
+    while (name := found[-1].superseded_by) and name not in {one.id for one in found}:
+        if not (successors := catalog.where("id", name)):
+            break
+        found += successors
+    return found
+
+
+def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list[Event]:
+    """Oldest first. `time` is only a day where the vault records no more."""
+    scored = judge.mentions.get(page.id, [])
+    since = judge.recurrences.existed_since(page, scored)
+    found = list(_changes(page, judge, since))
+    for mention in scored:
+        found.append(_event(mention.entry["time"], _FATES[mention.fate], mention.text, mention.entry))
+    for one in judge.recurrences.of(page, since):
+        found.append(_event(one.time, f"came again ({one.kind})", one.text, one._asdict()))
+    for entry in entries:
+        outcomes = [guard["outcome"] for guard in entry.get("guards", ()) if guard["id"] == page.id]
+        found += [_event(entry["time"], f"guard {one}", entry.get("command", ""), entry) for one in outcomes]
+    for rule in _guard.armed(scope):
+        found += [_event(rule["armed_at"], "guard armed", rule["match"])] if rule["id"] == page.id else []
+    for report in _reports.about(page, _proposals.stored(scope.vault)).values():
+        found.append(_event(report["at"], f"reported {report['verdict']}", _reports.said(report)))
+    return sorted(found, key=lambda event: event["time"])
+
+
+def _event(time: str, kind: str, text: str, where: dict[str, Any] | None = None) -> Event:
+    return {"time": time, "kind": kind, "text": text} | {
+        k: (where or {}).get(k) for k in ("agent", "session")
+    }
+
+
+def _changes(page: Page, judge: Judge, since: float) -> Iterator[Event]:
+    changes = judge.recurrences.changes(page)
+    if not any(line.label == "Creation" for line in changes):
+        day = min([iso(since)[:10], *(line.day for line in changes)])
+        yield _event(day, "written", f"by {page.author or 'hand'}")
+    for line in changes:
+        kind = {"Creation": "written", "Deprecation": "retired"}.get(line.label, "changed")
+        yield _event(line.day, kind, _links.as_text(line.what))
+    for revision in bullets(page.body, "Revisions"):
+        what = revision.partition(": ")[2]
+        if revision[:4].isdigit() and not any(what and what in line.what for line in changes):
+            yield _event(revision[:10], "changed", _links.as_text(revision[10:].lstrip(",: ")))

@@ -1,0 +1,71 @@
+"""Cross "was pushed" with "the problem came again"."""
+
+from typing import Any, NamedTuple
+
+from recall.core import _log
+from recall.core._scope import Scope
+from recall.core._times import iso, seconds
+from recall.extraction._filters import Filter
+from recall.retrieval._feedback.recurrence import Recurrences
+from recall.retrieval._feedback.usage import Entry, Mention, mentions
+from recall.vault._page import Page
+
+
+class Outcome(NamedTuple):
+    name: str
+    meaning: str
+    move: str
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ")
+
+
+# By (was pushed, came again), with those that need work first.
+OUTCOMES = {
+    (True, True): Outcome(
+        "not_landing",
+        "pushed, and the problem came again",
+        "Rewrite the conclusion, or add `acts:` so that it arrives before the mistake.",
+    ),
+    (False, True): Outcome(
+        "retrieval_broken",
+        "the problem came again, and the page was never pushed",
+        "Add symptoms in the words of the problem: `recall learn ID PHRASE`.",
+    ),
+    (True, False): Outcome("working", "pushed, and the problem has not come again", ""),
+    (False, False): Outcome("dormant", "never pushed, and the problem has not come again", ""),
+}
+_UNWATCHED = "recall was not running in those sessions. Use `recall wrap`, or `recall install`."
+
+
+class Judge:
+    def __init__(self, scope: Scope, where: Filter, entries: list[Entry], recurrences: Recurrences) -> None:
+        self.recurrences = recurrences
+        self.mentions = mentions(entries)
+        self._agent = where.agent
+        # What was pushed before the log's start is not known, so what came again then cannot be judged.
+        self._start = max(where.since or 0, seconds(_log.lost_until(scope.home)))
+        self._watched = {entry.get("session", "").partition("/")[0] for entry in entries}
+
+    def outcome(self, page: Page) -> dict[str, Any]:
+        scored: list[Mention] = self.mentions.get(page.id, [])
+        since = self.recurrences.existed_since(page, scored)
+        start = iso(max(since, self._start))
+        pushed = sum(mention.fate == "pushed" and mention.entry["time"] >= start for mention in scored)
+        again = [
+            one
+            for one in self.recurrences.of(page, since)
+            if one.time >= start and self._agent in (None, one.agent)
+        ]
+        outcome = OUTCOMES[bool(pushed), bool(again)]
+        is_unwatched = again and all(one.session and one.session not in self._watched for one in again)
+        return {
+            "id": page.id,
+            "title": page.title,
+            "outcome": outcome.name,
+            "since": start,
+            "pushed": pushed,
+            "recurrences": [one._asdict() for one in again],
+            "move": _UNWATCHED if is_unwatched else outcome.move,
+        }

@@ -1,0 +1,103 @@
+"""What the hook log says of each page and each agent."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from recall.adapters._events import PROMPT
+from recall.core import _log
+from recall.core._scope import Scope
+from recall.core._text import BYTES_IN_A_TOKEN, one_line
+from recall.core._times import iso
+from recall.extraction._filters import Filter
+from recall.vault._page import Page
+
+FATES = ("pushed", "lost", "near")
+_MOST_WORDINGS = 3
+
+Entry = dict[str, Any]
+
+
+class Mention(NamedTuple):
+    """One hook call that scored a page."""
+
+    fate: str
+    score: float
+    words: list[str]
+    entry: Entry
+
+    @property
+    def text(self) -> str:
+        """Empty when `log.text` was off."""
+        return one_line(
+            self.entry.get("text") or self.entry.get("command") or self.entry.get("paths", ""), 200
+        )
+
+    def describe(self) -> dict[str, Any]:
+        about = {key: self.entry.get(key) for key in ("time", "agent", "session")}
+        return about | {"score": self.score, "words": self.words, "text": self.text}
+
+
+def logged(scope: Scope, where: Filter) -> list[Entry]:
+    """This vault's hook calls, oldest first."""
+    since = iso(max(where.since or 0, 0))
+    return [
+        entry
+        for entry in _log.entries(scope.home)
+        if entry.get("vault") == scope.vault
+        and entry["time"] >= since
+        and entry.get("agent")
+        and where.agent in (None, entry["agent"])
+        and (where.project is None or where.is_about(entry.get("project", "")))
+    ]
+
+
+def mentions(entries: list[Entry]) -> dict[str, list[Mention]]:
+    found = defaultdict(list)
+    for entry in entries:
+        for fate in FATES:
+            for page in entry.get(fate, ()):
+                found[page["id"]].append(Mention(fate, page["score"], page["words"], entry))
+    return dict(found)
+
+
+def tokens_of(entry: Entry) -> float:
+    return float(entry.get("bytes", 0) / BYTES_IN_A_TOKEN)
+
+
+def _share_of_tokens(entry: Entry) -> float:
+    """The log has only the size of the whole block, so what is in it shares alike."""
+    return tokens_of(entry) / (len(entry["pushed"]) + bool(entry.get("evidence")))
+
+
+def of_page(page: Page, scored: list[Mention]) -> dict[str, Any]:
+    pushed, lost, near = ([mention for mention in scored if mention.fate == fate] for fate in FATES)
+    return {
+        "id": page.id,
+        "title": page.title,
+        "state": "pushed" if pushed else "lost" if lost else "near" if near else "never_scored",
+        "pushed": len(pushed),
+        "lost": len(lost),
+        "near": len(near),
+        "tokens": round(sum(_share_of_tokens(mention.entry) for mention in pushed)),
+        "last_pushed": pushed[-1].entry["time"] if pushed else None,
+        "pushed_by_agent": dict(Counter(mention.entry["agent"] for mention in pushed)) if pushed else {},
+        "wordings": [mention.describe() for mention in reversed(near[-_MOST_WORDINGS:])],
+    }
+
+
+def by_agent(entries: list[Entry]) -> Iterator[dict[str, Any]]:
+    for agent in sorted({entry["agent"] for entry in entries}):
+        yield {"agent": agent} | totals([entry for entry in entries if entry["agent"] == agent])
+
+
+def totals(entries: list[Entry]) -> dict[str, int]:
+    """`tokens` has briefs, handoffs and earlier fixes too."""
+    prompts = [entry for entry in entries if entry.get("event") == PROMPT]
+    pushing = sum("pushed" in entry for entry in prompts)
+    return {
+        "prompts": len(prompts),
+        "prompt_pushes": pushing,
+        "tool_pushes": sum("pushed" in entry for entry in entries) - pushing,
+        "tokens": round(sum(map(tokens_of, entries))),
+    }

@@ -1,0 +1,66 @@
+"""A session's counts for the status line, kept by the hook so that nobody has to read the log.
+
+The file has one byte for each thing counted. Appending needs no lock, though tool calls run in parallel.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from recall.core import _files
+from recall.core._paths import Home, short_hash
+
+SILENT_PROMPT, PUSHING_PROMPT, QUESTION, TOOL_PUSH = b".", b"p", b"!", b"+"
+_IDLE_SECONDS = 12 * 3600
+
+
+def _path(home: Home, session: str) -> str:
+    """A subagent counts for its parent."""
+    return os.path.join(home.sessions, "tally-" + short_hash(session.partition("/")[0]))
+
+
+def _latest_path(home: Home, root: str) -> str:
+    return os.path.join(home.sessions, "latest-" + short_hash(root))
+
+
+def add(home: Home, session: str, root: str, mark: bytes) -> None:
+    descriptor = _files.open_private(_path(home, session), os.O_WRONLY | os.O_APPEND)
+    try:
+        os.write(descriptor, mark)
+    finally:
+        os.close(descriptor)
+    name = session.encode("utf-8", "replace")
+    if _files.read_bytes(latest := _latest_path(home, root)) != name:
+        _files.write_atomic(latest, name, durable=False)
+
+
+def latest_in(home: Home, folder: str) -> str:
+    """The session that was last at work in the folder's project, unless that was long ago."""
+    while (name := _files.read_bytes(_latest_path(home, folder))) is None:
+        if folder == (folder := os.path.dirname(folder)):
+            return ""
+    session = name.decode("utf-8", "replace")
+    stamp = _files.signature(_path(home, session))
+    return session if stamp and time.time() - stamp[0] / 1e9 < _IDLE_SECONDS else ""
+
+
+def counts(home: Home, session: str) -> dict[str, int]:
+    marks = (_files.read_bytes(_path(home, session)) if session else None) or b""
+    pushing = marks.count(PUSHING_PROMPT)
+    return {
+        "prompt_pushes": pushing,
+        "prompts": pushing + marks.count(SILENT_PROMPT),
+        "questions": marks.count(QUESTION),
+        "tool_pushes": marks.count(TOOL_PUSH),
+    }
+
+
+def line(found: dict[str, int]) -> str:
+    """`rc:3/12 !2 +1`, or nothing before the first count."""
+    if not any(found.values()):
+        return ""
+    more = [
+        f" {sign}{found[name]}" for sign, name in (("!", "questions"), ("+", "tool_pushes")) if found[name]
+    ]
+    return f"rc:{found['prompt_pushes']}/{found['prompts']}" + "".join(more)
