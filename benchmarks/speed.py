@@ -1,10 +1,12 @@
 """The hook against `node -e ""`, and wrap against `python -c "import typer"`. Exits 1 on a missed target."""
 
 import argparse
+import json
 import random
 import shlex
 import shutil
 import sys
+from pathlib import Path
 from statistics import median
 
 from benchmarks.bench import DATA, RECALL, bench, many_pages, p95, prompt_payload, report, rows, write_vault
@@ -49,6 +51,19 @@ def wrap_speed(user, rounds):
     ]
 
 
+def status_speed(user, rounds):
+    """The status line, as wrap gives it to an agent and as a command, against the hook."""
+    hook = shlex.split(user.hook_line(user.root / "vault-1000"))[:-3]
+    payload = prompt_payload("please look at the build")
+    status = [*hook[:-2], "--status", *json.loads(Path(hook[-1]).read_bytes())["scope"]["home"]]
+    commands = {"hook": hook, "wrapped": status, "command": [RECALL, "statusline"]}
+    runners = {name: lambda _, argv=argv: user.run(*argv, stdin=payload) for name, argv in commands.items()}
+    times = {name: median(values) for name, values in user.race(runners, rounds).items()}
+    assert runners["wrapped"](0).startswith(b"rc:") and runners["command"](0).startswith(b"rc:")
+    print(f"status line: hook {times['hook']:.1f} ms")
+    return [report(f"  {name} / hook", times[name] / times["hook"], 1.0) for name in ("wrapped", "command")]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--node", default=shutil.which("node"))
@@ -57,6 +72,7 @@ def main():
     with bench() as user:
         met = hook_speed(user, options.node, 1000, 1.0, options.rounds)
         met += hook_speed(user, options.node, 10_000, 1.5, options.rounds)
+        met += status_speed(user, options.rounds // 2)
         met += wrap_speed(user, options.rounds // 10)
     sys.exit(not all(met))
 

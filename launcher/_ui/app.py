@@ -22,12 +22,13 @@ from recall.launcher._ui.view import Context, Fields, View
 _HERE = os.path.dirname(__file__)
 _MOST_FIELD = 4 << 20
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_STATUSES = {InvalidInput: 400, NotFound: 404, Precondition: 409}
+_STATUSES: dict[type[Exception], int] = {InvalidInput: 400, NotFound: 404, Precondition: 409}
 # By path, which is also the template's name. Every path is one level deep, so links are relative.
 _VIEWS: dict[str, View] = {
     "playground": playground.playground,

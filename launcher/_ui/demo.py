@@ -35,7 +35,7 @@ def example() -> Iterator[Scope]:
             os.utime(path, (time.time() - 2 * _DAYS * _DAY,) * 2)
         _month(scope, script)
         _writing.applied(scope, script, f"process:{NAMES[1]}")
-        _writing.reported(scope, *script["report"], author=f"process:{NAMES[0]}")
+        _writing.reported(scope, **script["report"], author=f"process:{NAMES[0]}")
         yield scope
 
 
@@ -43,11 +43,12 @@ def _month(scope: Scope, script: dict[str, Any]) -> None:
     chance, compiled = random.Random(1), _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
     _files.make_private_folder(_archive.folder_of(scope.home))
     starts = sorted(time.time() - chance.uniform(0.1, _DAYS - 1) * _DAY for _ in range(4 * _DAYS))
-    for start in starts:
+    for ticket, start in enumerate(starts, 100):
         agent = chance.choices(NAMES, [2 + 8 / place for place in range(1, len(NAMES) + 1)])[0]
         header = _archive.Header(agent, str(uuid.UUID(int=chance.getrandbits(128))), project=scope.project)
         [story] = chance.choices(script["sessions"], [story["weight"] for story in script["sessions"]])
         records = list(_records(story["records"], start, script["models"][NAMES.index(agent)], chance))
+        records[0].text += f" (SHOP-{ticket})"  # or the history would take it for a copy of the last such
         _archive.replace(scope.home, header, records)
         for record in records:
             if record.kind == "prompt":
@@ -67,7 +68,9 @@ def _records(
             yield used
 
 
-def _scored(compiled: _compiled.Compiled, scope: Scope, header: _archive.Header, prompt: Record) -> Any:
+def _scored(
+    compiled: _compiled.Compiled, scope: Scope, header: _archive.Header, prompt: Record
+) -> dict[str, Any]:
     choice = choice_for(compiled, scope, prompt.text, "prompt")
     pages = [candidate.page for candidate in choice.pushed]
     entry = {"time": iso(prompt.time), "agent": header.agent, "session": header.session, "text": prompt.text}

@@ -39,11 +39,11 @@ def playground(scope: Scope, fields: Fields) -> Context:
 
 def _examples(catalog: Catalog, scope: Scope) -> list[str]:
     pages = (page for page in catalog.visible(scope.project) if page.can_be_pushed and page.symptoms)
-    return [page.symptoms[0] for page in itertools.islice(pages, _MOST_EXAMPLES)]
+    return [", ".join(page.symptoms[:2]) for page in itertools.islice(pages, _MOST_EXAMPLES)]
 
 
 def marked(text: str, matches: list[Context]) -> list[tuple[str, str]]:
-    """The text in stretches, each with "pushed", "near" or nothing. Only the best of the silent pages counts."""
+    """The text in stretches, each with "pushed", "near" or nothing. Near is for the best silent page."""
     silent = [match for match in matches if not match["pushed"]][:1]
     kinds = {word.lower(): "near" for match in silent for word in match["words"]}
     kinds |= {word.lower(): "pushed" for match in matches if match["pushed"] for word in match["words"]}

@@ -22,7 +22,7 @@ from recall.vault._page import Page
 from recall.vault._rarity import rarity, terms_of
 
 MOST_FAILURES = 5000
-_TELLING = 4.0  # the least that a phrase's words must add up to in rarity; one word alone never does
+_TELLING = 3.0  # the least that a phrase's words must add up to in rarity; one word alone never does
 _RARE = 2.0
 _CODE = re.compile(r"`([^`\n]+)`")
 

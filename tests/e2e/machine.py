@@ -14,6 +14,8 @@ AGENTS_BIN = AGENTS / "node_modules" / ".bin"
 REQUIRED = os.environ.get("RECALL_TEST_REQUIRE_AGENTS") == "1"
 RECALL = Path(sys.executable).with_name("recall")
 PROGRAMS = {name: shutil.which(name) for name in ("tmux", "rg")}
+_BROWSERS = ("google-chrome", "chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
+PROGRAMS["chromium"] = next(filter(None, map(shutil.which, _BROWSERS)), None)
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
 
 # The user namespace makes the caller uid 1000 while its files stay readable, wherever Python and the checkout

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.e2e import pages
+from tests.e2e import machine, pages
 from tests.e2e.drivers import only
 from tests.e2e.drivers.base import DONE
 from tests.e2e.script import Shell
@@ -70,3 +70,21 @@ def test_a_prompt_typed_while_the_agent_works_brings_its_page(agent):
         requests = [request.text for request in agent.model.turns]
 
     assert [pages.found_in(request) for request in requests] == [[], [pages.BY_PROMPT.id]]
+
+
+@only("claude", "pi")
+def test_the_status_line_counts_beside_the_users_own(agent, sandbox, vault):
+    vault.arm(pages.ASK)
+    sandbox.run(machine.RECALL, "config", "set", "offer.statusline", "true")
+    theirs = "their-line " * (agent.name == "claude")
+    if theirs:
+        agent.update_json("settings.json", statusLine={"type": "command", "command": "echo their-line"})
+
+    with agent.tui() as terminal:
+        agent.converse(terminal, pages.MATCHING_PROMPT)
+        terminal.wait_for(f"{theirs}rc:1/1")
+        agent.converse(terminal, pages.UNRELATED_PROMPT, GUARDED, until=QUESTION)
+        terminal.settle()
+        terminal.press(*agent.accept_keys)
+        terminal.wait_for(f"{theirs}rc:1/2 !1")
+        terminal.wait_for(f"{DONE.text}-2")
