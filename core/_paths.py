@@ -3,6 +3,17 @@
 from __future__ import annotations
 
 import os
+import sys
+
+# By the variable that moves it: each folder's parent on Linux, and on macOS. Not from platformdirs, whose
+# import takes as long as the whole status line may, and whose answers have changed between its releases.
+_SUPPORT = "Library/Application Support"
+PLACES = {
+    "XDG_CONFIG_HOME": (".config", _SUPPORT),
+    "XDG_DATA_HOME": (".local/share", _SUPPORT),
+    "XDG_STATE_HOME": (".local/state", _SUPPORT),
+    "XDG_CACHE_HOME": (".cache", "Library/Caches"),
+}
 
 
 class Home:
@@ -33,10 +44,7 @@ class Home:
     def find(cls) -> Home:
         if root := os.environ.get("RECALL_HOME"):
             return cls.under(absolute(root))
-        from platformdirs import PlatformDirs
-
-        dirs = PlatformDirs("recall", appauthor=False)
-        return cls(dirs.user_config_dir, dirs.user_data_dir, dirs.user_state_dir, dirs.user_cache_dir)
+        return cls(*map(_platform_folder, PLACES))
 
     def folders(self) -> list[str]:
         return [self.config, self.data, self.state, self.cache]
@@ -46,6 +54,11 @@ class Home:
 
     def vault_state(self, vault: str) -> str:
         return os.path.join(self.state, "vaults", short_hash(vault))
+
+
+def _platform_folder(variable: str) -> str:
+    moved, default = os.environ.get(variable, ""), PLACES[variable][sys.platform == "darwin"]
+    return os.path.join(moved if os.path.isabs(moved) else os.path.expanduser(f"~/{default}"), "recall")
 
 
 def absolute(path: str) -> str:

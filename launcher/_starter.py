@@ -12,11 +12,10 @@ import sys
 
 from recall.adapters._install import STARTER
 from recall.core import _files
-from recall.core._paths import Home, absolute
+from recall.core._paths import PLACES, Home, absolute
 from recall.launcher import _launches
 from recall.launcher._hook import INSTALLED
 
-_PLACES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 _SCRIPT = """\
 #!/bin/sh
 # Written by `recall install`. Agents' hooks and MCP settings run this file.
@@ -42,7 +41,7 @@ def home_variables() -> dict[str, str]:
     """Those that put recall's storage where it is. An editor's sessions do not get the shell's."""
     if root := os.environ.get("RECALL_HOME"):
         return {"RECALL_HOME": absolute(root)}
-    return {name: os.environ[name] for name in _PLACES if os.environ.get(name)}
+    return {name: os.environ[name] for name in PLACES if os.environ.get(name)}
 
 
 def write(path: str, home: Home) -> None:
@@ -59,7 +58,7 @@ def _script(home: Home) -> str:
     needed = filter(os.path.exists, (sys.executable, _launches.ENTRY, command))
     commands = [command, os.path.abspath(shutil.which("recall") or command)]
     return _SCRIPT.format(
-        unset="RECALL_HOME" if "RECALL_HOME" in variables else " ".join(("RECALL_HOME", *_PLACES)),
+        unset="RECALL_HOME" if "RECALL_HOME" in variables else " ".join(("RECALL_HOME", *PLACES)),
         exports="\n".join(f"export {name}={shlex.quote(value)}" for name, value in variables.items()),
         is_there=" && ".join(f"[ -e {shlex.quote(path)} ]" for path in needed),
         hook=shlex.join([*_launches.HOOK, INSTALLED, *home.folders()]),

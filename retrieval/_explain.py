@@ -7,6 +7,7 @@ from recall.core._scope import Scope
 from recall.core._words import words
 from recall.retrieval import _push
 from recall.vault._catalog import Catalog
+from recall.vault._compile import compile_in_memory
 from recall.vault._compiled import Compiled
 from recall.vault._page import Page
 from recall.vault._subjects import subjects
@@ -23,12 +24,16 @@ def choice_for(compiled: Compiled, scope: Scope, text: str, source: str) -> _pus
     return _push.choose(scope, _push.flag(compiled, scope, candidates), [])
 
 
-def explain(catalog: Catalog, scope: Scope, text: str, choice: _push.Choice) -> list[dict[str, Any]]:
-    scored = [
+def scored(choice: _push.Choice) -> list[dict[str, Any]]:
+    return [
         candidate.describe() | {"pushed": not candidate.why_not, "why": candidate.why_not or "matched"}
         for candidate in choice.candidates[: max(_MOST, len(choice.pushed))]
     ]
-    return scored + _barred(catalog, scope, set(query_terms(text)))
+
+
+def explain(catalog: Catalog, scope: Scope, text: str, source: str) -> list[dict[str, Any]]:
+    choice = choice_for(compile_in_memory(catalog), scope, text, source)
+    return scored(choice) + _barred(catalog, scope, set(query_terms(text)))
 
 
 def _barred(catalog: Catalog, scope: Scope, terms: set[str]) -> list[dict[str, Any]]:

@@ -25,14 +25,16 @@ def _latest_path(home: Home, root: str) -> str:
 
 
 def add(home: Home, session: str, root: str, mark: bytes) -> None:
-    descriptor = _files.open_private(_path(home, session), os.O_WRONLY | os.O_APPEND)
+    _write(_path(home, session), os.O_APPEND, mark)
+    _write(_latest_path(home, root), os.O_TRUNC, session.encode("utf-8", "replace"))
+
+
+def _write(path: str, how: int, data: bytes) -> None:
+    descriptor = _files.open_private(path, os.O_WRONLY | how)
     try:
-        os.write(descriptor, mark)
+        os.write(descriptor, data)
     finally:
         os.close(descriptor)
-    name = session.encode("utf-8", "replace")
-    if _files.read_bytes(latest := _latest_path(home, root)) != name:
-        _files.write_atomic(latest, name, durable=False)
 
 
 def latest_in(home: Home, folder: str) -> str:

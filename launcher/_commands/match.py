@@ -5,8 +5,7 @@ import typer
 from recall.launcher._commands import _common
 from recall.launcher._commands._common import JsonOption, MinimalOption, VaultOption
 from recall.launcher._render import Result, emit
-from recall.retrieval._explain import choice_for, explain
-from recall.vault._compile import compile_in_memory
+from recall.retrieval._explain import explain
 
 
 def run(
@@ -23,8 +22,7 @@ def run(
     scope = _common.scope_here(vault)
     with _common.catalog_of(scope) as catalog:
         source = "command" if is_command else "output" if is_output else "prompt"
-        typed = _common.text_argument(text)
-        matches = explain(catalog, scope, typed, choice_for(compile_in_memory(catalog), scope, typed, source))
+        matches = explain(catalog, scope, _common.text_argument(text), source)
     lines = [
         f"{'push' if item['pushed'] else '    '}  {item['score']:5.2f}  {item['id']}\n"
         f"             {item['why']}: {', '.join(item['words'])}"

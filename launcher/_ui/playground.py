@@ -7,9 +7,9 @@ from recall.core._scope import Scope
 from recall.core._words import is_cjk, pieces
 from recall.launcher._ui.view import Context, Fields
 from recall.retrieval import _wording
-from recall.retrieval._explain import choice_for, explain
+from recall.retrieval._explain import choice_for, scored
 from recall.vault import _compiled
-from recall.vault._catalog import Catalog, open_catalog
+from recall.vault._catalog import open_catalog
 
 _SOURCES = {"prompt": "A prompt", "output": "A failed command's output", "command": "A command"}
 _MOST_MARKED = 20_000
@@ -21,25 +21,26 @@ def playground(scope: Scope, fields: Fields) -> Context:
     text, source = fields.get("text", ""), fields.get("source", "")
     source = source if source in _SOURCES else "prompt"
     context: Context = {"text": text, "source": source, "sources": _SOURCES, "matches": [], "examples": []}
-    with open_catalog(scope.home, scope.vault) as catalog:
-        if not text.strip():
-            return context | {"examples": _examples(catalog, scope)}
-        choice = choice_for(
-            _compiled.load(scope.home, scope.vault, 600, [], thorough=True), scope, text, source
-        )
-        matches = explain(catalog, scope, text, choice)
-    scored = {candidate.page["id"]: candidate.page for candidate in choice.candidates}
-    pushed = [candidate.page for candidate in choice.pushed]
+    if not text.strip():
+        return context | {"examples": _examples(scope)}
+    # The compiled vault alone, as in the hook: opening the catalog would make typing lag.
+    compiled = _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    choice = choice_for(compiled, scope, text, source)
+    matches, pushed = scored(choice), [candidate.page for candidate in choice.pushed]
     return context | {
-        "matches": [match | {"page": scored.get(match["id"])} for match in matches],
+        "matches": [
+            match | {"title": one.page["title"]}
+            for match, one in zip(matches, choice.candidates, strict=False)
+        ],
         "marked": marked(text[:_MOST_MARKED], matches),
         "block": _wording.block(scope.vault, pushed, len(choice.lost), "") if pushed else "",
     }
 
 
-def _examples(catalog: Catalog, scope: Scope) -> list[str]:
-    pages = (page for page in catalog.visible(scope.project) if page.can_be_pushed and page.symptoms)
-    return [", ".join(page.symptoms[:2]) for page in itertools.islice(pages, _MOST_EXAMPLES)]
+def _examples(scope: Scope) -> list[str]:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        pages = (page for page in catalog.visible(scope.project) if page.can_be_pushed and page.symptoms)
+        return [", ".join(page.symptoms[:2]) for page in itertools.islice(pages, _MOST_EXAMPLES)]
 
 
 def marked(text: str, matches: list[Context]) -> list[tuple[str, str]]:

@@ -11,8 +11,9 @@ from recall.launcher import _results, _reviewing, _writing
 from recall.launcher._actor import author
 from recall.launcher._render import Result
 from recall.launcher._ui.view import Context, Fields, sheet
+from recall.retrieval import _review
 from recall.retrieval._review import Item
-from recall.vault._catalog import open_catalog
+from recall.vault._catalog import Catalog, open_catalog
 from recall.vault._document import split_records
 
 _FIELD = "edit-"
@@ -28,13 +29,18 @@ _BUTTONS = {
 
 
 def queue(scope: Scope, fields: Fields) -> Context:
-    items = _reviewing.items(scope)
+    with open_catalog(scope.home, scope.vault) as catalog:
+        return _queue(catalog, scope, fields)
+
+
+def _queue(catalog: Catalog, scope: Scope, fields: Fields) -> Context:
+    items = _review.queue(catalog, scope)
     at = next((at for at, item in enumerate(items) if item["id"] == fields.get("id")), 0)
     shown = sheet(items, fields, 30, at)
     if not items:
         return {"sheet": shown, "item": None}
     item = items[at] if items[at] in shown.items else shown.items[0]
-    page = _page_of(scope, item)
+    page = _page_of(catalog, scope, item)
     return {
         "sheet": shown,
         "item": item,
@@ -47,13 +53,11 @@ def queue(scope: Scope, fields: Fields) -> Context:
     }
 
 
-def _page_of(scope: Scope, item: Item) -> Context | None:
-    with open_catalog(scope.home, scope.vault) as catalog:
-        try:
-            page: Context = _results.shown(catalog, scope, item["page"] or "", all_projects=True).data
-        except (NotFound, InvalidInput):
-            return None
-    return page
+def _page_of(catalog: Catalog, scope: Scope, item: Item) -> Context | None:
+    try:
+        return dict(_results.shown(catalog, scope, item["page"] or "", all_projects=True).data)
+    except (NotFound, InvalidInput):
+        return None
 
 
 def _fingerprint(item: Item, page: Context | None) -> str:
@@ -105,7 +109,8 @@ def _from_text(name: str, text: str, like: Any) -> Any:
 def settle(scope: Scope, fields: Fields) -> str:
     """Returns what was done."""
     item = _reviewing.chosen(scope, fields.get("id", ""))
-    page = _page_of(scope, item)
+    with open_catalog(scope.home, scope.vault) as catalog:
+        page = _page_of(catalog, scope, item)
     if fields.get("seen") != _fingerprint(item, page):
         raise Precondition(f"{item['id']} has changed since you saw it. Nothing was done; look again.")
     match fields.get("action"):

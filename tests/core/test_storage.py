@@ -76,3 +76,17 @@ def test_log_rotates_stays_private_and_keeps_the_newest(monkeypatch):
     folder = os.path.dirname(home.hook_log)
     assert {entry.stat().st_mode & 0o777 for entry in os.scandir(folder)} == {0o600}
     assert os.stat(home.state).st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize(
+    ("platform", "folders"),
+    [
+        ("linux", [".config", "moved", ".local/state", ".cache"]),
+        ("darwin", ["Library/Application Support", "moved", "Library/Application Support", "Library/Caches"]),
+    ],
+)
+def test_the_folders_are_the_platforms_unless_a_variable_moves_one(isolated, monkeypatch, platform, folders):
+    monkeypatch.setattr("sys.platform", platform)
+    monkeypatch.setenv("XDG_DATA_HOME", str(isolated / "moved"))
+    monkeypatch.setenv("XDG_CACHE_HOME", "relative, so ignored")
+    assert Home.find().folders() == [str(isolated / folder / "recall") for folder in folders]
