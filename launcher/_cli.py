@@ -14,7 +14,7 @@ from recall.core._version import VERSION
 from recall.launcher import _shortcut
 from recall.launcher._render import emit_error
 
-_PANELS = {
+PANELS = {
     "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "statusline", "mcp"),
     "Read": ("search", "list", "show", "wake", "check", "match", "ui"),
     "Write": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "add"),
@@ -60,7 +60,7 @@ def _module(command: str) -> ModuleType:
 
 def build(first_argument: str = "") -> typer.Typer:
     """Only the command that is about to run is imported, since each launch waits for it."""
-    commands = {name: panel for panel, names in _PANELS.items() for name in names}
+    commands = {name: panel for panel, names in PANELS.items() for name in names}
     app = typer.Typer(
         pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
     )
@@ -105,7 +105,7 @@ def _as_recall_error(error: BaseException) -> RecallError:
 def _dispatch(arguments: list[str]) -> int | None:
     first = "".join(arguments[:1])
     if first in ("-h", "--help") or not (arguments or "_RECALL_COMPLETE" in os.environ):
-        groups = (f"{panel:9}{'  '.join(names)}" for panel, names in _PANELS.items())
+        groups = (f"{panel:9}{'  '.join(names)}" for panel, names in PANELS.items())
         print(_OVERVIEW.format(groups="\n".join(groups)))
         return 0
     if first in _HURRIED:

@@ -2,16 +2,30 @@
 An install has no launch record; see `INSTALLED` in `_hook.py` for its arguments.
 
 `-S` skips site-packages and the finder of an editable install, so `recall` is made here from this
-file's own place. A script is compiled on every run, hence nothing else belongs in it.
+file's own place. So are the packages whose `__init__` holds no code, which saves a file read for each.
+A script is compiled on every run, hence nothing else belongs in it.
 """
 
 import gc
 import sys
 
+EMPTY = (
+    "",
+    "/launcher",
+    "/retrieval",
+    "/extraction",
+    "/extraction/_profiles",
+    "/adapters",
+    "/vault",
+    "/core",
+)
+
 if __name__ == "__main__":
     gc.disable()  # the process is over before any garbage could matter
-    sys.modules["recall"] = type(sys)("recall")
-    sys.modules["recall"].__path__ = [__file__.rsplit("/", 2)[0]]
+    for folder in EMPTY:
+        package = type(sys)("recall" + folder.replace("/", "."))
+        package.__path__ = [__file__.rsplit("/", 2)[0] + folder]
+        sys.modules[package.__name__] = package
     if sys.argv[1:2] == ["--status"]:  # then recall's four folders
         from recall.core._paths import Home
         from recall.launcher._statusline import show

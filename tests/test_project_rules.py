@@ -1,3 +1,4 @@
+import ast
 import os
 import pwd
 import re
@@ -6,6 +7,8 @@ from pathlib import Path
 
 from recall.adapters._registry import NAMES
 from recall.core._version import VERSION
+from recall.launcher import _manual
+from recall.launcher._hook_entry import EMPTY
 from tests.user import ROOT
 
 
@@ -28,3 +31,23 @@ def test_only_adapters_know_an_agent_by_name():
     files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
     assert len(files) > 40
     assert [path for path in files if name.search(path.read_text("utf-8"))] == []
+
+
+def test_the_packages_that_the_hook_makes_by_itself_hold_no_code():
+    for folder in filter(None, EMPTY):
+        module = ast.parse((ROOT / folder[1:] / "__init__.py").read_bytes())
+        assert len(module.body) == 1 and ast.get_docstring(module)
+
+
+def test_the_command_reference_is_what_the_cli_generates():
+    assert (ROOT / "docs" / "commands.md").read_text("utf-8") == _manual.text(), f"Run: {_manual.COMMAND}"
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in slugs, (page.name, path, anchor)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from recall.adapters import _registry
-from tests.user import git, tree, write
+from tests.user import ROOT, git, tree, write
 
 
 def vault_here(user):
@@ -123,3 +123,10 @@ def test_shell_completion(user, line, offered):
     user.page()
     words = {"COMP_WORDS": f"recall {line}", "COMP_CWORD": str(len(line.split()))}
     assert user.process(_RECALL_COMPLETE="complete_bash", **words).out.split() == [offered]
+
+
+def test_the_help_fits_one_screen_and_names_every_command(user):
+    lines = user.recall("--help").out.splitlines()
+    commands = {path.stem for path in (ROOT / "launcher" / "_commands").glob("[a-z]*.py")}
+    assert len(lines) < 24 and max(map(len, lines)) < 80 and commands <= set(" ".join(lines).split())
+    assert user.recall().out.splitlines() == lines
