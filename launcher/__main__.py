@@ -1,5 +1,6 @@
 """Where the `recall` command starts."""
 
+import os
 import sys
 
 
@@ -8,10 +9,11 @@ def main() -> None:
         from recall.core._paths import Home
         from recall.launcher._statusline import show
 
-        return show(Home.find())
+        show(Home.find())
+        os._exit(0)  # tidying up the interpreter would add a tenth
     from recall.launcher import _cli
 
-    return _cli.main()
+    _cli.main()
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def _command(path: str, command: Any) -> Iterator[str]:
         shown = [parameter for parameter in command.params if not parameter.hidden]
         common = [one for one in shown if one.opts[0] in _COMMON and not one.multiple]
         arguments = [_label(one) for one in shown if one.param_type_name == "argument"]
-        usage = " ".join([path, *arguments, *(f"[{_label(one)}]" for one in common)])
+        usage = " ".join([path, *(f"[{_label(one)}]" for one in common), *arguments])
         yield from ["", f"### {path}", "", f"`{usage}`", "", inspect.cleandoc(command.help or "")]
         if rows := [
             _row(f"`{_label(one)}`", _meaning(one)) for one in shown if one not in common and one.help
