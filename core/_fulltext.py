@@ -1,5 +1,6 @@
 """How words go into SQLite's FTS5 and how a query comes out of any text."""
 
+import functools
 import re
 
 from recall.core._words import camel_parts, is_cjk, pieces, words
@@ -7,6 +8,7 @@ from recall.core._words import camel_parts, is_cjk, pieces, words
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 _JOINT = re.compile(r"[A-Z](?<=[A-Za-z0-9].)[A-Za-z0-9]*")
 _MOST_TERMS = 64
+_parts_of = functools.lru_cache(maxsize=20_000)(camel_parts)  # a session repeats its identifiers
 _FILLER = frozenset(
     (
         "a an and are as at be been but by can could did do does for from had has have how i if in is it "
@@ -19,7 +21,7 @@ _FILLER = frozenset(
 def indexed(text: str) -> str:
     """The words of `words`, with as much as possible left to FTS5, which is far quicker at it."""
     plain = text.replace("'", "") if text.isascii() else " ".join(pieces(text))
-    parts = [part for word in _with_joints(plain) for part in camel_parts(word)]
+    parts = [part for word in _with_joints(plain) for part in _parts_of(word)]
     return " ".join([plain, *parts]) if parts else plain
 
 

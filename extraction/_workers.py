@@ -14,6 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import NamedTuple
 
 from recall.adapters._reading import Tally
+from recall.core import _posix
 from recall.core._errors import RecallError, StorageFailed
 from recall.core._paths import Home
 from recall.core._redact import abridged
@@ -77,6 +78,7 @@ def _begin(home: Home, policy: Policy, parent: int) -> None:
     _given = home, policy
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     gc.freeze()
+    _posix.give_way()  # the parent alone writes the index, so the run is as long as its work
 
     def end_with_parent() -> None:
         while os.getppid() == parent:

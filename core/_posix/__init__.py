@@ -61,6 +61,10 @@ def try_lock(descriptor: int, *, shared: bool = False) -> bool:
     return True
 
 
+def give_way() -> None:
+    os.nice(19)
+
+
 def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
     """Start a program at low priority, with no terminal, outside the shell's job, and not as our child."""
     if (middle := os.fork()) == 0:
@@ -72,7 +76,7 @@ def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
                     os.dup2(nothing, stream)
                 os.closerange(3, 256)
                 signal.pthread_sigmask(signal.SIG_SETMASK, ())
-                os.nice(19)
+                give_way()
                 os.execve(argv[0], argv, environment)
         finally:
             os._exit(0)

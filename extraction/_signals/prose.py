@@ -25,8 +25,8 @@ _NOT_PROSE = re.compile(
     r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FAILED|E) )|.*(?:[{};]$|\S\t|\S {3,}\S| // |:\d+:\d+)"
 )
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
-_QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^\n]*?'(?!\w)")
-_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+")
+_QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`|'(?<!\w')[^\n]*?'(?!\w)")
+_END = re.compile(r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(\s+)")
 
 
 def masked(text: str) -> str:
@@ -51,7 +51,7 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
 def split(line: str) -> Iterator[tuple[str, str]]:
     line = line.replace("**", "").strip()
     mask, start = masked(line), 0
-    for end, following in [*(gap.span() for gap in _END.finditer(mask)), (len(line), 0)]:
+    for end, following in [*(gap.span(1) for gap in _END.finditer(mask)), (len(line), 0)]:
         if 1 < end - start <= _LONGEST_SENTENCE:
             yield line[start:end], mask[start:end]
         start = following
