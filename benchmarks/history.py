@@ -90,12 +90,12 @@ def hook_while_indexing(user):
         "failed command": lambda _: user.run(*argv, stdin=failure),
         "python": lambda _: user.run(sys.executable, "-I", "-S", "-c", "import json"),
     }
-    idle = user.race(runners, 30)
+    idle = user.race(runners, 60)
     with subprocess.Popen(
         ["nice", "-n", "19", RECALL, "index", "--rebuild"], env=user.env, stdout=subprocess.DEVNULL
     ) as index:
         time.sleep(1)
-        busy = user.race(runners, 12)
+        busy = user.race(runners, 30)
         assert index.poll() is None, "the indexer was done too soon to tell"
     slower = {name: median(busy[name]) / median(idle[name]) for name in runners}
     return [

@@ -98,6 +98,20 @@ def keep_owners(record: Record, kept: Container[str]) -> None:
         owners[:] = [owner for owner in owners if owner in kept]
 
 
+def follow_move(record: Record, old: str, new: str) -> bool:
+    """If all that is on record under the folder `old` lies under `new` now, and nothing else of recall's."""
+    moved = {path: new + path[len(old) :] for path, _ in _holdings(record) if is_within(path, old)}
+    is_taken = any(path in record["files"] or path in record["edits"] for path in moved.values())
+    if is_taken or not all(map(os.path.exists, moved.values())):
+        return False
+    for part in ("files", "edits", "folders"):
+        record[part] = {
+            new + path[len(old) :] if is_within(path, old) else path: held
+            for path, held in record[part].items()
+        }
+    return True
+
+
 def release(record: Record) -> dict[str, list[str]]:
     """Remove what has no owner. What cannot be removed stays on record, and is reported as `kept`."""
     result: dict[str, list[str]] = {"removed": [], "kept": []}

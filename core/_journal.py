@@ -91,6 +91,10 @@ class Journal:
                 raise
             return list(dict.fromkeys([*writes, *self._sweep(record)["removed"]]))
 
+    def follow_move(self, old: str, new: str) -> bool:
+        with self._editing() as record:
+            return _claims.follow_move(record, old, new)
+
     def uninstall(self, installs: Sequence[dict[str, str]]) -> dict[str, list[str]]:
         """Returns what `clear` does."""
         with self._editing() as record:

@@ -49,7 +49,7 @@ def entries(home: Home) -> Iterator[dict[str, Any]]:
                 entry = _json.loads(line)
             except ValueError:
                 continue
-            if isinstance(entry, dict) and "time" in entry:
+            if isinstance(entry, dict) and isinstance(entry.get("time"), str):
                 yield entry
 
 

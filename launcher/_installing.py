@@ -148,16 +148,24 @@ def uninstall(agent: str, scope: str | None) -> Result:
     home, project = Home.find(), project_for(scope or "user")
     journal = Journal(home)
     _adopt_lost(journal, home, [name for name in _registry.WRAPPED if agent in (name, "")])
+    here, known = _project.identify(os.getcwd()).root, journal.installs()
+    # A project that is gone may have been renamed, and be this one.
+    moved = {one["project"] for one in known if one["project"] and not os.path.isdir(one["project"])}
+    moved = {root for root in moved if journal.follow_move(root, here)}
+    places = {project, *(moved if project else ())}
     installs = [
-        install
-        for install in journal.installs()
-        if agent in (install["agent"], "") and (scope is None or install["project"] == project)
+        one for one in known if agent in (one["agent"], "") and (scope is None or one["project"] in places)
     ]
     cleared = journal.uninstall(installs)
     markers = {user_marker(home, name) for name in _registry.WRAPPED}
     removed = [path for path in cleared["removed"] if path not in markers]
     done = dict.fromkeys(SCOPES, "uninstalled")
     lines = [f"{one['agent']}: {done.get(one['scope'], 'primer removed')} {where(one)}" for one in installs]
+    lines += [
+        f"{root} is gone. If you moved it, recall's files are still in it: see `git status --ignored`."
+        for root in sorted({one["project"] for one in installs} - moved)
+        if root and not os.path.isdir(root)
+    ]
     lines += [
         f"Kept {path}, which was edited or cannot be read. Take recall's part out by hand."
         for path in cleared["kept"]

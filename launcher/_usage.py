@@ -125,7 +125,7 @@ def life_of(catalog: Catalog, scope: Scope, name: str) -> Result:
     ]
     standing = next((f"{o.label}: {o.meaning}" for o in OUTCOMES.values() if o.name == data["outcome"]), "")
     lines = [f"{page.id}: {page.title}", page.description]
-    lines += ["Chain: " + " -> ".join(one.id for one in chain)] * (len(chain) > 1)
+    lines += [f"Superseded: {one.id} -> {one.superseded_by}" for one in chain if one.superseded_by]
     lines += [
         "",
         *[f"({len(events) - len(rows):,} earlier events are in --json)"] * (len(events) > len(rows)),

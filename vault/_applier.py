@@ -22,6 +22,7 @@ from recall.vault._workspace import NeedsReview, Workspace, revision
 _ON_PAGE: dict[str, Any] = {
     "update": _authoring.update,
     "rewrite": _authoring.rewrite,
+    "edit": _authoring.edit,
     "refute": _authoring.refute,
     "merge": _authoring.merge,
     "mark": _lifecycle.mark,
@@ -116,7 +117,7 @@ def _attempt(
 def _carry_out(space: Workspace, operation: Operation) -> Page:
     if isinstance(operation, _operations.Add):
         return _authoring.add(space, operation)
-    if space.is_agent and operation.op in ("accept", "destroy"):
+    if space.is_agent and operation.op in ("accept", "edit", "destroy"):
         raise Precondition(f"only a person can {operation.op} a page")
     page = space.find(operation.id)
     operation.id = page.id

@@ -1,4 +1,4 @@
-"""What the operations that write knowledge do: add, update, rewrite, refute and merge."""
+"""What the operations that write knowledge do: add, update, rewrite, edit, refute and merge."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from recall.core._text import one_line
 from recall.vault import _bundle
 from recall.vault._conditions import pinned
 from recall.vault._document import bullets, split_records, with_bullets
-from recall.vault._operations import MOST_CONCEPT_LINES, Add, Merge, Refute, Remember, Rewrite, Update
+from recall.vault._operations import MOST_CONCEPT_LINES, Add, Edit, Merge, Refute, Remember, Rewrite, Update
 from recall.vault._page import Page
 from recall.vault._workspace import NeedsReview, Workspace
 
@@ -173,6 +173,19 @@ def rewrite(space: Workspace, page: Page, operation: Rewrite) -> Page:
         document.set(key, value)
     document.set("generated", {"by": space.author, "at": space.now})
     return space.revise(page, document, "Update", f"Rewritten. {operation.reason or ''}".strip())
+
+
+def edit(space: Workspace, page: Page, operation: Edit) -> Page:
+    changes = operation.model_dump(exclude={"op", "id", "revision", "seen"}, exclude_none=True)
+    if not changes:
+        raise Unchanged(page)
+    document = space.open(_current(page))
+    what = f"Edited: {', '.join(changes)}." + f' It said "{page.description}"' * ("description" in changes)
+    document.body = changes.pop("body", document.body)
+    for key, value in changes.items():
+        document.set(key, value or None)
+    document.set("generated", {"by": space.author, "at": space.now})
+    return space.revise(page, document, "Update", what)
 
 
 def refute(space: Workspace, page: Page, operation: Refute) -> Page:

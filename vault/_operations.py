@@ -201,6 +201,17 @@ class Shelve(_OnPage):
     op: Literal["forget", "restore", "destroy"]
 
 
+class Edit(_OnPage):
+    """What a person could do in an editor. A field that is left out stays as it is."""
+
+    op: Literal["edit"]
+    title: _Line | None = None
+    description: _Line | None = None
+    symptoms: _Lines | None = None
+    acts: list[_Pattern] | None = None
+    body: _Body | None = None
+
+
 class Accept(_OnPage):
     op: Literal["accept"]
     everywhere: bool = False
@@ -208,7 +219,7 @@ class Accept(_OnPage):
 
 
 _Offered = Annotated[Add | Update | Rewrite | Refute | Merge, Field(discriminator="op")]
-Operation = Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Accept
+Operation = Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Edit | Accept
 OFFERED: TypeAdapter[Operation] = TypeAdapter(_Offered)
 ANY: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="op")])
 

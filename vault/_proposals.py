@@ -47,7 +47,11 @@ def _is_whole(record: Any) -> bool:
             "made_in": str(),
             "operation": operation,
         }:
-            return isinstance(operation, dict) and "op" in operation
+            return (
+                isinstance(operation, dict)
+                and "op" in operation
+                and isinstance(operation.get("id") or "", str)
+            )
     return False
 
 

@@ -26,7 +26,12 @@ def _check(journal: Journal, scope: Scope, install: _installing.Install) -> Chec
     name, command = f"{agent} install", f"recall install {agent}"
     again = f"Run: cd {shlex.quote(project)} && {command} --scope project" if project else f"Run: {command}"
     if project and not os.path.isdir(project):
-        return Check(name, "warn", f"{where}, which is gone", f"`recall uninstall {agent}` forgets it.")
+        return Check(
+            name,
+            "warn",
+            f"{where}, which is gone",
+            f"Run `recall uninstall {agent}`, in its new place if any.",
+        )
     try:
         place = _installing.place_of(scope.home, install)
         due = journal.preview(install, _installing.changes_for(place))

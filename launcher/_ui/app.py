@@ -69,11 +69,7 @@ class Site:
                 Mount("/static", StaticFiles(directory=os.path.join(_HERE, "static"))),
                 *routes,
             ],
-            exception_handlers={
-                HTTPException: self._failed,
-                RecallError: self._failed,
-                OSError: self._failed,
-            },
+            exception_handlers=dict.fromkeys((HTTPException, RecallError, OSError, Exception), self._failed),
         )
 
     def _endpoint(self, name: str) -> Callable[[Request], Awaitable[Response]]:

@@ -7,14 +7,13 @@ from typing import Any
 from recall.core._errors import InvalidInput, NotFound, Precondition, RecallError
 from recall.core._paths import short_hash
 from recall.core._scope import Scope
+from recall.core._text import printable
 from recall.launcher import _results, _reviewing, _writing
 from recall.launcher._actor import author
-from recall.launcher._render import Result
 from recall.launcher._ui.view import Context, Fields, sheet
 from recall.retrieval import _review
 from recall.retrieval._review import Item
 from recall.vault._catalog import Catalog, open_catalog
-from recall.vault._document import split_records
 
 _FIELD = "edit-"
 _FIXED = ("op", "id", "revision")
@@ -87,8 +86,7 @@ def _editable(item: Item, page: Context | None) -> dict[str, Any]:
         return {name: value for name, value in item["operation"].items() if name not in _FIXED}
     if item["kind"] == "guard" or page is None:
         return {}
-    prose = split_records(page["body"])[0]
-    return {name: page[name] for name in ("title", "description", "symptoms")} | {"body": prose}
+    return {name: page[name] for name in ("title", "description", "symptoms", "acts", "body")}
 
 
 def _as_text(value: Any) -> str:
@@ -99,11 +97,18 @@ def _as_text(value: Any) -> str:
 
 def _from_text(name: str, text: str, like: Any) -> Any:
     if isinstance(like, list):
-        return [line.strip() for line in text.split("\n") if line.strip()]
+        return [line for line in text.split("\n") if line.strip()]
     try:
         return text if isinstance(like, str) else json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{name} is not JSON ({error}). Correct it, and save again.") from None
+
+
+def _changed(old: dict[str, Any], fields: Fields) -> dict[str, Any]:
+    """A field that was not touched is not sent, since the trip through a form can alter its text."""
+    typed = {name: fields[_FIELD + name] for name in old if _FIELD + name in fields}
+    touched = {name: text for name, text in typed.items() if text != printable(_as_text(old[name]))}
+    return {name: _from_text(name, text, old[name]) for name, text in touched.items()}
 
 
 def settle(scope: Scope, fields: Fields) -> str:
@@ -119,20 +124,8 @@ def settle(scope: Scope, fields: Fields) -> str:
         case "reject":
             return _reviewing.reject(scope, item).text
         case "edit" if old := _editable(item, page):
-            new = {n: _from_text(n, fields.get(_FIELD + n, _as_text(was)), was) for n, was in old.items()}
             if page and item["kind"] != "proposal":
-                return _edit_page(scope, page, new).text
-            return _reviewing.carry_out(scope, item, item["operation"] | new).text
+                edit = {"op": "edit", "id": page["id"], "revision": page["revision"], **_changed(old, fields)}
+                return _writing.one(scope, "review", "Saved", edit, author()).text
+            return _reviewing.carry_out(scope, item, item["operation"] | _changed(old, fields)).text
     raise InvalidInput("The action is accept, edit or reject.")
-
-
-def _edit_page(scope: Scope, page: Context, new: dict[str, Any]) -> Result:
-    """A new conclusion supersedes the page. Anything else rewrites it."""
-    about = {"id": page["id"], "revision": page["revision"], "reason": "Edited in review."}
-    if new["description"].split() == page["description"].split():
-        return _writing.one(scope, "review", "Rewrote", {"op": "rewrite", **about, **new}, author())
-    operation = {"op": "refute", "overturns": page["description"], **about, **new}
-    result = _writing.one(scope, "review", "Superseded by", operation, author())
-    if new["symptoms"] and not {*page["symptoms"]} <= {*new["symptoms"]}:  # a successor inherits them all
-        _writing.one(scope, "review", "Rewrote", {"op": "rewrite", "id": result.data["id"], **new}, author())
-    return result

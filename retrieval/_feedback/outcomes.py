@@ -6,7 +6,7 @@ from recall.core import _log
 from recall.core._scope import Scope
 from recall.core._times import iso, seconds
 from recall.extraction._filters import Filter
-from recall.retrieval._feedback.recurrence import Recurrences
+from recall.retrieval._feedback.recurrence import Recurrence, Recurrences
 from recall.retrieval._feedback.usage import Entry, Mention, mentions
 from recall.vault._page import Page
 
@@ -36,7 +36,6 @@ OUTCOMES = {
     (True, False): Outcome("working", "pushed, and the problem has not come again", ""),
     (False, False): Outcome("dormant", "never pushed, and the problem has not come again", ""),
 }
-_UNWATCHED = "recall was not running in those sessions. Use `recall wrap`, or `recall install`."
 
 
 class Judge:
@@ -52,20 +51,32 @@ class Judge:
         scored: list[Mention] = self.mentions.get(page.id, [])
         since = self.recurrences.existed_since(page, scored)
         start = iso(max(since, self._start))
-        pushed = sum(mention.fate == "pushed" and mention.entry["time"] >= start for mention in scored)
+        pushes = [one.entry for one in scored if one.fate == "pushed" and one.entry["time"] >= start]
         again = [
             one
             for one in self.recurrences.of(page, since)
             if one.time >= start and self._agent in (None, one.agent)
         ]
-        outcome = OUTCOMES[bool(pushed), bool(again)]
-        is_unwatched = again and all(one.session and one.session not in self._watched for one in again)
+        outcome = OUTCOMES[bool(pushes), bool(again)]
         return {
             "id": page.id,
             "title": page.title,
             "outcome": outcome.name,
             "since": start,
-            "pushed": pushed,
+            "pushed": len(pushes),
             "recurrences": [one._asdict() for one in again],
-            "move": _UNWATCHED if is_unwatched else outcome.move,
+            "move": self._excuse(pushes, again) or outcome.move,
         }
+
+    def _excuse(self, pushes: list[Entry], again: list[Recurrence]) -> str:
+        """For when the page itself may not be at fault."""
+        if again and all(one.session and one.session not in self._watched for one in again):
+            return "recall was not running in those sessions. Use `recall wrap`, or `recall install`."
+        if (
+            again
+            and pushes
+            and again[-1].time < pushes[0]["time"]
+            and again[-1].session != pushes[0].get("session")
+        ):
+            return "That was before its first push, so it may work now. `--since` leaves that time out."
+        return ""

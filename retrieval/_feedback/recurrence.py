@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -87,5 +88,5 @@ class Recurrences:
         else:
             days = [line.day for line in self.changes(page) if _bundle.adds_evidence(line, item)]
             moment = max(seconds(days[0]), since + 1) if days and days[0] >= iso(since)[:10] else 0
-        if moment > since:
+        if since < moment <= time.time() + _DAY:  # a date ahead is a deadline, not an event
             yield Recurrence(iso(moment), "evidence", one_line(item, 200), session, agent)

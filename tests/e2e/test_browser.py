@@ -109,11 +109,10 @@ def test_review_is_done_by_keyboard_alone(user, visit):
     for key in ("e", "Enter", "Tab", "Tab", "ControlOrMeta+a"):
         page.keyboard.press(key)
     page.keyboard.type("Deploys take a ticket.")
-    press("Tab", "Tab", "Tab", "Enter")
+    press("Tab", "Tab", "Tab", "Tab", "Enter")
     expect(page.locator(".empty")).to_contain_text("Nothing waits")
     pages = {one["description"]: one["validity"] for one in user.recall("list", "--json").data["pages"]}
-    assert [pages[description] for _, description in notes] == ["superseded", "rejected", "current"]
-    assert pages["Deploys take a ticket."] == "current"
+    assert pages == {"Deploys take a ticket.": "current", notes[1][1]: "rejected", notes[2][1]: "current"}
 
 
 def test_text_stays_text_in_every_view(user, visit):

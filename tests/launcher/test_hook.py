@@ -136,3 +136,26 @@ def test_a_prompt_imports_nothing_heavy(user, agent):
     imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert b"kafka-rebalance" in done.stdout and "recall.vault._scorer" in imported
     assert not imported & {"re", "json", "typing", "enum", "dataclasses", "sqlite3", "yaml", "typer", "mcp"}
+
+
+@pytest.mark.slow
+def test_three_hundred_faults_running_block_nothing_and_are_each_logged(user):
+    shutil.rmtree(user.vault)
+    inputs = [
+        b"",
+        b"junk",
+        json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": KAFKA_PROMPT}).encode(),
+    ]
+    command = user.hook_command()
+    for number in range(300):
+        done = subprocess.run(command, input=inputs[number % 3], capture_output=True)
+        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert sum("errors" in entry for entry in user.log()) == 300
+
+
+def test_the_brief_is_not_repeated_after_a_compaction_and_a_stop_is_never_blocked(user):
+    user.recall("decide", "Sessions live in Postgres.", "--claim-key", "sessions")
+    start = {"hook_event_name": "SessionStart", "session_id": "one", "source": "startup"}
+    assert "Sessions live in Postgres." in str(user.hook(start))
+    for more in ({"hook_event_name": "PreCompact"}, {"source": "compact"}, {"hook_event_name": "Stop"}):
+        assert user.hook(start | more) == {}

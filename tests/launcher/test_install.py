@@ -18,7 +18,7 @@ from recall.adapters import _registry
 from recall.adapters.claude import _marketplace
 from recall.launcher import _rehearsal, _starter
 from tests.launcher.test_wrap import WAITS, finish, users_files, waiting
-from tests.user import KAFKA, KAFKA_PROMPT, ROOT, git, repository, write
+from tests.user import KAFKA, KAFKA_PROMPT, ROOT, git, repository, tree, write
 
 THEIRS = {"hooks": [{"type": "command", "command": "their-own"}]}
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
@@ -130,6 +130,15 @@ def test_an_install_whose_journal_was_deleted_can_still_be_removed(user):
     user.recall("uninstall", "--all")
     files = [path for path in (user.home / ".codex").rglob("*") if path.is_file()]
     assert [path for path in files if "recall" in path.name + path.read_text()] == []
+
+
+def test_uninstall_follows_a_project_that_was_renamed(user):
+    before = tree(user.project)
+    for agent in ("claude", "codex", "opencode"):
+        user.recall("install", agent, "--scope", "project")
+    os.chdir(renamed := user.project.rename(user.home / "renamed"))
+    user.recall("uninstall", "codex", "--scope", "project")
+    assert "is gone" not in user.recall("uninstall", "--all").out and tree(renamed) == before
 
 
 def test_the_hook_finds_each_folders_vault_and_outlasts_a_move_and_a_removal(user):

@@ -120,15 +120,36 @@ def test_a_proposal_shows_its_diff_and_is_edited_through_the_applier(user, site)
     assert "Superseded by" in (user.vault / "log.md").read_text("utf-8")
 
 
-def test_editing_a_page_rewrites_it_or_supersedes_it(user, site):
-    [name] = by_an_agent(user, {"op": "add", **KAFKA, "evidence": ["a ticket"]})
-    settle(site, name, "edit", body="Clearer.")
-    assert shown(user, name)["body"].startswith("Clearer.\n\n## Evidence\n\n* a ticket")
+def test_editing_a_page_changes_only_what_was_touched(user, site):
+    body = "Use DB_PASSWORD=devpassword.\n\n## Evidence\n\n* a ticket\n\n## Workaround\n\nWait."
+    user.page(body=body, guard=GUARD, acts=["^git rebase "], symptoms=[], owner="platform")
+    user.recall("report", ID, "wrong", "It came back.")
+    before = shown(user, ID)
+    untouched = {"body": body.replace("\n", "\r\n"), "acts": "^git rebase ", "symptoms": ""}
+    settle(site, f"wrong:{ID}", "edit", description="Raise the interval.", **untouched)
+    after = shown(user, ID)
+    assert after["description"] == "Raise the interval." and "owner: platform" in after["source"]
+    assert (after["guard"], after["acts"]) == (before["guard"], before["acts"])
+    assert after["body"].startswith(body) and KAFKA["description"] in after["body"]
 
-    user.recall("report", name, "wrong", "It came back.")
-    settle(site, f"wrong:{name}", "edit", description="Raise the interval.", symptoms="worker is evicted\n")
-    successor = shown(user, shown(user, name)["superseded_by"])
-    assert (successor["description"], successor["symptoms"]) == ("Raise the interval.", ["worker is evicted"])
+    user.recall("report", ID, "irrelevant", "Too wide.")
+    settle(
+        site,
+        f"irrelevant:{ID}",
+        "edit",
+        body="Mine.\n\n## Evidence\n\n* new",
+        symptoms="evicted\n\n",
+        acts="",
+    )
+    after = shown(user, ID)
+    assert (after["symptoms"], after["acts"]) == (["evicted"], []) and "* new" in after["body"]
+
+
+def test_an_edited_side_of_a_conflict_stays_in_it(user, site):
+    user.page("one", conflicts_with=["two"])
+    user.page("two", description="Another conclusion.")
+    settle(site, "one", "edit", description="A third.")
+    assert [item["kind"] for item in user.recall("review", "--json").data["items"]] == ["conflict"] * 2
 
 
 def test_a_verdict_holds_only_for_what_was_shown_and_only_from_a_person(user, site, monkeypatch):

@@ -106,6 +106,14 @@ def test_only_errors_after_the_page_in_its_project_count_once_a_session(user):
     assert outcome(user, "--since", "2d")["outcome"] == "dormant"
 
 
+def test_a_page_that_is_pushed_only_since_its_problem_came_is_not_blamed(user):
+    old_page(user)
+    user.prompt("run it", session=failed(user).id)
+    user.prompt()
+    assert "before its first push" in outcome(user)["move"]
+    assert outcome(user, "--since", "1h")["outcome"] == "working"
+
+
 def test_a_rewrite_starts_the_count_afresh(user):
     old_page(user)
     failed(user)
@@ -140,7 +148,9 @@ def test_an_error_that_the_symptoms_miss_is_known_by_a_quote_or_by_the_session_t
 
 def test_only_evidence_that_is_newer_than_the_page_counts(user):
     older, newer = failed(user, OTHER_ERROR, days_ago=20), failed(user, OTHER_ERROR)
-    old_page(user, body="## Evidence\n\n* the first ticket\n* an outage on 2020-03-01")
+    old_page(
+        user, body="## Evidence\n\n* the first ticket\n* an outage on 2020-03-01\n* it expires on 2999-01-01"
+    )
     user.recall("add", "-", stdin=json.dumps({"operations": [{"op": "update", "id": ID, "tags": ["mq"]}]}))
     assert outcome(user)["outcome"] == "dormant"
 

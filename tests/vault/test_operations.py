@@ -106,12 +106,16 @@ def test_a_page_that_changed_since_it_was_read_is_refused(user):
 
 
 def test_eight_writers_of_which_some_are_killed_lose_no_acknowledged_write(user):
+    user.page()
+    user.prompt()
     writers = [
         user.start("decide", f"Choice {n} it is.", "--claim-key", f"key-{n % 2}", "--json") for n in range(8)
     ]
     for killed, finished in ((1, 0), (4, 3), (7, 6)):
-        writers[finished].wait(60)
-        os.kill(writers[killed].pid, signal.SIGKILL)
+        while writers[finished].poll() is None:
+            assert user.prompt(compile_first=False).decision == ""  # it also checks the exit code and stderr
+        if writers[killed].poll() is None:
+            os.kill(writers[killed].pid, signal.SIGKILL)
     acknowledged = [
         json.loads(writer.stdout.read())["data"]["id"] for writer in writers if writer.wait(60) == 0
     ]
@@ -122,6 +126,7 @@ def test_eight_writers_of_which_some_are_killed_lose_no_acknowledged_write(user)
         page["claim_key"] for page in pages if page["claim_key"] and page["status"] == "stable"
     ) == ["key-0", "key-1"]
     user.recall("lint")
+    assert KAFKA["description"] in user.prompt().context
 
 
 STEPS = st.tuples(
