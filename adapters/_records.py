@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Kind = Literal["prompt", "reply", "tool", "usage", "compaction", "interrupt"]
 Action = Literal["", "run", "read", "edit", "plan"]
-Outcome = Literal["", "ok", "failed", "refused"]
+Outcome = Literal["", "ok", "failed", "refused", "guarded"]  # the last: by a guard, with nobody asked
 
 
 class Session(Struct):

@@ -28,7 +28,8 @@ def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_co
         **_configured(home, bindings, settings, folder, project),
     }
     chosen_by, path = next((source, path) for source, path in choices.items() if path)
-    return Scope(home, absolute(path), project.id, project.root, settings, chosen_by)
+    former = project.main if project.main != project.id else ""
+    return Scope(home, absolute(path), project.id, project.root, settings, chosen_by, former)
 
 
 def configured_vault(home: Home, folder: str, project: _project.Project) -> str:

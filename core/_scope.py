@@ -28,7 +28,14 @@ def named_vault_record(home: Home, agent: str, session: str) -> str:
 
 class Scope:
     def __init__(
-        self, home: Home, vault: str, project: str, root: str, settings: dict[str, Any], chosen_by: str = ""
+        self,
+        home: Home,
+        vault: str,
+        project: str,
+        root: str,
+        settings: dict[str, Any],
+        chosen_by: str = "",
+        former: str = "",
     ) -> None:
         self.home = home
         self.vault = vault
@@ -36,10 +43,11 @@ class Scope:
         self.root = root
         self.settings = settings
         self.chosen_by = chosen_by
+        self.former = former  # for a project with a remote, the folder that was its name until it had one
 
     def serves(self, project: str) -> bool:
         """Whether something that belongs to `project` (empty: to every project) applies here."""
-        return not project or project == self.project
+        return not project or project in (self.project, self.former)
 
     def but(self, **changes: Any) -> Scope:
         return Scope(**{**vars(self), **changes})
@@ -49,5 +57,4 @@ class Scope:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Scope:
-        fields = (record[key] for key in ("vault", "project", "root", "settings", "chosen_by"))
-        return cls(Home(*record["home"]), *fields)
+        return cls(**record | {"home": Home(*record["home"])})

@@ -32,10 +32,13 @@ class Digest:
         self.corrections: deque[str] = deque(maxlen=4)
         self.edited: dict[str, None] = {}
         self.failure: dict[str, Any] | None = None
-        self.ended = 0.0
+        self.started = self.ended = 0.0
         self._was_stopped = False
         for record in records:
-            self.ended = max(self.ended, record.time)
+            self.started, self.ended = (
+                min(self.started or record.time, record.time),
+                max(self.ended, record.time),
+            )
             self._add_call(record) if record.kind == "tool" else self._add_message(record)
 
     def _add_message(self, record: Record) -> None:

@@ -1,7 +1,9 @@
 """Find the session to hand over. Transcripts are read directly, so it has the turns of a minute ago."""
 
 import contextlib
+import math
 import os
+import re
 
 from recall.adapters import _registry
 from recall.adapters._reading import Places, Tally
@@ -13,11 +15,27 @@ from recall.extraction._filters import Filter
 from recall.extraction._normalise import transcripts
 
 _HAS_PROMPT = "subagent = '' AND title != ''"
+_MOST_HANDOFFS = 10
+_GO_ON = re.compile(
+    r"(?i)(?:(?:ok|please)\W+)*(?:go on|go ahead|carry on|continue|keep going|proceed)\W*(?:please\W*)?"
+)
 
 
 def digest(home: Home, places: Places, where: Filter, prefix: str = "") -> Digest:
     """The session with this id, or else the latest that the filter admits. Nothing is stored."""
-    best = _archived(home, where, prefix)
+    found = earlier = _latest(home, places, where, prefix, math.inf)
+    # What a handoff said is not stored, so a session that only says "go on" has the goal of the one before.
+    with contextlib.suppress(NotFound):
+        for _ in range(_MOST_HANDOFFS):
+            if not _GO_ON.fullmatch(earlier.goal):
+                break
+            earlier = _latest(home, places, Filter(found.header.project, where.root), "", earlier.started)
+    found.goal = earlier.goal
+    return found
+
+
+def _latest(home: Home, places: Places, where: Filter, prefix: str, before: float) -> Digest:
+    best = _archived(home, where, prefix, before)
     prefix = best.header.session if best and prefix else prefix
     policy = _policy.load(home)
     found = _discovery.everywhere(places, [where.agent] if where.agent else _registry.ALL, [])
@@ -29,9 +47,8 @@ def digest(home: Home, places: Places, where: Filter, prefix: str = "") -> Diges
                 is_wanted = where.project is None or where.is_about(header.project)
                 if is_wanted and not header.part and header.session.startswith(prefix):
                     candidate = Digest(header, records)
-                    best = (
-                        candidate if candidate.goal and (not best or candidate.ended > best.ended) else best
-                    )
+                    is_later = candidate.started < before and (not best or candidate.ended > best.ended)
+                    best = candidate if candidate.goal and is_later else best
                 elif source.path.endswith(".jsonl"):
                     break
     if best is None:
@@ -43,13 +60,14 @@ def digest(home: Home, places: Places, where: Filter, prefix: str = "") -> Diges
     return best
 
 
-def _archived(home: Home, where: Filter, prefix: str) -> Digest | None:
+def _archived(home: Home, where: Filter, prefix: str, before: float) -> Digest | None:
     with _store.reading(home) as database, contextlib.suppress(NotFound):
-        query = f"SELECT name FROM parts WHERE {_HAS_PROMPT} AND {where.parts} ORDER BY ended DESC"
+        wanted = f"{_HAS_PROMPT} AND {where.parts} AND started < :before"
+        query = f"SELECT name FROM parts WHERE {wanted} ORDER BY ended DESC"
         row = (
             _sessions.find(database, prefix, where)
             if prefix
-            else database and database.execute(query, where.values).fetchone()
+            else database and database.execute(query, where.values | {"before": before}).fetchone()
         )
         if row and os.path.exists(os.path.join(_archive.folder_of(home), row["name"])):
             with _archive.reading(home, row["name"]) as (header, records):

@@ -27,6 +27,7 @@ _MOST_FILES = 200
 _OWN_BLOCK = re.compile(
     r"(?:<|&lt;)recall-memory(?:>|&gt;)\s+Reference.*?(?:/recall-memory(?:>|&gt;)|\Z)", re.DOTALL
 )
+_UNASKED = re.compile(r"recall guard: .*(?:The user forbids this|they cannot be asked here)\.")
 _OWN_COMMAND = re.compile(
     r"(?:^|[;&|(/]\s*)recall (?:search|show|list|match|fix|blame|sessions|wake|check|review|add|distill"
     r"|signals|profile|metrics|usage|tune)\b",
@@ -153,6 +154,8 @@ def _clean_text(text: str, most: int) -> str:
 
 def _clean_call(record: Record) -> None:
     """Output is kept for commands and failures. A file's content is the repository's to keep."""
+    if record.outcome in ("refused", "failed") and _UNASKED.search(record.text[:2000]):
+        record.outcome, record.text = "guarded", ""
     is_own = "recall" in record.tool or ("recall " in record.command and _OWN_COMMAND.search(record.command))
     is_kept = (
         not is_own and record.outcome != "refused" and (record.action == "run" or record.outcome == "failed")

@@ -21,7 +21,7 @@ PANELS = {
     "Oversee": ("review", "guard", "report", "usage", "tune", "learn", "eval"),
     "History": ("index", "sessions", "fix", "blame", "metrics"),
     "Learn": ("signals", "promote", "profile", "distill", "mine", "embed"),
-    "Upkeep": ("status", "doctor", "lint", "sync", "backup", "repair"),
+    "Upkeep": ("status", "doctor", "lint", "sync", "backup", "repair", "move"),
     "Set up": ("demo", "init", "config"),
 }
 _OVERVIEW = """\

@@ -19,6 +19,6 @@ def settings(names: Sequence[str], project: str) -> list[dict[str, str]]:
 
 
 def described(client: dict[str, str]) -> str:
-    return "\n{title}: add this to {file}. `recall instruct {agent}` gives a primer.\n{text}".format(
+    return "{title}: add this to {file}. `recall instruct {agent}` gives a primer.\n{text}".format(
         **client
     ).rstrip()

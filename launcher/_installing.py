@@ -84,9 +84,10 @@ def install(agent: str, project: str, dry_run: bool) -> Result:
             failures.append(failure.exit_status)
             rows.append(_here(name, project) | {"status": "failed", "files": [], "next": str(failure)})
     missing = [] if agent else [name for name in _registry.WRAPPED if name not in names]
-    lines = [line for row in rows for line in _described(row, dry_run)]
+    # The editors' come first, or they would push a step that is left to the user off the screen.
+    lines = [f"{_clients.described(editor)}\n" for editor in editors]
+    lines += [line for row in rows for line in _described(row, dry_run)]
     lines += [f"Not found, so left out: {', '.join(missing)}. Name one to install it anyway."] * bool(missing)
-    lines += map(_clients.described, editors)
     lines += [f"For an editor's MCP settings: recall install {'|'.join(_registry.CLIENTS)}"] * (not editors)
     data = {"installs": rows, "not_found": missing, "mcp_settings": editors, "dry_run": dry_run}
     return Result("install", data, "\n".join(lines), exit_status=max(failures, default=0))

@@ -53,5 +53,5 @@ def say(line: str) -> None:
 
 def table(rows: Sequence[Sequence[object]]) -> str:
     cells = [[one_line(str(cell)) for cell in row] for row in rows]
-    widths = [min(max(map(len, column)), 48) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(len, column)), 64) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

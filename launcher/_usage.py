@@ -36,7 +36,7 @@ def used(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
     scored = usage.mentions(entries)
     wanted = [p for p in catalog.pages() if p.id in scored or p.can_be_pushed and _is_in(p, where)]
     pages = [usage.of_page(page, scored.get(page.id, [])) for page in wanted]
-    pages.sort(key=lambda page: (-page["pushed"], -page["lost"], -page["near"]))
+    pages.sort(key=lambda page: (-page["pushed"] - page["guarded"], -page["lost"], -page["near"]))
     data = {"log_since": entries[0]["time"] if entries else None, **usage.totals(entries)}
     data |= {"agents": list(usage.by_agent(entries)), "pages": pages}
     rows = [(p["id"], p["state"], *(str(p[key]) for key in (*usage.FATES, "tokens"))) for p in pages]
@@ -51,7 +51,15 @@ def _usage_text(data: dict[str, Any], limit: int) -> str:
     scored = [page for page in data["pages"] if page["state"] != "never_scored"]
     never = [page["id"] for page in data["pages"] if page["state"] == "never_scored"]
     rows = [
-        (p["id"], p["pushed"], p["lost"], p["near"], p["tokens"], _by_agent(p["pushed_by_agent"]))
+        (
+            p["id"],
+            p["pushed"],
+            p["lost"],
+            p["near"],
+            p["guarded"],
+            p["tokens"],
+            _by_agent(p["pushed_by_agent"]),
+        )
         for p in scored[:limit]
     ]
     close = [
@@ -65,7 +73,9 @@ def _usage_text(data: dict[str, Any], limit: int) -> str:
         f"Since {data['log_since'][:10]}: {data['prompt_pushes']:,} of {count(data['prompts'], 'prompt')} "
         f"brought a page. All that was pushed came to about {count(data['tokens'], 'token')}.",
         table([*agents, *(tuple(agent.values()) for agent in data["agents"])]),
-        table([("page", "pushed", "lost slot", "came close", "tokens", "by"), *rows]) if rows else "",
+        table([("page", "pushed", "lost slot", "came close", "guarded", "tokens", "by"), *rows])
+        if rows
+        else "",
         f"And {len(scored) - limit:,} more: see --limit." if len(scored) > limit else "",
         "\n".join(["Came close:", *close]) if close else "",
         f"Never scored: {_some(never)}" if never else "",

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import sys
 from typing import NamedTuple, NoReturn
 
@@ -133,13 +134,21 @@ def _compile(scope: Scope) -> None:
     """So that the first prompt finds the vault ready. A long job goes on behind the session."""
     try:
         try:
-            _compiled.load(scope.home, scope.vault, _SECONDS_IN_SILENCE, [], thorough=True)
+            compiled = _compiled.load(scope.home, scope.vault, _SECONDS_IN_SILENCE, [], thorough=True)
         except _compiled.StillCompiling:
             if sys.stderr.isatty():
                 say("recall: reading the vault for the first time...")
-            _compiled.load(scope.home, scope.vault, _SECONDS_FOR_COMPILING, [], thorough=True)
+            compiled = _compiled.load(scope.home, scope.vault, _SECONDS_FOR_COMPILING, [], thorough=True)
+        if scope.former and scope.former in compiled.get("#projects"):
+            say(f"recall: {' '.join(stranded(scope))}")
     except (RecallError, OSError) as error:
         say(f"recall: no page can be pushed yet. {error}")
+
+
+def stranded(scope: Scope) -> tuple[str, str]:
+    """The cause and the fix, for pages that still have the project's former name."""
+    cause = "pages from before this project had a remote are pushed here, but search and clones miss them."
+    return cause, f"Run: recall move {shlex.quote(scope.former)}"
 
 
 def _enter(journal: Journal, target: Target, planned: Plan, brief: str) -> _files.Lock:

@@ -36,7 +36,8 @@ def _without_tag(text: str) -> str:
 
 def _item(vault: str, page: dict[str, Any]) -> str:
     place = one_line(os.path.join(vault, page["path"]))
-    said = _without_tag(f"{page['title'].rstrip('.')}. {page['conclusion']}")
+    title, conclusion = page["title"].rstrip("."), page["conclusion"]
+    said = _without_tag(conclusion if conclusion.startswith(title) else f"{title}. {conclusion}")
     return inert(f"- [{one_line(page['id'])}] {said}\n  ({place}, about {page['tokens']} tokens)\n")
 
 

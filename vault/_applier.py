@@ -26,6 +26,7 @@ _ON_PAGE: dict[str, Any] = {
     "refute": _authoring.refute,
     "merge": _authoring.merge,
     "mark": _lifecycle.mark,
+    "move": _lifecycle.move,
     "accept": _lifecycle.accept,
     **dict.fromkeys(("forget", "restore", "destroy"), _lifecycle.shelve),
 }
@@ -117,7 +118,7 @@ def _attempt(
 def _carry_out(space: Workspace, operation: Operation) -> Page:
     if isinstance(operation, _operations.Add):
         return _authoring.add(space, operation)
-    if space.is_agent and operation.op in ("accept", "edit", "destroy"):
+    if space.is_agent and operation.op in ("accept", "edit", "move", "destroy"):
         raise Precondition(f"only a person can {operation.op} a page")
     page = space.find(operation.id)
     operation.id = page.id

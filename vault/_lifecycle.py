@@ -1,4 +1,4 @@
-"""What the operations that change a page's standing do: mark, forget, restore, destroy and accept."""
+"""What the operations that change a page's standing do: mark, forget, restore, destroy, move and accept."""
 
 import re
 from typing import Any
@@ -7,7 +7,7 @@ from recall.core._errors import InvalidInput
 from recall.vault import _bundle, _held
 from recall.vault._authoring import Unchanged, retire, rivals_of
 from recall.vault._document import Document
-from recall.vault._operations import Accept, Mark, Shelve
+from recall.vault._operations import Accept, Mark, Move, Shelve
 from recall.vault._page import DISTILLER, Page
 from recall.vault._workspace import NeedsReview, Workspace
 
@@ -72,6 +72,13 @@ def shelve(space: Workspace, page: Page, operation: Shelve) -> Page:
     _set_validity(space, page, document, str(document.get(_BEFORE) or "current"))
     document.set(_BEFORE, None)
     return space.revise(page, document, "Update", "Restored.")
+
+
+def move(space: Workspace, page: Page, operation: Move) -> Page:
+    document = space.open(page)
+    document.set("project", space.scope.project)
+    space.log("Update", page, f"Moved to {space.scope.project}.")
+    return space.save(page, document.text())
 
 
 def accept(space: Workspace, page: Page, operation: Accept) -> Page:

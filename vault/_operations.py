@@ -212,6 +212,10 @@ class Edit(_OnPage):
     body: _Body | None = None
 
 
+class Move(_OnPage):
+    op: Literal["move"]  # to the current project
+
+
 class Accept(_OnPage):
     op: Literal["accept"]
     everywhere: bool = False
@@ -219,7 +223,7 @@ class Accept(_OnPage):
 
 
 _Offered = Annotated[Add | Update | Rewrite | Refute | Merge, Field(discriminator="op")]
-Operation = Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Edit | Accept
+Operation = Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Edit | Move | Accept
 OFFERED: TypeAdapter[Operation] = TypeAdapter(_Offered)
 ANY: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="op")])
 

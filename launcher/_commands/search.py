@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 import typer
@@ -19,7 +20,7 @@ from recall.launcher._commands._common import (
     ValidityOption,
     VaultOption,
 )
-from recall.launcher._render import emit
+from recall.launcher._render import emit, say
 from recall.retrieval._search import Request
 
 _Text = str | None
@@ -83,4 +84,8 @@ def run(
         mode="hybrid" if hybrid else "semantic" if semantic else "words",
     )
     with _common.catalog_of(scope) as catalog:
-        emit(_results.searched(catalog, scope, request, most, profiles), as_json, minimal)
+        result = _results.searched(catalog, scope, request, most, profiles)
+    emit(result, as_json, minimal)
+    is_unread = scope.settings["history.enabled"] and not os.path.exists(scope.home.history_index)
+    if is_unread and not (result.rows or as_json or minimal):
+        say("recall: sessions are searched too, once `recall index` has read them.")

@@ -13,7 +13,7 @@ from recall.core._locate import locate
 from recall.core._scope import Scope
 from recall.core._shelf import Damaged, Shelf
 from recall.core._text import count
-from recall.launcher import _guards
+from recall.launcher import _guards, _wrap
 from recall.launcher._doctor import deep
 from recall.launcher._doctor.agents import check_agents
 from recall.launcher._doctor.check import Check, abridged
@@ -91,6 +91,8 @@ def _vault(scope: Scope) -> Iterator[Check]:
     yield Check(
         "vault", "ok", f"{scope.vault}: {count(len(pages), 'file')}, of which {pushable:,} can be pushed here"
     )
+    if scope.former and any(page.project == scope.former for page in pages):
+        yield Check("vault", "warn", *_wrap.stranded(scope))
     pages.sort(key=lambda page: page.can_be_pushed)  # the worst first
     yield from abridged(
         [
@@ -118,12 +120,15 @@ def _cache(scope: Scope) -> Iterator[Check]:
 
 def _armed(scope: Scope) -> Iterator[Check]:
     rules = _guard.all_armed(scope.home)
-    yield Check("guards", "ok", f"{len(_guard.armed(scope))} armed for this vault")
+    guards = _guards.overview(scope) if os.path.isdir(scope.vault) else []
+    unarmed = sum(guard["state"] == "unarmed" for guard in guards)
+    rest = f", and {unarmed} not armed on this machine (see `recall guard list`)" * bool(unarmed)
+    yield Check("guards", "ok", f"{len(_guard.armed(scope))} armed for this vault{rest}")
     for rule in rules:
         if not os.path.isdir(rule["vault"]):
             fix = f"Arm it in the vault's new place, and `recall guard disarm {rule['id']} --vault OLD`."
             yield Check("guards", "warn", f"{rule['id']} is armed for {rule['vault']}, which is gone", fix)
-    for guard in _guards.overview(scope) if os.path.isdir(scope.vault) else []:
+    for guard in guards:
         if guard["state"] in ("changed", "orphaned"):
             message = f"{guard['id']} still holds as it was armed, but its page no longer says so"
             yield Check("guards", "warn", message, "Arm it again, or disarm it.")

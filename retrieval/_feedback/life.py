@@ -35,7 +35,7 @@ def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list
     scored = judge.mentions.get(page.id, [])
     since = judge.recurrences.existed_since(page, scored)
     found = list(_changes(page, judge, since))
-    for mention in scored:
+    for mention in (one for one in scored if one.fate in _FATES):
         found.append(_event(mention.entry["time"], _FATES[mention.fate], mention.text, mention.entry))
     for one in judge.recurrences.of(page, since):
         found.append(_event(one.time, f"came again ({one.kind})", one.text, one._asdict()))

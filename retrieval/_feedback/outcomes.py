@@ -36,6 +36,7 @@ OUTCOMES = {
     (True, False): Outcome("working", "pushed, and the problem has not come again", ""),
     (False, False): Outcome("dormant", "never pushed, and the problem has not come again", ""),
 }
+_ARRIVED = ("pushed", "guarded")
 
 
 class Judge:
@@ -51,7 +52,7 @@ class Judge:
         scored: list[Mention] = self.mentions.get(page.id, [])
         since = self.recurrences.existed_since(page, scored)
         start = iso(max(since, self._start))
-        pushes = [one.entry for one in scored if one.fate == "pushed" and one.entry["time"] >= start]
+        pushes = [one.entry for one in scored if one.fate in _ARRIVED and one.entry["time"] >= start]
         again = [
             one
             for one in self.recurrences.of(page, since)
@@ -71,7 +72,9 @@ class Judge:
     def _excuse(self, pushes: list[Entry], again: list[Recurrence]) -> str:
         """For when the page itself may not be at fault."""
         if again and all(one.session and one.session not in self._watched for one in again):
-            return "recall was not running in those sessions. Use `recall wrap`, or `recall install`."
+            return (
+                "The hook log lacks those sessions: they ran on another machine, or without wrap or install."
+            )
         if (
             again
             and pushes

@@ -13,13 +13,14 @@ from recall.extraction._filters import Filter
 from recall.vault._page import Page
 
 FATES = ("pushed", "lost", "near")
+_STOPS = ("asked", "denied", "unattended")  # a guard's other outcomes are the answers to `asked`
 _MOST_WORDINGS = 3
 
 Entry = dict[str, Any]
 
 
 class Mention(NamedTuple):
-    """One hook call that scored a page."""
+    """One hook call that scored a page, or in which its guard stopped an action."""
 
     fate: str
     score: float
@@ -58,6 +59,9 @@ def mentions(entries: list[Entry]) -> dict[str, list[Mention]]:
         for fate in FATES:
             for page in entry.get(fate, ()):
                 found[page["id"]].append(Mention(fate, page["score"], page["words"], entry))
+        for guard in entry.get("guards", ()):
+            if guard["outcome"] in _STOPS:
+                found[guard["id"]].append(Mention("guarded", 1.0, [], entry))
     return dict(found)
 
 
@@ -72,13 +76,16 @@ def _share_of_tokens(entry: Entry) -> float:
 
 def of_page(page: Page, scored: list[Mention]) -> dict[str, Any]:
     pushed, lost, near = ([mention for mention in scored if mention.fate == fate] for fate in FATES)
+    guarded = sum(mention.fate == "guarded" for mention in scored)
+    states = {"pushed": pushed, "guarded": guarded, "lost": lost, "near": near, "never_scored": True}
     return {
         "id": page.id,
         "title": page.title,
-        "state": "pushed" if pushed else "lost" if lost else "near" if near else "never_scored",
+        "state": next(state for state, holds in states.items() if holds),
         "pushed": len(pushed),
         "lost": len(lost),
         "near": len(near),
+        "guarded": guarded,
         "tokens": round(sum(_share_of_tokens(mention.entry) for mention in pushed)),
         "last_pushed": pushed[-1].entry["time"] if pushed else None,
         "pushed_by_agent": dict(Counter(mention.entry["agent"] for mention in pushed)) if pushed else {},

@@ -69,6 +69,11 @@ def test_a_plain_launch_has_the_memory_until_it_is_uninstalled(agent, sandbox, v
     assert skill.count("Cite the id of each page") > denied.count("Cite the id of each page")
     assert pages.BY_SEARCH.id in search
 
+    recall(sandbox, "index")
+    assert json.loads(recall(sandbox, "signals", "--json"))["data"]["signals"] == [], (
+        "nobody refused anything"
+    )
+
     recall(sandbox, "uninstall", agent.name)
     if agent.name == "codex":  # it has noted the user's trust there
         assert "recall" not in (config := agent.config / "config.toml").read_text("utf-8")

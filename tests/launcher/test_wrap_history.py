@@ -107,3 +107,15 @@ def test_continue_with_nothing_to_continue_still_launches(user):
     user.program("pi", "echo started")
     done = user.process("wrap", "--continue", "pi")
     assert done.out.endswith("started\n") and "starting afresh" in done.err
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_the_goal_outlasts_several_handoffs(user, is_indexed):
+    Transcript(user, days_ago=4).prompt("something else")
+    Transcript(user, days_ago=3).prompt("migrate the exporter to parquet")
+    Transcript(user, days_ago=2).prompt("go on")
+    latest = Transcript(user, days_ago=1).prompt("Continue, please.").reply("Half done.")
+    if is_indexed:
+        user.recall("index")
+    data = user.recall("sessions", "brief", "--json").data
+    assert (data["session"], data["goal"]) == (latest.id, "migrate the exporter to parquet")

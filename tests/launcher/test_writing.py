@@ -8,7 +8,7 @@ from mcp import Client
 
 from recall.launcher._mcp import build
 from tests.extraction.transcripts import Transcript, stored_bytes
-from tests.user import GUARD, tree, write
+from tests.user import GUARD, git, repository, tree, write
 
 FACT = "The staging database listens on port 5433, not the default."
 QUESTION = "why can't I reach the staging database on its port"
@@ -295,3 +295,25 @@ def test_the_review_loop_passes_over_what_was_settled_meanwhile(user):
     user.page(status="draft", guard=GUARD)
     said = review_on_a_terminal(user, "r", "q")
     assert "guard:" not in said and "Nothing more waits" in said
+
+
+def test_pages_and_guards_follow_a_project_that_gains_or_changes_its_remote(user, monkeypatch):
+    monkeypatch.chdir(folder := repository(user.home / "new"))
+    user.page(project=str(folder), guard=GUARD)
+    user.recall("guard", "arm", "kafka", "--yes")
+    user.program("pi", "true")
+    git(folder, "remote", "add", "origin", "git@example.com:acme/new.git")
+    assert user.prompt().context and user.act("git push --force").decision == "deny"
+    assert (
+        "recall move " in user.process("wrap", "pi").err
+        and "recall move " in user.recall("doctor", code=None).out
+    )
+
+    user.recall("move", folder)
+    assert user.process("wrap", "pi").err == "" and "kafka-rebalance" in user.recall("search", "kafka").out
+    git(folder, "remote", "set-url", "origin", "https://example.com/acme/newer")
+    assert user.prompt().context == ""
+    user.recall("move", "example.com/acme/typo", code=3)
+    user.recall("move", "git@example.com:acme/new.git")
+    assert user.prompt().context and user.act("git push --force").decision == "deny"
+    assert user.recall("guard", "list", "--json").data["guards"][0]["state"] == "armed"

@@ -64,6 +64,17 @@ def test_each_fate_is_counted_by_page_and_agent_with_its_tokens(user):
     assert usage(user, "--since", "2999-01-01")[0]["prompts"] == 0
 
 
+def test_a_guard_that_stops_an_action_is_in_use(user):
+    user.arm()
+    user.act("git push --force")
+    page = usage(user)[1]["no-force"]
+    assert (page["state"], page["guarded"], outcome(user, name="no-force")["outcome"]) == (
+        "guarded",
+        1,
+        "working",
+    )
+
+
 def test_another_vaults_or_projects_calls_do_not_count(user, monkeypatch):
     assert "has not run" in user.recall("usage").out
     user.page()
@@ -102,7 +113,7 @@ def test_only_errors_after_the_page_in_its_project_count_once_a_session(user):
     failed(user, days_ago=3).fail("make again", ERROR)
     user.recall("index")
     found = outcome(user)
-    assert len(found["recurrences"]) == 1 and "was not running" in found["move"]
+    assert len(found["recurrences"]) == 1 and "hook log lacks" in found["move"]
     assert outcome(user, "--since", "2d")["outcome"] == "dormant"
 
 
