@@ -57,4 +57,5 @@ class Scope:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Scope:
-        return cls(**record | {"home": Home(*record["home"])})
+        fields: dict[str, Any] = record | {"home": Home(*record["home"])}
+        return cls(**fields)

@@ -8,7 +8,7 @@ from tests.e2e.drivers.base import DONE
 from tests.e2e.sandbox import files_in, snapshot, write
 from tests.e2e.script import Mcp, Skill
 
-pytestmark = pytest.mark.e2e
+pytestmark = [pytest.mark.e2e, pytest.mark.slow]
 
 # These keep plugins in their config folder, so recall has to write there. Claude Code has its own records
 # of a plugin that it loaded.
@@ -36,7 +36,6 @@ def test_own_extras_work_and_no_trace_is_left(agent, sandbox):
         assert list(agent.config.rglob("*recall*")) == []
 
 
-@pytest.mark.slow
 @only("gemini")
 def test_a_plain_session_beside_a_wrapped_one_notices_nothing(agent, sandbox):
     with agent.tui():

@@ -20,6 +20,7 @@ exit 1
 """
 
 
+@pytest.mark.slow
 def test_pages_arrive_when_they_apply_and_not_before(agent, sandbox):
     write(sandbox.project / "build.sh", BUILD)
     schema = write(sandbox.project / "db" / "001.sql", "old\n")

@@ -10,7 +10,7 @@ from tests.e2e.drivers import DRIVERS, started
 from tests.e2e.sandbox import write
 from tests.e2e.script import Edit, Mcp, Shell
 
-pytestmark = pytest.mark.e2e
+pytestmark = [pytest.mark.e2e, pytest.mark.slow]
 
 GOAL = "Move the ledger service to the new port"
 CHECK = (
@@ -68,7 +68,6 @@ def test_a_decision_recorded_in_one_agent_arrives_in_another(sandbox, vault):
     assert [decision["text"] in request for request in (briefed, silent, pushed)] == [True, False, True]
 
 
-@pytest.mark.slow
 def test_the_brief_reaches_each_agent_once_and_writing_is_not_pre_approved(agent, sandbox, vault):
     sandbox.run(machine.RECALL, "handoff", "--next-step", "Feed the wombat", "--vault", vault.path)
     first, _ = agent.run("Write a haiku", Mcp("recall", "remember", {"text": "Numbats eat termites."}))

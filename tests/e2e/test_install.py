@@ -15,7 +15,7 @@ from tests.e2e.script import Mcp, Shell, Skill
 from tests.e2e.terminal import Terminal
 from tests.user import ROOT
 
-pytestmark = pytest.mark.e2e
+pytestmark = [pytest.mark.e2e, pytest.mark.slow]
 
 SEARCH = Mcp("recall", "search", {"query": "quokka invoices"})
 
@@ -84,7 +84,6 @@ def test_a_plain_launch_has_the_memory_until_it_is_uninstalled(agent, sandbox, v
     assert pages.found_in(after) == [] and own.HOOK_TEXT in after
 
 
-@pytest.mark.slow
 def test_a_project_install_a_user_install_and_a_wrap_answer_once(agent, sandbox, vault):
     vault.arm(pages.DENY)
 
@@ -106,7 +105,6 @@ def test_a_project_install_a_user_install_and_a_wrap_answer_once(agent, sandbox,
     check(vault.path, wrapped=True)
 
 
-@pytest.mark.slow
 @only("claude", "codex", "opencode", "pi")
 def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
     vault.arm(pages.ASK)
@@ -121,7 +119,6 @@ def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
     assert (sandbox.project / "asked-marker").exists()
 
 
-@pytest.mark.slow
 def test_leftovers_of_a_deleted_recall_block_nothing(agent, sandbox):
     install(agent)
     shutil.rmtree(sandbox.env["RECALL_HOME"])

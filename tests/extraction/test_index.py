@@ -110,6 +110,7 @@ def test_a_damaged_archive_file_is_named_and_read_again_from_its_transcript(user
 
 
 @pytest.mark.parametrize("files_done", [1, 30])
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_worker_and_the_next_finishes_it(user, files_done):
     for number in range(120):
         session = Transcript(user).prompt(f"question {number}")

@@ -193,6 +193,7 @@ def test_an_agent_can_neither_install_nor_uninstall(user, monkeypatch):
 
 
 @pytest.mark.parametrize("editor", _registry.CLIENTS)
+@pytest.mark.slow
 def test_an_editors_settings_are_printed_and_start_a_server_on_the_project(user, editor):
     user.page(project="example.com/acme/shop")
     before = users_files(user)

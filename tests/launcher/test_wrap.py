@@ -240,6 +240,7 @@ def test_a_nested_wrap_chooses_its_vault_afresh_while_other_commands_inherit(use
     assert (json.loads(status)["data"]["vault"], nested) == (str(outer), str(user.vault))
 
 
+@pytest.mark.slow
 def test_many_wraps_at_once_leave_no_process_and_no_file(user):
     user.program("gemini", WAITS)
     wraps = [user.start("wrap", "gemini") for _ in range(8)]

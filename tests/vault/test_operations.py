@@ -105,6 +105,7 @@ def test_a_page_that_changed_since_it_was_read_is_refused(user):
     assert "has changed" in run(user, update, code=2)[0]["reason"]
 
 
+@pytest.mark.slow
 def test_eight_writers_of_which_some_are_killed_lose_no_acknowledged_write(user):
     user.page()
     user.prompt()
