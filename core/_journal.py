@@ -98,8 +98,7 @@ class Journal:
     def uninstall(self, installs: Sequence[dict[str, str]]) -> dict[str, list[str]]:
         """Returns what `clear` does."""
         with self._editing() as record:
-            for install in installs:
-                record["installs"].pop(_owner(install), None)
+            record["installs"] = {key: one for key, one in record["installs"].items() if one not in installs}
             return self._sweep(record)
 
     def adopt(self, install: dict[str, str], changes: Changes) -> bool:

@@ -151,7 +151,9 @@ def uninstall(agent: str, scope: str | None) -> Result:
     _adopt_lost(journal, home, [name for name in _registry.WRAPPED if agent in (name, "")])
     here, known = _project.identify(os.getcwd()).root, journal.installs()
     # A project that is gone may have been renamed, and be this one.
-    moved = {one["project"] for one in known if one["project"] and not os.path.isdir(one["project"])}
+    moved = {
+        one["project"] for one in known if one["scope"] == "project" and not os.path.isdir(one["project"])
+    }
     moved = {root for root in moved if journal.follow_move(root, here)}
     places = {project, *(moved if project else ())}
     installs = [
