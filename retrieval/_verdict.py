@@ -19,6 +19,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# On a busy machine, waiting for the brief until the last moment could cost the whole answer.
+_SECONDS_KEPT_FOR_PAGES = 0.15
+
 
 def decide(event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> Verdict:
     """`entry` is the log line, filled in on the way. A rebuild is awaited until `wait_until` (monotonic)."""
@@ -180,6 +183,8 @@ class _Turn:
 
     def push(self) -> Verdict:
         candidates, past = self.pages(), _past.for_event(self.event, self.scope, self.faults)
+        if not all(candidate.why_not for candidate in candidates):
+            self.wait_until -= _SECONDS_KEPT_FOR_PAGES
         past = past or self.waiting_brief()
         if past is None and all(candidate.why_not for candidate in candidates):
             choice = _push.choose(self.scope, candidates, [])

@@ -9,6 +9,9 @@ from tests.e2e.sandbox import open_sandbox
 def sandbox():
     with open_sandbox() as opened:
         yield opened
+        # Shown when a test fails, since the sandbox is gone by then.
+        for log in opened.home.rglob("hooks.jsonl"):
+            print(*(line for line in log.read_text("utf-8").splitlines() if '"errors"' in line), sep="\n")
 
 
 @pytest.fixture
