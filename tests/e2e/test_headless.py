@@ -61,6 +61,7 @@ def test_prompt_brings_its_page_and_guards_skill_and_search_work(agent, sandbox,
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_page_is_pushed_once_across_a_resume(agent):
     [first] = agent.run(pages.MATCHING_PROMPT)
     [resumed] = agent.run(pages.MATCHING_PROMPT, resume=True)

@@ -20,8 +20,8 @@ CHECK = (
 NAMES = list(DRIVERS)
 # Each agent hands over once and takes over once.
 PAIRS = [
-    pytest.param(first, second, marks=() if (first, second) == ("claude", "codex") else pytest.mark.slow)
-    for first, second in zip(NAMES, [*NAMES[1:], NAMES[0]], strict=True)
+    pytest.param(first, second, marks=[] if first == "claude" else pytest.mark.thorough)
+    for first, second in zip(NAMES, NAMES[1:] + NAMES[:1], strict=True)
 ]
 
 
@@ -68,6 +68,7 @@ def test_a_decision_recorded_in_one_agent_arrives_in_another(sandbox, vault):
     assert [decision["text"] in request for request in (briefed, silent, pushed)] == [True, False, True]
 
 
+@pytest.mark.thorough
 def test_the_brief_reaches_each_agent_once_and_writing_is_not_pre_approved(agent, sandbox, vault):
     sandbox.run(machine.RECALL, "handoff", "--next-step", "Feed the wombat", "--vault", vault.path)
     first, _ = agent.run("Write a haiku", Mcp("recall", "remember", {"text": "Numbats eat termites."}))

@@ -106,6 +106,7 @@ def test_a_project_install_a_user_install_and_a_wrap_answer_once(agent, sandbox,
 
 
 @only("claude", "codex", "opencode", "pi")
+@pytest.mark.thorough
 def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
     vault.arm(pages.ASK)
     install(agent)
@@ -119,6 +120,7 @@ def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
     assert (sandbox.project / "asked-marker").exists()
 
 
+@pytest.mark.thorough
 def test_leftovers_of_a_deleted_recall_block_nothing(agent, sandbox):
     install(agent)
     shutil.rmtree(sandbox.env["RECALL_HOME"])

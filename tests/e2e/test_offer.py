@@ -52,6 +52,7 @@ def test_a_command_that_arrives_as_a_prompt_is_answered_too(agent, sandbox):
     assert agent.model.turns == agent.model.side_requests == []
 
 
+@pytest.mark.thorough
 def test_the_voice_reaches_the_model_and_is_not_left_behind(agent, sandbox, voice):
     name = "recall:write-like-me" if agent.name == "claude" else "write-like-me"
     listed, loaded = agent.run(pages.UNRELATED_PROMPT, Skill(name))
@@ -64,6 +65,7 @@ def test_the_voice_reaches_the_model_and_is_not_left_behind(agent, sandbox, voic
 
 
 @only("codex", "opencode")
+@pytest.mark.thorough
 def test_with_everything_off_pages_and_guards_still_work(agent, sandbox, vault, voice):
     vault.arm(pages.DENY)
     switches = "".join(f"{name} = false\n" for name in ("mcp", "skill", "write_like_me", "commands"))
