@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from recall.adapters._agent import Agent
@@ -55,6 +56,11 @@ def installer(name: str) -> Installer:
 def client(name: str) -> Client:
     found: Client = _module(name, "_client").CLIENT
     return found
+
+
+def named_by(name: str, among: Sequence[str] = ALL) -> list[str]:
+    """`claude-code` and `Claude` name claude."""
+    return [agent for agent in among if agent in name.lower().replace("_", "-").split("-")]
 
 
 def agents() -> list[Agent]:

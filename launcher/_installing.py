@@ -40,7 +40,7 @@ def chosen(name: str | None, everything: bool, among: Sequence[str]) -> str:
     """The agent that was named, or nothing for --all."""
     if bool(name) == everything:
         raise InvalidInput(f"Give either --all or one of {', '.join(among)}.")
-    found = [agent for agent in among if agent in (name or "").lower().replace("_", "-").split("-")]
+    found = _registry.named_by(name or "", among)
     if name and len(found) != 1:
         more = " For an agent with no hooks, see `recall instruct`." * (name.lower() in _registry.ALL)
         raise InvalidInput(f"This takes one of {', '.join(among)}, not {name!r}.{more}")

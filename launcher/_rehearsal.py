@@ -25,7 +25,7 @@ def scratch_scope(vault: str = "", project: str = "") -> Iterator[Scope]:
 
 
 def compile_now(scope: Scope) -> None:
-    _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    _compiled.up_to_date(scope.home, scope.vault)
 
 
 def prompt(text: str) -> Event:

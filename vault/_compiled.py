@@ -103,6 +103,11 @@ def load(home: Home, vault: str, patience: float, faults: list[str], *, thorough
         return old
 
 
+def up_to_date(home: Home, vault: str) -> Compiled:
+    """For a command, which can wait for a rebuild."""
+    return load(home, vault, 600, [], thorough=True)
+
+
 def rebuild(home: Home, vault: str, patience: float, faults: list[str]) -> Compiled:
     """Have a child compile the vault. It may import anything, and it carries on if we stop waiting."""
     argv = [sys.executable, "-P", "-X", "utf8", "-m", "recall.vault._compile", vault, *home.folders()]

@@ -152,8 +152,3 @@ def _after_options(words: list[str], with_value: str) -> list[str]:
         )
         at += 2 if option in with_value.split() else 1
     return words[at:]
-
-
-def programs_run(command: str) -> list[list[str]]:
-    """The words of each program that a script runs, with and without prefixes such as `sudo`."""
-    return [words for simple in _commands(command, 0) for words in _layers(simple.words)]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recall.core import _times
+from recall.core import _project, _times
 from recall.core._errors import InvalidInput, NotFound
 from recall.core._locate import locate
 from recall.core._scope import Scope
@@ -38,6 +38,7 @@ VaultOption = Annotated[str | None, typer.Option("--vault", metavar="PATH", help
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MinimalOption = Annotated[bool, typer.Option("--minimal", help="Print tab-separated values.")]
 AllProjectsOption = Annotated[bool, typer.Option("--all-projects", help="Include other projects' pages.")]
+ProjectOption = Annotated[str | None, typer.Option(help="One project: its name, or a folder such as `.`")]
 AgentOption = Annotated[
     str | None, typer.Option("--agent", metavar="NAME", help="Only this agent's sessions.")
 ]
@@ -73,10 +74,9 @@ def scope_here(vault: str | None) -> Scope:
 
 
 def known_agent(name: str | None) -> str | None:
-    """`claude-code` and `Claude` are claude."""
-    from recall.adapters._registry import ALL
+    from recall.adapters._registry import ALL, named_by
 
-    found = [agent for agent in ALL if name and agent in name.lower().replace("_", "-").split("-")]
+    found = named_by(name or "")
     if name is not None and len(found) != 1:
         raise InvalidInput(f"--agent takes one of {', '.join(ALL)}, not {name!r}.")
     return found[0] if found else None
@@ -93,6 +93,15 @@ def history_filter(
     return Filter(
         project, scope.root, known_agent(agent), _times.parse(since), _times.parse(until, is_end=True)
     )
+
+
+def filter_for_project(scope: Scope, project: str | None, agent: str | None, since: str | None) -> Filter:
+    """Every project, unless ProjectOption names one."""
+    where = history_filter(scope, True, agent, since)
+    if project and os.path.isdir(folder := os.path.expanduser(project)):
+        found = _project.identify(folder)
+        return where._replace(project=found.id, root=found.root)
+    return where._replace(project=project and _project.normalise(project), root="")
 
 
 @contextlib.contextmanager

@@ -1,9 +1,7 @@
-import os
 from typing import Annotated, Any, Literal
 
 import typer
 
-from recall.core import _project
 from recall.core._scope import Scope
 from recall.extraction import _costs, _metrics, _sessions
 from recall.extraction._filters import Filter
@@ -13,8 +11,9 @@ from recall.launcher._commands._common import (
     JsonOption,
     LimitOption,
     MinimalOption,
+    ProjectOption,
     SinceOption,
-    history_filter,
+    filter_for_project,
     scope_here,
 )
 from recall.launcher._render import Result, emit, table
@@ -22,17 +21,12 @@ from recall.retrieval._search import history_of
 
 app = typer.Typer(help="Sessions, tokens, cost, topics and health, over all projects.")
 
-_Project = Annotated[str | None, typer.Option(help="One project: its name, or a folder such as `.`")]
 _MONTH = "30d"
 
 
 def _asked(since: str | None, project: str | None, agent: str | None) -> tuple[Scope, Filter]:
     scope = scope_here(None)
-    where = history_filter(scope, True, agent, since)
-    if project and os.path.isdir(os.path.expanduser(project)):
-        found = _project.identify(os.path.expanduser(project))
-        return scope, where._replace(project=found.id, root=found.root)
-    return scope, where._replace(project=project and _project.normalise(project), root="")
+    return scope, filter_for_project(scope, project, agent, since)
 
 
 def _listed(scope: Scope, where: Filter) -> list[dict[str, Any]]:
@@ -62,7 +56,7 @@ def _figures(kind: str, since: str | None, figures: dict[str, Any]) -> Result:
 @app.command()
 def summary(
     since: SinceOption = _MONTH,
-    project: _Project = None,
+    project: ProjectOption = None,
     agent: AgentOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -78,7 +72,7 @@ def cost(
         list[str] | None, typer.Option(metavar="MODEL=IN/OUT", help="Dollars a million tokens.")
     ] = None,
     since: SinceOption = _MONTH,
-    project: _Project = None,
+    project: ProjectOption = None,
     agent: AgentOption = None,
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
@@ -107,7 +101,7 @@ def sessions(
     by: Annotated[Literal["tokens", "duration"], typer.Option(help="Duration is active time.")] = "tokens",
     limit: LimitOption = 10,
     since: SinceOption = _MONTH,
-    project: _Project = None,
+    project: ProjectOption = None,
     agent: AgentOption = None,
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
@@ -133,7 +127,7 @@ def sessions(
 def topics(
     limit: LimitOption = 10,
     since: SinceOption = _MONTH,
-    project: _Project = None,
+    project: ProjectOption = None,
     agent: AgentOption = None,
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
@@ -150,7 +144,7 @@ def topics(
 @app.command()
 def health(
     since: SinceOption = _MONTH,
-    project: _Project = None,
+    project: ProjectOption = None,
     agent: AgentOption = None,
     as_json: JsonOption = False,
 ) -> None:

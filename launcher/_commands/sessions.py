@@ -1,10 +1,8 @@
-import os
 import sys
 from typing import Annotated, Literal
 
 import typer
 
-from recall.core import _project
 from recall.core._errors import InvalidInput
 from recall.launcher._commands._common import (
     AgentOption,
@@ -12,7 +10,9 @@ from recall.launcher._commands._common import (
     JsonOption,
     LimitOption,
     MinimalOption,
+    ProjectOption,
     SinceOption,
+    filter_for_project,
     history_filter,
     progress,
     scope_here,
@@ -91,9 +91,7 @@ def forget(
 @app.command()
 def export(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write, or - for standard output.")],
-    project: Annotated[
-        str | None, typer.Option(help="One project: its name, or a folder such as `.`")
-    ] = None,
+    project: ProjectOption = None,
     agent: AgentOption = None,
     since: SinceOption = None,
     as_json: JsonOption = False,
@@ -104,11 +102,7 @@ def export(
     if file == "-" and as_json:
         raise InvalidInput("The export and --json cannot both go to standard output. Name a file.")
     scope = scope_here(None)
-    where = history_filter(scope, True, agent, since)
-    if project:
-        is_folder = os.path.isdir(folder := os.path.expanduser(project))
-        name, root = _project.identify(folder)[:2] if is_folder else (_project.normalise(project), "")
-        where = where._replace(project=name, root=root)
+    where = filter_for_project(scope, project or None, agent, since)
     with progress("Exporting", long_job=50) as report:
         result = _transfer.exported(scope, file, where, report)
     if file == "-":

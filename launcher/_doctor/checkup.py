@@ -114,7 +114,7 @@ def _cache(scope: Scope) -> Iterator[Check]:
     except Damaged as error:
         _files.remove(path)
         check = Check("cache", "warn", f"{path} was corrupt ({error})", "None: it has been rebuilt.")
-    _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    _compiled.up_to_date(scope.home, scope.vault)
     yield check
 
 

@@ -42,7 +42,7 @@ def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterat
     """A prompt that is made of a page's own symptoms has to bring the page."""
     with open_catalog(scope.home, scope.vault) as catalog:
         pages = [page for page in catalog.pages() if page.can_be_pushed and page.symptoms]
-    compiled = _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    compiled = _compiled.up_to_date(scope.home, scope.vault)
     silent = []
     for done, page in enumerate(pages, 1):
         silent += _canary(compiled, scope.but(project=page.project or scope.project), page)

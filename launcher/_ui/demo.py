@@ -40,7 +40,7 @@ def example() -> Iterator[Scope]:
 
 
 def _month(scope: Scope, script: dict[str, Any]) -> None:
-    chance, compiled = random.Random(1), _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    chance, compiled = random.Random(1), _compiled.up_to_date(scope.home, scope.vault)
     _files.make_private_folder(_archive.folder_of(scope.home))
     starts = sorted(time.time() - chance.uniform(0.1, _DAYS - 1) * _DAY for _ in range(4 * _DAYS))
     for ticket, start in enumerate(starts, 100):

@@ -24,7 +24,7 @@ def playground(scope: Scope, fields: Fields) -> Context:
     if not text.strip():
         return context | {"examples": _examples(scope)}
     # The compiled vault alone, as in the hook: opening the catalog would make typing lag.
-    compiled = _compiled.load(scope.home, scope.vault, 600, [], thorough=True)
+    compiled = _compiled.up_to_date(scope.home, scope.vault)
     choice = choice_for(compiled, scope, text, source)
     matches, pushed = scored(choice), [candidate.page for candidate in choice.pushed]
     return context | {
