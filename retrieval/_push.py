@@ -80,13 +80,15 @@ def for_text(compiled: Compiled, scope: Scope, text: str, *, is_output: bool) ->
 def by_action(compiled: Compiled, scope: Scope, subjects: list[str], faults: list[str]) -> list[Candidate]:
     if not subjects:
         return []
-    from recall.vault._patterns import BadPattern, first_match
-
     found = []
     everything = "\n".join(subjects).lower()
     for needle, pattern, number, project in compiled.get("#acts"):
+        if needle not in everything or not scope.serves(project):
+            continue
+        from recall.vault._patterns import BadPattern, first_match
+
         try:
-            if needle in everything and scope.serves(project) and first_match(pattern, subjects) is not None:
+            if first_match(pattern, subjects) is not None:
                 found.append(Candidate(compiled, number, 1.0, [f"acts: {pattern}"], ""))
         except BadPattern as error:
             faults.append(f"An acts pattern of {compiled.page(number)['id']} {error}.")

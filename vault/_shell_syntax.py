@@ -1,21 +1,19 @@
-"""Cut a shell script into its simple commands. It never fails: what it cannot parse is taken as words."""
+"""Cut a shell script into its simple commands. It never fails: what it cannot parse is taken as words.
+
+It runs before every tool call, so it does without `re`, which takes longer to import than this to run.
+"""
 
 from __future__ import annotations
 
-import re
-
 _MOST_STEPS = 100_000
 _MOST_NESTING = 40
+_MOST_ARITHMETIC = 200
+_MOST_DESCRIPTOR_DIGITS = 3
 
-_BLANK = re.compile(r"(?:[^\S\n]|\\\r?\n)*")
-_PLAIN = re.compile(r"""[^\s;&|()<>'"\\$`]+""")
-_IN_QUOTES = re.compile(r'[^"\\$`]+')
-_IN_HEREDOC = re.compile(r"[^\\$`]+")
-_REDIRECT = re.compile(r"\d{0,3}(<<<|<<-|<<|&>>|&>|>>|>&|<&|>\||<>|[<>](?!\())")
-_ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]|\\.)*+)'?", re.DOTALL)
-_BACKTICKS = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
-_DATA = re.compile(r"\([^$`()]*\)")
-_ARITHMETIC = re.compile(r"\$?\(\([^$`\n]{0,200}?\)\)")
+_SPECIAL_IN_WORD = ";&|()<>'\"\\$`"
+_SPECIAL_IN_TEXT = "\\$`"
+# Each comes before those that it starts with.
+_REDIRECTS = ("<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", "<&", ">|", "<>", "<", ">")
 
 
 class Command:
@@ -50,10 +48,71 @@ class _Reader:
         self.steps += 1
         return self.text[self.at : self.at + size] if self.steps < _MOST_STEPS else ""
 
-    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self.text, self.at):
-            self.at = match.end()
-        return match
+    def take_until(self, stops: str, *, or_space: bool = False) -> str:
+        """Read up to the next of these characters, or to the end."""
+        text, start = self.text, self.at
+        end, size = start, len(text)
+        while end < size and text[end] not in stops and not (or_space and text[end].isspace()):
+            end += 1
+        self.at = end
+        return text[start:end]
+
+    def take_quoted(self, opener: str) -> str | None:
+        """Read `$'...'` or backticks, and return the inside with its backslashes. None if it is not next."""
+        if not self.text.startswith(opener, self.at):
+            return None
+        start = self.at = self.at + len(opener)
+        closer = opener[-1]
+        self.take_until(closer + "\\")
+        while self.text.startswith("\\", self.at) and self.at + 1 < len(self.text):
+            self.at += 2
+            self.take_until(closer + "\\")
+        inside = self.text[start : self.at]
+        if self.text.startswith(closer, self.at):
+            self.at += 1
+        return inside
+
+    def take_redirect(self) -> str:
+        """Read an operator such as `2>>`, and return it without its number. Empty if none is next."""
+        at = self.at
+        while at < self.at + _MOST_DESCRIPTOR_DIGITS and self.text[at : at + 1].isdecimal():
+            at += 1
+        if not self.text.startswith(_REDIRECTS, at) or self.text.startswith(("<(", ">("), at):
+            return ""
+        operator = next(operator for operator in _REDIRECTS if self.text.startswith(operator, at))
+        self.at = at + len(operator)
+        return operator
+
+    def skip_blanks(self) -> None:
+        """Move past spaces and escaped line ends."""
+        while True:
+            character = self.text[self.at : self.at + 1]
+            if character.isspace() and character != "\n":
+                self.at += 1
+            elif self.text.startswith(("\\\n", "\\\r\n"), self.at):
+                self.at = self.text.index("\n", self.at) + 1
+            else:
+                return
+
+    def skip_data(self) -> bool:
+        """Move past the parentheses of an array or a regex, unless they could hold a command."""
+        start = self.at
+        self.at += 1
+        self.take_until("$`()")
+        is_closed = self.text.startswith(")", self.at)
+        self.at = self.at + 1 if is_closed else start
+        return is_closed
+
+    def skip_arithmetic(self) -> bool:
+        """Move past `((...))` or `$((...))`, unless it could hold a command."""
+        if not self.text.startswith(("((", "$(("), self.at):
+            return False
+        start = self.text.index("((", self.at) + 2
+        end = self.text.find("))", start, start + _MOST_ARITHMETIC + 2)
+        if end < 0 or any(mark in self.text[start:end] for mark in "$`\n"):
+            return False
+        self.at = end + 2
+        return True
 
     def skip_to(self, mark: str) -> str:
         start, found = self.at, self.text.find(mark, self.at)
@@ -67,13 +126,14 @@ class _Reader:
     def sequence(self, *, closed: bool) -> None:
         """Read commands to the end of the text or, when `closed`, to the matching parenthesis."""
         command, open_parentheses = self.begin(), 0
-        while self.take(_BLANK) and (character := self.peek()):
+        self.skip_blanks()
+        while character := self.peek():
             if character == "#":
                 self.skip_to("\n")
-            elif redirect := self.take(_REDIRECT):
-                self.redirect(command, redirect[1])
-            elif character == "(" and self.take(_DATA if command.holds_data() else _ARITHMETIC):
-                continue
+            elif operator := self.take_redirect():
+                self.redirect(command, operator)
+            elif character == "(" and (self.skip_data() if command.holds_data() else self.skip_arithmetic()):
+                pass
             elif character in "\n;&|()":
                 self.at += 1
                 open_parentheses += (character == "(") - (character == ")")
@@ -84,9 +144,10 @@ class _Reader:
                 command = self.begin(command if character == "|" else None)
             else:
                 command.words.append(self.word())
+            self.skip_blanks()
 
     def redirect(self, command: Command, operator: str) -> None:
-        self.take(_BLANK)
+        self.skip_blanks()
         start = self.at
         target = self.word()
         if operator == "<<<":
@@ -99,43 +160,59 @@ class _Reader:
     def read_heredocs(self) -> None:
         waiting, self.heredocs = self.heredocs, []
         for command, delimiter, expands in waiting:
-            end = re.compile(rf"^\t*{re.escape(delimiter)}(?=\r?$|\))", re.MULTILINE).search(
-                self.text, self.at
-            )
-            command.stdin = self.text[self.at : end.start() if end else None]
-            self.at = end.end() if end else len(self.text)
+            command.stdin = self.take_heredoc(delimiter)
             if expands and self.depth < _MOST_NESTING and ("$(" in command.stdin or "`" in command.stdin):
-                _Reader(command.stdin, self.commands, self.depth + 1).expanded(_IN_HEREDOC, "")
+                _Reader(command.stdin, self.commands, self.depth + 1).expanded("")
+
+    def take_heredoc(self, delimiter: str) -> str:
+        """Read past the line that holds only the delimiter, and return what comes before that line."""
+        text, start = self.text, self.at
+        endings = tuple(delimiter + ending for ending in ("\n", "\r\n", ")"))
+        own_tabs = len(delimiter) - len(delimiter.lstrip("\t"))
+        line = text.find("\n", start - 1) + 1
+        while line:
+            self.at = line
+            while text.startswith("\t", self.at):
+                self.at += 1
+            # A quoted delimiter may itself start with tabs.
+            self.at = max(line, self.at - own_tabs)
+            rest = text[self.at : self.at + len(delimiter) + 2]
+            if rest.startswith(endings) or rest in (delimiter, delimiter + "\r"):
+                self.at += len(delimiter)
+                return text[start:line]
+            line = text.find("\n", line) + 1
+        self.at = len(text)
+        return text[start:]
 
     def word(self) -> str:
         parts = []
         while character := self.peek():
-            if plain := self.take(_PLAIN):
-                parts.append(plain[0])
+            if plain := self.take_until(_SPECIAL_IN_WORD, or_space=True):
+                parts.append(plain)
             elif character == "'":
                 self.at += 1
                 parts.append(self.skip_to("'"))
                 self.at += 1
             elif character == '"':
                 self.at += 1
-                parts.append(self.expanded(_IN_QUOTES, '"'))
+                parts.append(self.expanded('"'))
             elif character == "\\":
                 parts.append(self.peek(2)[1:].strip("\n"))
                 self.at += 2
-            elif quoted := self.take(_ANSI_QUOTED):
-                parts.append(quoted[1].replace("\\n", "\n").replace("\\'", "'"))
+            elif (quoted := self.take_quoted("$'")) is not None:
+                parts.append(quoted.replace("\\n", "\n").replace("\\'", "'"))
             elif character in "$`" or self.peek(2) in ("<(", ">("):
                 parts.append(self.substitution())
             else:
                 break
         return "".join(parts)
 
-    def expanded(self, literal: re.Pattern[str], closer: str) -> str:
+    def expanded(self, closer: str) -> str:
         """Text in which only substitutions and backslashes are special."""
         parts = []
         while (character := self.peek()) and character != closer:
-            if plain := self.take(literal):
-                parts.append(plain[0])
+            if plain := self.take_until(_SPECIAL_IN_TEXT + closer):
+                parts.append(plain)
             elif character == "\\":
                 escaped = self.peek(2)[1:]
                 parts.append(escaped.strip("\n") if escaped in '$`"\\\n' else "\\" + escaped)
@@ -149,9 +226,9 @@ class _Reader:
         start = self.at
         if self.depth >= _MOST_NESTING:
             self.at += 1
-        elif inner := self.take(_BACKTICKS):
-            _Reader(inner[1].replace("\\`", "`"), self.commands, self.depth + 1).sequence(closed=False)
-        elif self.take(_ARITHMETIC):
+        elif (inner := self.take_quoted("`")) is not None:
+            _Reader(inner.replace("\\`", "`"), self.commands, self.depth + 1).sequence(closed=False)
+        elif self.skip_arithmetic():
             pass
         elif self.peek(2)[1:] == "(":
             self.at += 2
