@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 MARK = "[redacted]"
 
 _NAMES = ("pass", "secret", "token", "key", "credential", "pwd")
+_URL = ("://",)  # for rules that match only up to an @
 _IN_NAMES = "abcdefghijklmnopqrstuvwxyz0123456789_"
 _NAME = (
     r"(?:passw(?:or)?d|passphrase|secret|(?<![a-z])pwd(?==\w)|token|credentials?"
@@ -54,7 +55,7 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
     (("npm_", "hf_", "gsk_", "xai-", "dop_v1_"), _START + r"(?:npm_|hf_|gsk_|xai-|dop_v1_)[A-Za-z0-9]{30,}"),
     (("sg.",), _START + r"SG\.[\w-]{16,}+\.[\w-]{16,}"),
     (("hooks.slack.com/",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
-    (("://",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (_URL, r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
     (("curl ",), r"""\bcurl [^\n]{0,400}?(?<= )(?:-u|--user) ["']?[^\s:]{1,80}:(?P<secret>[^\s"'$]{3,})"""),
     (("mysql",), r"\bmysql\w* [^\n]{0,200}?(?<= )-p(?P<secret>[^\s$]{3,})"),
     (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,})"),
@@ -63,8 +64,8 @@ _RULES: list[tuple[tuple[str, ...], str]] = [
         r"""(?i)authorization["']?: ?["']?(?:basic|token|bearer) (?P<secret>[\w.~+/=-]{8,})""",
     ),
     (("--password ", "--token ", "--api-key "), r"--(?:password|token|api-key) (?P<secret>[^\s$<-]\S{3,})"),
-    (("://",), r"://[^\s:/@]{1,200}:(?!\d{1,5}/)(?P<secret>[^\s@\[]{1,200})@[\w.-]"),
-    (("://",), r"https?://(?P<secret>(?=[^@]{0,200}\d)[\w-]{20,200})@"),
+    (_URL, r"://[^\s:/@]{1,200}:(?!\d{1,5}/)(?P<secret>[^\s@\[]{1,200})@[\w.-]"),
+    (_URL, r"https?://(?P<secret>(?=[^@]{0,200}\d)[\w-]{20,200})@"),
     (("cookie:",), r"(?i)cookie: (?P<secret>[\w.-]{1,80}=[^\n\"']{8,})"),
     (_NAMES, f"(?i){_NAME}{_ASSIGNS}{_VALUE}"),
 ]
@@ -90,11 +91,18 @@ def _is_assigned(name: str, lowered: str) -> bool:
     return False
 
 
+def _may_match(needles: tuple[str, ...], needle: str, lowered: str) -> bool:
+    """Whether a needle that is in the text has what its rule needs beside it."""
+    if needles is _URL:
+        return "@" in lowered
+    return needles is not _NAMES or _is_assigned(needle, lowered)
+
+
 def _apply(rules: list[tuple[tuple[str, ...], str]], text: str) -> str:
     lowered = text.lower()
     for needles, pattern in rules:
         for needle in needles:
-            if needle in lowered and (needles is not _NAMES or _is_assigned(needle, lowered)):
+            if needle in lowered and _may_match(needles, needle, lowered):
                 import re
 
                 text = re.sub(pattern, _hide, text, flags=re.ASCII)
