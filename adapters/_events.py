@@ -80,6 +80,17 @@ def command_in(prompt: str) -> str:
     return typed if "".join(typed.split(maxsplit=1)[:1]).lower() in commands() else ""
 
 
+def output_if_failed(command: str, output: str, *, is_reported: bool = False) -> str:
+    """A command's output without colours if it failed, else nothing. `is_reported`: the agent says it did."""
+    if not output:
+        return ""
+    # Imported here, so that a prompt does not wait for them.
+    from recall.adapters._failure import reads_as_error
+    from recall.core._error_lines import without_colours
+
+    return without_colours(output) if is_reported or reads_as_error(command, output) else ""
+
+
 def text_in(table: object, *keys: str) -> str:
     """The string at a path of keys. Payloads change between versions, so anything else is empty."""
     for key in keys:

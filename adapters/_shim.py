@@ -31,8 +31,9 @@ def read(payload: Payload, *path_keys: str) -> Event | None:
     event.paths = _events.paths_in(payload.get("args"), *path_keys)
     if payload.get("tool") == "bash":
         event.command = text_in(payload, "args", "command")
-    if event.kind == _events.AFTER_TOOL and not (event.command and payload.get("failed")):
-        event.text = ""
+    if event.kind == _events.AFTER_TOOL:
+        output = event.text if event.command else ""
+        event.text = _events.output_if_failed(event.command, output, is_reported=bool(payload.get("failed")))
     return event
 
 

@@ -5,11 +5,13 @@ import re
 from typing import NamedTuple
 
 from recall.adapters._records import Record
+from recall.extraction._normalise import mark_hidden_failure
 from recall.extraction._signatures import distinctive
 
 _MOST_CALLS = 40  # after this many, too much has happened to say what helped
 _MOST_STEPS = 5
-_TRIMMINGS = re.compile(r" 2>&1| \| (?:tail|head)\b.*")
+_TRIMMINGS = re.compile(r" 2>&1| \| (?:tail|head|tee)\b.*")
+_FILTER = re.compile(r" \| (?:e?grep|rg)\b.*")
 # Added to a failing command, these make it pass without mending anything.
 _HIDES = re.compile(r"\||;|/dev/null|--(?:ignore|deselect|skip|exclude|no-verify|help|version)| -k ")
 _ONLY_LOOKS = re.compile(
@@ -29,7 +31,7 @@ class _Failure(NamedTuple):
 class Episodes:
     def __init__(self) -> None:
         self._calls = 0
-        self._open: dict[str, _Failure] = {}
+        self._open: dict[str, _Failure] = {}  # by the command, without a grep of its output
         self._steps: list[tuple[int, str, str]] = []  # the call, "run" or "edit", and the command or path
 
     def observe(self, number: int, record: Record, paths: list[str]) -> list[tuple[int, str, str, str]]:
@@ -42,23 +44,26 @@ class Episodes:
             self._steps += [(self._calls, "edit", path) for path in paths]
         if record.action != "run":
             return []
+        mark_hidden_failure(record)  # earlier releases archived these as passed
         command = _TRIMMINGS.sub("", " ".join(record.command.split()))
         if record.outcome == "failed" and (errors := distinctive(record.text)):
             # If the error is still there, what was tried so far did not help.
-            self._open[command] = _Failure(number, self._calls, command, errors)
+            self._open[_FILTER.sub("", command)] = _Failure(number, self._calls, command, errors)
         return self._succeeded(record, command) if record.outcome == "ok" and self._open else []
 
     def _succeeded(self, record: Record, command: str) -> list[tuple[int, str, str, str]]:
         rows = []
-        for failure in [failure for failure in self._open.values() if _is_retry(failure.command, command)]:
-            # A pipe can hide the exit code, so the output has to be free of the error as well.
+        for unfiltered, failure in list(self._open.items()):
+            if not (_is_retry(failure.command, command) or _is_retry(unfiltered, command)):
+                continue
+            # Not every error reads as one, and a pipe can hide the exit code.
             if any(line in record.text for line in failure.errors.values()):
                 continue
-            del self._open[failure.command]
+            del self._open[unfiltered]
             steps = list(dict.fromkeys(step[1:] for step in self._steps if step[0] > failure.call))[
                 -_MOST_STEPS:
             ]
-            steps += [("run", command)] if command != failure.command else []
+            steps += [("run", command)] if command not in (failure.command, unfiltered) else []
             fix = json.dumps({"command": failure.command, "steps": steps, "time": record.time})
             rows += [(failure.number, key, line, fix) for key, line in failure.errors.items() if steps]
         if not _ONLY_LOOKS.match(command):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from recall.adapters import _registry
+from recall.adapters._failure import reads_as_error
 from recall.adapters._reading import Source, Tally
 from recall.adapters._records import Record, Session
 from recall.core import _project
@@ -152,10 +153,17 @@ def _clean_text(text: str, most: int) -> str:
     return well_formed(abridged(text, most)).replace("\0", "").strip()
 
 
+def mark_hidden_failure(record: Record) -> None:
+    """Mark a command as failed if its output reads as an error, though the agent reported none."""
+    if record.action == "run" and record.outcome == "ok" and reads_as_error(record.command, record.text):
+        record.outcome = "failed"
+
+
 def _clean_call(record: Record) -> None:
     """Output is kept for commands and failures. A file's content is the repository's to keep."""
     if record.outcome in ("refused", "failed") and _UNASKED.search(record.text[:2000]):
         record.outcome, record.text = "guarded", ""
+    mark_hidden_failure(record)
     is_own = "recall" in record.tool or ("recall " in record.command and _OWN_COMMAND.search(record.command))
     is_kept = (
         not is_own and record.outcome != "refused" and (record.action == "run" or record.outcome == "failed")

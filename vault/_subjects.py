@@ -60,6 +60,19 @@ def subjects(command: str, paths: list[str], folder: str, root: str) -> list[str
     return list(dict.fromkeys(subject[:_MOST_LENGTH] for subject in found))
 
 
+def programs(script: str) -> Iterator[list[str]]:
+    """Each program that a script runs, with its arguments. Wrappers such as `sudo` are left out."""
+    for command in _commands(script, 0):
+        layers = [words for words in _layers(command.words) if not _is_assignment(words[0])]
+        if layers and not _inner_script(command):
+            yield next((words for words in layers if _is_own_script(words[0])), layers[-1])
+
+
+def _is_own_script(program: str) -> bool:
+    """Whether a program is named by a path that matters: `./test` is not the system's `test`."""
+    return "/" in program and not (program.startswith("/") and os.path.dirname(program).endswith("/bin"))
+
+
 def _whole(path: str, folder: str) -> str:
     path = well_formed(path[:_MOST_PATH]).replace("\0", "")
     return os.path.normpath(os.path.join(well_formed(folder), os.path.expanduser(path)))

@@ -30,7 +30,10 @@ def read(payload: Payload) -> Event | None:
     event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "notebook_path", "path")
     if payload.get("tool_name") in ("Bash", "Monitor"):
         event.command = text_in(payload, "tool_input", "command")
-        event.text = "" if payload.get("is_interrupt") else text_in(payload, "error")
+        error = "" if payload.get("is_interrupt") else text_in(payload, "error")
+        streams = (text_in(payload, "tool_response", name) for name in ("stdout", "stderr"))
+        output = error or "\n".join(filter(None, streams))
+        event.text = _events.output_if_failed(event.command, output, is_reported=bool(error))
     return event
 
 

@@ -18,11 +18,8 @@ def read(payload: Payload) -> Event | None:
     event.paths = _events.patch_paths(command) + _events.paths_in(payload.get("tool_input"), "path")
     if tool == "Bash":
         event.command = command
-        if event.kind == _events.AFTER_TOOL:
-            from recall.adapters.codex._failure import reads_as_error
-
-            output = text_in(payload, "tool_response")
-            event.text = output if reads_as_error(command, output) else ""
+        # Codex tells its hooks no exit code.
+        event.text = _events.output_if_failed(command, text_in(payload, "tool_response"))
     return event
 
 

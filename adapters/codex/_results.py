@@ -6,7 +6,6 @@ from typing import NamedTuple
 from recall.adapters._events import joined_text, text_in
 from recall.adapters._reading import parsed, table_in
 from recall.adapters._records import Outcome, Record
-from recall.adapters.codex._failure import reads_as_error
 
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output|Script)\b.*\n){1,8}Output:\n?"
@@ -45,14 +44,12 @@ def exit_code(table: object) -> int | None:
     return code if isinstance(code, int) else None
 
 
-def outcome_of(record: Record, result: Result) -> Outcome:
+def outcome_of(result: Result) -> Outcome:
     if result.code == 0:
         return "ok"
     if _REFUSED.match(result.text):
         return "refused"
-    if result.code is not None or _FAILED.match(result.text):
-        return "failed"
-    return "failed" if record.action == "run" and reads_as_error(record.command, result.text) else "ok"
+    return "failed" if result.code is not None or _FAILED.match(result.text) else "ok"
 
 
 def settle(record: Record, text: str, outcome: Outcome) -> Record:

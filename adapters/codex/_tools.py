@@ -65,7 +65,7 @@ class Tools:
         if call_id in self._scripts:
             yield from self._script(record, self._scripts.pop(call_id), result)
         else:
-            yield settle(record, record.text + result.text, outcome_of(record, result))
+            yield settle(record, record.text + result.text, outcome_of(result))
 
     def ended(self, item: Payload) -> Iterator[Record]:
         """A command, a patch or an MCP call, as an event."""
@@ -96,7 +96,7 @@ class Tools:
             plan.tool = "update_plan"
             _describe(plan, {"plan": [{"step": parsed(step), "status": state} for step, state in steps]}, "")
             yield settle(plan, "", "ok")
-        if outcome_of(record, result) == "ok" and (self.has_all_events or self._ran_in_script):
+        if outcome_of(result) == "ok" and (self.has_all_events or self._ran_in_script):
             return
         commands = (parsed(literal) for literal in _SCRIPTED_COMMAND.findall(source))
         if untold := [command for command in commands if command and command not in self._ran_in_script]:
@@ -105,7 +105,7 @@ class Tools:
             record.action, record.files = "edit", tuple(paths)
         if "exit_code" in (returned := table_in(parsed(result.text))):
             result = Result(text_in(returned, "output"), exit_code(returned))
-        yield settle(record, result.text, outcome_of(record, result))
+        yield settle(record, result.text, outcome_of(result))
 
 
 def _describe(record: Record, given: Payload, source: str) -> None:

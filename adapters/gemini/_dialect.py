@@ -32,11 +32,20 @@ def read(payload: Payload) -> Event | None:
     event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "dir_path")
     if payload.get("tool_name") == _SHELL:
         event.command, event.paths = text_in(payload, "tool_input", "command"), []
-        response = payload.get("tool_response")
-        output = _events.joined_text(response.get("llmContent")) if isinstance(response, dict) else ""
-        body, mark, code = output.rpartition("\nExit Code: ")
-        event.text = body.partition("Output: ")[2] if mark and not code.startswith("0") else ""
+        event.text = _failed_output(event.command, payload.get("tool_response"))
     return event
+
+
+def _failed_output(command: str, response: object) -> str:
+    """What a failed command printed, without the fields that Gemini CLI puts around it."""
+    content = _events.joined_text(response.get("llmContent")) if isinstance(response, dict) else ""
+    output = content.partition("Output: ")[2].removesuffix("\n</untrusted_context>")
+    fields = {}
+    for name in ("Process Group PGID", "Background PIDs", "Signal", "Exit Code"):
+        before, _, line = output.rstrip("\n").rpartition("\n")
+        if line.startswith(f"{name}: "):
+            output, fields[name] = before, line.removeprefix(f"{name}: ")
+    return _events.output_if_failed(command, output, is_reported=fields.get("Exit Code", "0") != "0")
 
 
 def _typed(prompt: str) -> str:

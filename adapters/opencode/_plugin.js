@@ -111,7 +111,8 @@ export const Recall = async ({ client, directory }) => {
     "tool.execute.after": safely(async ({ tool, sessionID, args }, output) => {
       if (typeof output.output !== "string") return
       const failed = Boolean(output.metadata?.exit)
-      const { context } = await send("after_tool", sessionID, { tool, args, failed, text: failed ? output.output : "" })
+      const text = tool === "bash" ? output.output : ""
+      const { context } = await send("after_tool", sessionID, { tool, args, failed, text })
       if (context) output.output += `\n\n${context}`
     }),
     dispose: safely(() => {

@@ -54,7 +54,7 @@ export default function (pi) {
   })
   on("tool_result", async (event, ctx) => {
     const failed = event.isError
-    const text = failed ? event.content.map((part) => part.text ?? "").join("\n") : ""
+    const text = event.toolName === "bash" ? event.content.map((part) => part.text ?? "").join("\n") : ""
     const { context } = await send("after_tool", ctx, { tool: event.toolName, args: event.input, failed, text })
     if (!context) return
     return { content: [...event.content, { type: "text", text: context }], structuredContent: event.structuredContent }

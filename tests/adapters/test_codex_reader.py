@@ -114,7 +114,6 @@ def test_wrappers_and_injected_text(isolated):
     [
         ('{"output":"no","metadata":{"exit_code":2}}', "no", "failed"),
         ("Exit code: 0\nWall time: 1 seconds\nOutput:\nerror: fine", "error: fine", "ok"),
-        ("make: command not found", "make: command not found", "failed"),
         ("built", "built", "ok"),
         ("exec command rejected by user", "exec command rejected by user", "refused"),
     ],

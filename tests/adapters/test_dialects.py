@@ -9,14 +9,11 @@ from hypothesis import strategies as st
 from recall.adapters import _registry
 from recall.adapters._agent import parse_jsonc
 from recall.adapters._registry import NAMES
-from recall.adapters.codex._failure import reads_as_error
 from recall.adapters.codex._trust import trust_table
+from tests.adapters.payloads import after_command
 from tests.user import KAFKA_PROMPT, write
 
 ERROR = f"Error: {KAFKA_PROMPT}"
-BASH = {"tool_name": "Bash", "tool_input": {"command": "make"}}
-SHELL = {"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_input": {"command": "make"}}
-SHIM = {"event": "after_tool", "tool": "bash", "args": {"command": "make"}, "text": ERROR}
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: b.py\n*** Delete File: c d.py\n*** End Patch"
 
 
@@ -24,33 +21,28 @@ def read(agent, payload):
     return _registry.dialect(agent).read(payload)
 
 
-@pytest.mark.parametrize(
-    ("agent", "failed", "passed"),
-    [
-        (
-            "claude",
-            BASH | {"hook_event_name": "PostToolUseFailure", "error": f"Exit code 2\n{ERROR}"},
-            BASH | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": ERROR}},
-        ),
-        (
-            "codex",
-            BASH | {"hook_event_name": "PostToolUse", "tool_response": ERROR},
-            BASH | {"hook_event_name": "PostToolUse", "tool_response": KAFKA_PROMPT},
-        ),
-        (
-            "gemini",
-            SHELL
-            | {"tool_response": {"llmContent": f"<untrusted_context>\nOutput: {ERROR}\nExit Code: 1\n"}},
-            SHELL | {"tool_response": {"llmContent": f"<untrusted_context>\nOutput: {ERROR}\n"}},
-        ),
-        ("opencode", SHIM | {"failed": True}, SHIM | {"failed": False}),
-        ("pi", SHIM | {"failed": True}, SHIM | {"failed": False}),
-    ],
-)
-def test_only_a_failed_commands_output_brings_a_page(user, agent, failed, passed):
+@pytest.mark.parametrize("agent", NAMES)
+def test_only_a_failed_commands_output_brings_a_page(user, agent):
     user.page()
-    assert user.hook(passed, agent) == {}
-    assert "kafka-rebalance" in json.dumps(user.hook(failed, agent))
+    assert user.hook(after_command(agent, "make", KAFKA_PROMPT), agent) == {}
+    assert user.hook(after_command(agent, "cat notes.txt", ERROR), agent) == {}
+    assert "kafka-rebalance" in json.dumps(user.hook(after_command(agent, "make | tail", ERROR), agent))
+
+
+@pytest.mark.parametrize("agent", NAMES)
+def test_a_failures_text_is_its_output_alone_without_colours(agent):
+    assert read(agent, after_command(agent, "make | tail", f"\x1b[1;31m{ERROR}\x1b[0m")).text == ERROR
+
+
+@pytest.mark.parametrize("agent", [name for name in NAMES if name != "codex"])
+def test_a_command_has_failed_when_the_agent_says_so_whatever_it_printed(agent):
+    assert read(agent, after_command(agent, "cat a", KAFKA_PROMPT, code=2)).text.endswith(KAFKA_PROMPT)
+
+
+def test_claude_gives_stderr_apart():
+    payload = after_command("claude", "make; true", "")
+    payload["tool_response"] = {"stdout": "building", "stderr": ERROR}
+    assert read("claude", payload).text == f"building\n{ERROR}"
 
 
 @pytest.mark.parametrize(
@@ -94,23 +86,6 @@ JUNK = st.recursive(
 def test_fields_of_the_wrong_type_are_taken_as_empty(agent, name, tool, fields):
     event = read(agent, {"hook_event_name": name, "event": "after_tool", "tool_name": tool, **fields})
     assert event is None or all(isinstance(text, str) for text in (event.text, event.command, *event.paths))
-
-
-@pytest.mark.parametrize(
-    ("command", "output", "failed"),
-    [
-        ("python a.py", "Traceback (most recent call last):\nKeyError: 1", True),
-        ("cargo build", "error[E0382]: borrow of moved value", True),
-        ("git push", " ! [rejected] main -> main (non-fast-forward)", True),
-        ("cat a", "cat: a: No such file or directory", True),
-        ("pytest", "1 failed, 3 passed", True),
-        ("pytest", "4 passed, 0 failed, no errors", False),
-        ("cat errors.py", "error: text in a file\nValueError: more", False),
-        ("ls", "error_handler.py\nREADME.md", False),
-    ],
-)
-def test_codex_failure_is_read_from_the_output(command, output, failed):
-    assert reads_as_error(command, output) == failed
 
 
 def test_codex_hash_is_the_one_that_codex_computes():

@@ -26,7 +26,10 @@ def test_pages_arrive_when_they_apply_and_not_before(agent, sandbox):
     schema = write(sandbox.project / "db" / "001.sql", "old\n")
 
     requests = agent.run(
-        pages.UNRELATED_PROMPT, Shell("sh build.sh"), Shell("uname -s"), Edit("db/001.sql", "old", "new")
+        pages.UNRELATED_PROMPT,
+        Shell("sh build.sh | tail"),
+        Shell("uname -s"),
+        Edit("db/001.sql", "old", "new"),
     )
 
     assert [page.id for page in pages.PAGES if page.id in requests[0]] == []

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.vault._shell_syntax import parse
-from recall.vault._subjects import subjects
+from recall.vault._subjects import programs, subjects
 
 
 def fires(command, pattern="^git push"):
@@ -76,6 +76,11 @@ def test_a_mention_is_not_a_command(command):
 
 def test_a_pattern_can_name_the_prefix_itself():
     assert fires("FOO=1 sudo rm x", "^sudo ")
+
+
+def test_the_programs_of_a_script_come_without_their_wrappers():
+    found = programs("A=1; sudo /bin/cat a | bash -c 'git -C x log'; ./test")
+    assert list(found) == [["cat", "a"], ["git", "log"], ["./test"]]
 
 
 def test_one_command_does_not_run_into_the_next():
