@@ -8,9 +8,10 @@ import sqlite3
 
 from recall.core import _files, _fulltext
 from recall.core._paths import Home
+from recall.extraction import _fixed_errors
 
 # Raise it whenever the tables, or what the loader puts in them, change.
-_VERSION = 2
+_VERSION = 3
 # An item's number is its part's, then one bit that is set for all but messages, then a count. So a
 # search hit tells its session, and its neighbours in the conversation, without a look-up.
 PART_SHIFT = 24
@@ -73,6 +74,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 
 
 def discard(home: Home) -> None:
+    _fixed_errors.drop(home)
     for suffix in ("", "-wal", "-shm"):
         _files.remove(home.history_index + suffix)
 

@@ -9,7 +9,7 @@ from typing import Any
 from recall.core import _files, _log
 from recall.core._errors import StorageFailed
 from recall.core._paths import Home
-from recall.extraction import _archive, _database, _drawn, _loader, _policy
+from recall.extraction import _archive, _database, _drawn, _fixed_errors, _loader, _policy
 from recall.extraction._database import JOIN_PARTS
 from recall.extraction._discovery import Found
 from recall.extraction._store import Progress
@@ -43,6 +43,7 @@ class Run:
             self.progress(done, len(changed))
         self._enforce_policy()
         _database.set_fact(self.database, "whole", 1)
+        self._list_fixed_errors()
 
     def read(self, found: list[Found], jobs: int) -> dict[str, Any]:
         known = dict(self.database.execute("SELECT name, stamp FROM sources").fetchall())
@@ -72,6 +73,7 @@ class Run:
     def finish(self) -> None:
         _database.set_fact(self.database, "indexed_at", time.time())
         _database.set_fact(self.database, "problems", "\n".join(self.problems[:20]))
+        self._list_fixed_errors()
 
     def known_folders(self) -> list[str]:
         return [row[0] for row in self.database.execute("SELECT DISTINCT root FROM parts WHERE root != ''")]
@@ -81,11 +83,17 @@ class Run:
         _database.set_fact(self.database, "unscrubbed", 1)
         self.removed += len(names)
         _drawn.drop(self.home)
+        _fixed_errors.drop(self.home)
         for path in glob.glob(os.path.join(glob.escape(self.home.sessions), "handoff-*")):
             _files.remove(path)  # one that a killed wrap left may quote them
         for name in names:
             _archive.remove(self.home, name)
             _loader.unload(self.database, name)
+
+    def _list_fixed_errors(self) -> None:
+        self.database.commit()  # or a kill could leave the list at odds with the index
+        rows = self.database.execute("SELECT DISTINCT signature FROM fixes")
+        _fixed_errors.save(self.home, [row[0] for row in rows])
 
     def _scrub(self) -> None:
         # FTS5 only marks what is deleted, until its segments are merged; the log holds old pages.
@@ -124,6 +132,7 @@ class Run:
         _database.set_fact(self.database, "forgotten", len(self.policy.forgotten))
 
     def _load(self, name: str) -> None:
+        _fixed_errors.drop(self.home)
         try:
             _loader.load(self.database, self.home, name)
         except StorageFailed as error:

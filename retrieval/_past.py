@@ -71,10 +71,17 @@ def brief(scope: Scope, patience: float, faults: list[str]) -> Evidence | None:
 
 
 def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | None:
+    from recall.core._redact import abridged
+    from recall.extraction import _fixed_errors
+    from recall.extraction._signatures import distinctive
+
+    output = abridged(output, 4000)
+    if not _fixed_errors.may_include(scope.home, list(distinctive(output))):
+        return None
+
     import contextlib
     import sqlite3
 
-    from recall.core._redact import abridged
     from recall.extraction import _database, _fixes
     from recall.extraction._filters import Filter
 
@@ -82,9 +89,7 @@ def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | Non
         if (database := _database.connect(scope.home, patience=0.05)) is None:
             return None
         with contextlib.closing(database):
-            found = _fixes.exact(
-                database, abridged(output, 4000), Filter(scope.project, scope.root), scope.root, 1
-            )
+            found = _fixes.exact(database, output, Filter(scope.project, scope.root), scope.root, 1)
     except sqlite3.Error as error:
         faults.append(f"The history's index cannot be read: {error}")
         return None

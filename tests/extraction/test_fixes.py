@@ -1,15 +1,20 @@
 import os
 import sqlite3
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from recall.extraction._signatures import distinctive
+from recall.extraction import _fixed_errors, _normalise
+from recall.extraction._signatures import distinctive, signature
 from tests.extraction.transcripts import Transcript
 from tests.user import write
 
 ERROR = """Traceback (most recent call last):
   File "/a/app.py", line 3
 ModuleNotFoundError: No module named 'yaml'"""
+GO_ERROR = "internal/cart.go:50:21: undefined: wombatTotal"
 
 
 def fixes(user, error=ERROR):
@@ -97,3 +102,82 @@ def test_an_error_is_the_same_in_another_folder_and_line_but_not_with_another_st
         )
 
     assert keys("/a/src", 12, 502) == keys("/b", 340, 502) != keys("/a/src", 12, 401)
+
+
+def steps_of(found):
+    return [[step["target"] for step in fix["steps"]] for fix in found]
+
+
+@pytest.mark.parametrize(
+    ("failing", "passing"),
+    [
+        ("go build ./... 2>&1 | tail -20", "go build ./... 2>&1 | tail -5"),
+        ("go build ./... 2>&1 | grep undefined", "go build ./..."),
+    ],
+)
+def test_a_failure_behind_a_pipe_has_a_fix(user, failing, passing):
+    progress = "compiling a package\n" * 40  # more than is kept of a command that passed
+    session = Transcript(user).prompt("go").run(failing, f"{progress}{GO_ERROR}\n{progress}")
+    session.edit("cart.go").run(passing)
+    assert steps_of(fixes(user, GO_ERROR)) == steps_of(fixes(user, "undefined: wombatTotal")) == [["cart.go"]]
+    assert "edited cart.go" in pushed(user, "[lint] cart.go:7:2: undefined: wombatTotal")
+
+
+def test_a_retry_that_reads_as_another_error_is_no_success(user):
+    session = Transcript(user).prompt("go").fail("go build", GO_ERROR).edit("cart.go")
+    session.run("go build | tail", "cart.go:3:1: syntax error: unexpected brace")
+    assert fixes(user, GO_ERROR) == []
+
+
+def test_a_printed_file_is_no_failure(user):
+    Transcript(user).prompt("go").run("cat build.log", GO_ERROR).edit("cart.go").run("cat build.log")
+    assert fixes(user, GO_ERROR) == []
+
+
+def test_a_hidden_failure_that_was_archived_as_passed_has_a_fix(user, monkeypatch):
+    session = Transcript(user).prompt("go").run("go build | tail", GO_ERROR).edit("cart.go").run("go build")
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(_normalise, "reads_as_error", lambda command, output: False)
+        assert fixes(user, GO_ERROR) == []
+    session.path.unlink()
+    user.recall("index", "--rebuild")
+    assert steps_of(fixes(user, GO_ERROR)) == [["cart.go"]]
+
+
+@pytest.mark.parametrize(
+    "damage", [Path.unlink, lambda path: path.write_bytes(b"junk")], ids=["gone", "junk"]
+)
+def test_the_list_of_fixed_errors_is_only_a_cache(user, damage):
+    Transcript(user).prompt("go").fail("pytest", ERROR).edit("a.py").run("pytest")
+    user.recall("index")
+    path = Path(_fixed_errors.path(user.storage))
+    whole = path.read_bytes()
+    damage(path)
+    assert "edited a.py" in pushed(user)
+    user.recall("index")
+    assert path.read_bytes() == whole
+
+
+def test_the_list_of_fixed_errors_is_private_and_follows_the_history(user):
+    def is_listed():
+        return _fixed_errors.may_include(user.storage, list(distinctive(ERROR)))
+
+    session = Transcript(user).prompt("go").fail("pytest", ERROR)
+    user.recall("index")
+    assert not is_listed()
+    session.edit("a.py").run("pytest")
+    user.recall("index")
+    path = Path(_fixed_errors.path(user.storage))
+    assert is_listed() and b"yaml" not in path.read_bytes() and path.stat().st_mode & 0o777 == 0o600
+    user.recall("sessions", "forget", session.id)
+    assert not is_listed()
+
+
+@given(st.text("abé_.-/", max_size=20), st.integers(0, 10**6), st.integers(0, 999))
+def test_a_signature_has_no_folder_position_id_or_duration(folder, large, small):
+    assert [
+        signature(f"{folder}/cart.go:{large}:{small}: bad object a{large:06x}0 at 0x{large:x}"),
+        signature(f"{folder}/cart.ts({large},{small}): bad cast on line {small}"),
+        signature(f"  {large}:{small}  error  bad name"),
+        signature(f"--- FAIL: TestCart ({small}.{large}s)"),
+    ] == ["cart go bad object at", "cart ts bad cast on", "error bad name", "fail testcart"]

@@ -14,9 +14,13 @@ from recall.adapters._registry import NAMES
 from recall.core._files import Lock
 from recall.launcher import _rehearsal
 from recall.vault._compiled import compiled_path
+from tests.adapters.payloads import after_command
+from tests.extraction.transcripts import Transcript
 from tests.user import KAFKA_PROMPT, eventually, page_text, write
 
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": KAFKA_PROMPT}
+COMMAND = """cd "$(pwd)" && cat <<'END' > notes\ntext\nEND\ngo test ./... 2>&1 | tail -20"""
+HEAVY = set("re json typing enum contextlib dataclasses sqlite3 yaml typer mcp".split())
 
 
 def fires_by_itself(user):
@@ -126,16 +130,52 @@ def test_a_damaged_arming_record_blocks_nothing_and_is_named(user):
     assert "guards.json is damaged" in doctor_says(user, 5)
 
 
+def run_and_list_imports(user, agent, payload):
+    """The hook's answer, and the modules that it imported for it."""
+    _rehearsal.compile_now(user.scope())
+    python, *rest = user.hook_command(agent)
+    done = subprocess.run(
+        [python, "-X", "importtime", *rest], input=json.dumps(payload).encode(), capture_output=True
+    )
+    assert "errors" not in user.log()[-1]
+    return done.stdout, {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+
+
 @pytest.mark.parametrize("agent", NAMES)
 def test_a_prompt_imports_nothing_heavy(user, agent):
     user.page()
-    _rehearsal.compile_now(user.scope())
-    python, *rest = user.hook_command(agent)
-    payload = json.dumps(_registry.dialect(agent).sample(_rehearsal.prompt(KAFKA_PROMPT))).encode()
-    done = subprocess.run([python, "-X", "importtime", *rest], input=payload, capture_output=True)
-    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
-    assert b"kafka-rebalance" in done.stdout and "recall.vault._scorer" in imported
-    assert not imported & {"re", "json", "typing", "enum", "dataclasses", "sqlite3", "yaml", "typer", "mcp"}
+    payload = _registry.dialect(agent).sample(_rehearsal.prompt(KAFKA_PROMPT))
+    answer, imported = run_and_list_imports(user, agent, payload)
+    assert b"kafka-rebalance" in answer and "recall.vault._scorer" in imported
+    assert not imported & HEAVY
+
+
+@pytest.mark.xfail(strict=True, reason="vault/_guard.py imports `re` even when no guard is armed")
+@pytest.mark.parametrize("agent", NAMES)
+def test_a_command_that_is_about_to_run_imports_nothing_heavy(user, agent):
+    user.page(acts=["^terraform apply"])
+    payload = _registry.dialect(agent).sample(_rehearsal.action(COMMAND, ""))
+    _, imported = run_and_list_imports(user, agent, payload)
+    assert "recall.vault._shell_syntax" in imported
+    assert not imported & HEAVY
+
+
+@pytest.mark.parametrize("agent", NAMES)
+def test_a_command_that_has_run_imports_nothing_heavy_unless_history_has_a_fix(user, agent):
+    user.page(acts=["^terraform apply"])
+    known = "cart.go:50:21: undefined: wombatTotal"
+    Transcript(user).prompt("go").fail("go build", known).edit("cart.go").run("go build")
+    user.recall("index")
+
+    answer, imported = run_and_list_imports(user, agent, after_command(agent, COMMAND, "ok  \tshop\t0.1s"))
+    assert not answer and not imported & HEAVY
+
+    output = f"\x1b[31mError:\x1b[0m {KAFKA_PROMPT}\nSee https://example.com/help"
+    answer, imported = run_and_list_imports(user, agent, after_command(agent, COMMAND, output))
+    assert b"kafka-rebalance" in answer and not imported & HEAVY
+
+    answer, imported = run_and_list_imports(user, agent, after_command(agent, COMMAND, known))
+    assert b"edited cart.go" in answer and "sqlite3" in imported
 
 
 @pytest.mark.slow
