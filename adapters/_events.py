@@ -52,6 +52,7 @@ class Event:
         self.command = ""
         self.paths: list[str] = []
         self.can_push = True  # some agents drop context that is given before a tool runs
+        self.has_limit = True  # the agent cuts context that is over 10,000 bytes
         self.can_ask: Callable[[], bool] = lambda: False
         # For an agent that announces no compaction: its transcript, and the bytes that mark one there.
         self.compaction_mark: tuple[str, bytes] | None = None

@@ -23,7 +23,7 @@ def write_vault(folder, pages):
     folder = Path(folder)
     (folder / "concepts").mkdir(parents=True)
     for page in pages:
-        fields = {"type": "concept", "description": page["conclusion"]}
+        fields = {"type": page.get("type", "concept"), "description": page["conclusion"]}
         fields |= {key: page[key] for key in ("title", "symptoms", "tags")}
         header = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
         (folder / "concepts" / f"{page['id']}.md").write_text(f"---\n{header}---\n{page['body']}\n", "utf-8")

@@ -4,7 +4,7 @@ import argparse
 import math
 
 from benchmarks.bench import DATA, rows, write_vault
-from benchmarks.push_set import prompt_sets
+from benchmarks.push_set import as_plain, lessons, prompt_sets
 from recall.launcher._rehearsal import scratch_scope
 from recall.vault import _scorer
 from recall.vault._catalog import open_catalog
@@ -12,17 +12,21 @@ from recall.vault._compile import compile_in_memory
 
 # A false alarm costs more than a miss, and most of all on what people really typed.
 COSTS = {"real": 4, "near": 2, "ordinary": 2}
+# A note has no symptoms by which to tell a request or another cause from its own case, and cannot be asked to.
+PLAIN_COSTS = {"real": 4, "ordinary": 2, "near": 0.3, "near lesson": 0.3, "report": 0.3}
 
 
-def examples(prompts):
+def examples(pages, prompts, *, is_plain):
     with scratch_scope() as scope:
-        write_vault(scope.vault, rows(DATA / "pages.jsonl"))
+        write_vault(scope.vault, pages)
         with open_catalog(scope.home, scope.vault) as catalog:
             compiled = compile_in_memory(catalog)
         for row in prompts:
+            cost = (PLAIN_COSTS if is_plain else COSTS).get(row["kind"], 1)
             for match in _scorer.rank(compiled, scope, row["prompt"]):
-                is_needed = compiled.page(match.number)["id"] in row["expect"]
-                yield [match.signals[name] for name in _scorer.WEIGHTS], is_needed, COSTS.get(row["kind"], 1)
+                if match.is_plain == is_plain:
+                    is_needed = compiled.page(match.number)["id"] in row["expect"]
+                    yield [match.signals[name] for name in _scorer.WEIGHTS], is_needed, cost
 
 
 def solve(matrix):
@@ -54,9 +58,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--real-prompts", help="JSON lines of prompts that people typed")
     sets = prompt_sets(parser.parse_args().real_prompts)
-    weights = fit(list(examples(sets["fitted half"] + sets["more for fitting"])))
-    for name, weight in zip(_scorer.WEIGHTS, weights, strict=True):
-        print(f'    "{name}": {weight:.1f},')
+    pages, prompts = rows(DATA / "pages.jsonl"), sets["fitted half"] + sets["more for fitting"]
+    notes, for_notes = lessons(DATA / "lessons-fit.jsonl")
+    for_notes += [row for row in sets["fitted half"] if row["kind"] in ("real", "ordinary")]
+    plain = [
+        *examples(pages + notes, for_notes, is_plain=True),
+        *examples(map(as_plain, pages), prompts, is_plain=True),
+    ]
+    both = fit(list(examples(pages, prompts, is_plain=False))), fit(plain)
+    for name, *weights in zip(_scorer.WEIGHTS, *both, strict=True):
+        print(f'    "{name}": {tuple(round(weight, 1) + 0.0 for weight in weights)},')
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from benchmarks.bench import DATA, rows
+from recall.vault._titles import automatic
 
 
 def _is_for_fitting(key):
@@ -23,9 +24,27 @@ def prompt_sets(real_prompts):
     return {
         "fitted half": fitted,
         "other half": [row for row in given if row not in fitted],
-        "more for fitting": rows(DATA / "prompts-fit.jsonl"),
+        "more for fitting": rows(DATA / "prompts-fit.jsonl") + rows(DATA / "reports-fit.jsonl"),
+        "bug reports": rows(DATA / "reports-held-out.jsonl"),
         "another writer": rows(DATA / "prompts-held-out.jsonl"),
     }
+
+
+def lessons(path):
+    """Return plainly written notes as pages, and the prompts that need each or only resemble it."""
+    notes, prompts = {}, []
+    for row in rows(path):
+        name = notes.setdefault(row["note"], f"note-{len(notes)}")
+        needs = row.get("needs") or [row["prompt"]]
+        prompts += [{"prompt": text, "expect": [name], "kind": "lesson"} for text in needs]
+        prompts += [{"prompt": text, "expect": [], "kind": "near lesson"} for text in row.get("near", [])]
+    return [as_plain({"id": name, "conclusion": note}) for note, name in notes.items()], prompts
+
+
+def as_plain(page):
+    """Return the page as `recall remember` would have saved its conclusion."""
+    bare = {"type": "note", "symptoms": [], "tags": [], "body": ""}
+    return page | bare | {"title": page.get("title") or automatic(page["conclusion"])}
 
 
 def tool_results(folder):

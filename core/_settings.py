@@ -39,7 +39,7 @@ class _History(_Table):
 
 class _Wake(_Table):
     max_chars: int = Field(
-        1600, ge=0, le=6000, description="The size of the brief at a session's start. 0: none."
+        8000, ge=0, le=9800, description="The size of the brief. The default is 2,000 tokens. 0: none."
     )
 
 

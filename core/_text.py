@@ -22,6 +22,16 @@ def one_line(text: str, most: int = 0) -> str:
     return line if not most or len(line) <= most else line[: most - 1] + "…"
 
 
+def whole_sentences(line: str, most: int) -> str:
+    """Return as many of a line's first sentences as fit in `most` characters. It may be none."""
+    if len(line) <= most:
+        return line
+    ends = [line.rfind(mark, 0, most + 1) for mark in (". ", "! ", "? ")]
+    ends += [line.rfind(mark, 0, most) for mark in "。！？"]
+    kept = line[: max(ends) + 1]
+    return whole_sentences(kept, len(kept) - 1) if kept.endswith(("e.g.", "i.e.", " vs.")) else kept
+
+
 def ends_of(text: str, most: int) -> str:
     """The start and the end of a long text, which is where people and programs say what went wrong."""
     return text if len(text) <= most else text[: most // 2] + "\n…\n" + text[-(most // 2) :]

@@ -26,7 +26,9 @@ _MOST_OUTPUT = 600
 _MOST_FILES = 200
 # Gemini CLI escapes the brackets. A block that an agent cut short has no end.
 _OWN_BLOCK = re.compile(
-    r"(?:<|&lt;)recall-memory(?:>|&gt;)\s+Reference.*?(?:/recall-memory(?:>|&gt;)|\Z)", re.DOTALL
+    r"(?:<|&lt;)recall-memory(?:>|&gt;)\s+(?:Reference|The user.{1,6}s notes)"
+    r".*?(?:/recall-memory(?:>|&gt;)|\Z)",
+    re.DOTALL,
 )
 _UNASKED = re.compile(r"recall guard: .*(?:The user forbids this|they cannot be asked here)\.")
 _OWN_COMMAND = re.compile(

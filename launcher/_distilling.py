@@ -16,7 +16,7 @@ from recall.extraction._distill import answers, audit, backends, batch, budget, 
 from recall.extraction._distill.backends import Backend
 from recall.extraction._distill.pending import Session
 from recall.extraction._filters import Filter
-from recall.launcher import _history, _indexing, _writing
+from recall.launcher import _briefing, _history, _indexing, _writing
 from recall.launcher._render import Result
 from recall.skills._texts import text
 from recall.vault._catalog import open_catalog
@@ -155,6 +155,7 @@ def distil(
         data = answers.apply(database, scope, envelope, sessions, sent)
     outcomes = Counter(result["status"] for result in data["results"])
     left = len(waiting) - len(sent) + len(data["still_pending"])
+    _briefing.after_write(scope)
     summary = f"{count(len(sent), 'session')} distilled by {backend.name}: " + (
         ", ".join(f"{number} {status}" for status, number in outcomes.items()) or "nothing worth a page"
     )

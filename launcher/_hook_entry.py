@@ -13,10 +13,12 @@ EMPTY = (
     "",
     "/launcher",
     "/retrieval",
+    "/retrieval/_push",
     "/extraction",
     "/extraction/_profiles",
     "/adapters",
     "/vault",
+    "/vault/_match",
     "/core",
 )
 

@@ -19,6 +19,7 @@ from recall.extraction import _discovery, _drawn, _policy, _store
 from recall.extraction._indexer import Run
 from recall.extraction._profiles import skill
 from recall.launcher._render import say
+from recall.retrieval._push.briefing import follow_history
 
 
 def index(
@@ -43,6 +44,7 @@ def index(
         report = run.read(found, jobs or os.cpu_count() or 1)
         run.finish()
         _refresh_skill(home, database, has_news=bool(report["read"]) or rebuild)
+    follow_history(home)
     return report | {"problems": run.problems}
 
 
@@ -104,4 +106,6 @@ def exclude(name: str) -> dict[str, Any]:
         list(dict.fromkeys([*_config.load(home, "")["history.exclude"], *names])),
     )
     _drawn.drop(home)
-    return {"excluded": names[-1], "purged": _store.enforce_policy(home)}
+    purged = _store.enforce_policy(home)
+    follow_history(home)
+    return {"excluded": names[-1], "purged": purged}

@@ -14,7 +14,8 @@ from recall.core._locate import configured_vault, locate
 from recall.core._paths import Home
 from recall.core._scope import Scope
 from recall.launcher import _installed_hook, _launches
-from recall.vault import _bundle, _compiled
+from recall.retrieval._push.opening import opening
+from recall.vault import _bundle
 
 _SECONDS_FOR_COMPILING = 2
 
@@ -47,7 +48,7 @@ def find(folder: str) -> dict[str, Any]:
         _files.write_atomic(path, json.dumps(record).encode(), durable=False)
     with contextlib.suppress(RecallError, OSError):  # the hook meets the same fault, and logs it
         if "scope" in record and scope.settings["push.enabled"]:
-            _compiled.load(home, scope.vault, _SECONDS_FOR_COMPILING, [], thorough=True)
+            opening(scope, scope.root, _SECONDS_FOR_COMPILING)
         _launches.prune(home, {wrap["launch"] for wrap in Journal(home).live_wraps()})
     return record
 

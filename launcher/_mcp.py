@@ -19,13 +19,13 @@ from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._version import VERSION
 from recall.extraction._filters import Filter
-from recall.launcher import _history, _results
+from recall.launcher import _briefing, _history, _results
 from recall.launcher._launches import call_hook
 from recall.launcher._mcp_profile import offer_profile
 from recall.launcher._mcp_signals import offer_signals
 from recall.launcher._mcp_writing import offer_writing
 from recall.launcher._render import Result, as_text
-from recall.retrieval import _check, _wake
+from recall.retrieval import _check
 from recall.retrieval._search import Request
 from recall.skills._texts import text
 from recall.vault._catalog import Catalog, open_catalog
@@ -162,13 +162,9 @@ def build(
         return _part(answer(lambda catalog: _results.shown(catalog, scope, id)), start)
 
     @server.tool(annotations=reading, structured_output=False)
-    async def wake(max_chars: Annotated[int, Field(ge=100, le=_MOST_FOUND)] = 1600) -> str:
-        """A brief of the current decisions, the latest handoff and the key docs."""
-        return answer(
-            lambda catalog: Result(
-                "wake", None, _wake.wake(catalog, scope, max_chars)[0] or "Nothing is recorded."
-            )
-        )
+    async def wake(max_chars: Annotated[int, Field(ge=100, le=_MOST_FOUND)] = _MOST_FOUND) -> str:
+        """The brief: a line for each of this project's most useful pages, and the latest handoff."""
+        return answer(lambda _: _briefing.woken(scope, max_chars, with_recent=True)) or "Nothing is recorded."
 
     @server.tool(annotations=reading, structured_output=False)
     async def check(

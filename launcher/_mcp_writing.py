@@ -12,7 +12,7 @@ from recall.core._errors import RecallError
 from recall.core._scope import Scope
 from recall.launcher import _writing
 from recall.launcher._render import Result, as_text
-from recall.vault._operations import Stance, contract
+from recall.vault._operations import Stance, Triggers, contract
 
 
 def _answer(write: Callable[[], Result]) -> str:
@@ -27,6 +27,8 @@ def offer_writing(server: MCPServer, scope: Scope, writer: str) -> None:
     async def remember(
         text: Annotated[str, Field(description="The conclusion with its reason, in a sentence or two.")],
         kind: Literal["note", "decision", "handoff"] = "note",
+        line: Annotated[str | None, Field(description="The same in 15 words at most, for the brief.")] = None,
+        when: Triggers | None = None,
         symptoms: Annotated[
             list[str] | None, Field(description="Phrases in the words of the problem.")
         ] = None,
@@ -41,6 +43,8 @@ def offer_writing(server: MCPServer, scope: Scope, writer: str) -> None:
         kinds = "decision" if claim_key else "concept" if symptoms and kind == "note" else kind
         fields = {
             "type": kinds,
+            "line": line,
+            "when": when and when.model_dump(),
             "symptoms": symptoms,
             "tags": tags,
             "claim_key": claim_key,

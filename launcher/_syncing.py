@@ -10,6 +10,7 @@ from recall.core._errors import Precondition, RecallError
 from recall.core._scope import Scope
 from recall.core._text import count
 from recall.core._times import iso
+from recall.launcher import _briefing
 from recall.launcher._render import Result
 from recall.launcher._wrap_sync import outcome_path
 from recall.sync._git import remote
@@ -47,6 +48,7 @@ def sync(
         _files.write_record(outcome_path(scope), _FORMAT, outcome | {"held_back": report.held_back})
     with open_catalog(scope.home, scope.vault) as catalog:
         waiting = [page.id for page in catalog.pages() if page.held]
+    _briefing.after_write(scope)
     data = {"remote": to.shown, **dataclasses.asdict(report), "to_review": waiting}
     return Result("sync-git", data, _described(to.shown, report, waiting))
 

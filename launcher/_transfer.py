@@ -18,6 +18,7 @@ from recall.extraction._indexer import Run
 from recall.extraction._transfer import lines, receiving
 from recall.extraction._transfer.sending import Export
 from recall.launcher._render import Result
+from recall.retrieval._push.briefing import follow_history
 
 _REASONS = {
     "forgotten": "forgotten here",
@@ -74,6 +75,7 @@ def imported(scope: Scope, name: str, progress: _store.Progress) -> Result:
         surveyed = receiving.survey(file, label)
         with _store.writing(scope.home) as database:
             data = receiving.receive(scope.home, database, lines.Reader(file, label), surveyed, progress)
+    follow_history(scope.home)
     text = ["Sessions: {added:,} added, {updated:,} updated, {unchanged:,} unchanged.".format(**data)]
     text += [f"Removed {count(data['removed'], 'session')} that you forgot there."] * bool(data["removed"])
     text += [f"Skipped {number:,} {_REASONS[why]}." for why, number in data["skipped"].items() if number]

@@ -36,7 +36,9 @@ def used(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
     scored = usage.mentions(entries)
     wanted = [p for p in catalog.pages() if p.id in scored or p.can_be_pushed and _is_in(p, where)]
     pages = [usage.of_page(page, scored.get(page.id, [])) for page in wanted]
-    pages.sort(key=lambda page: (-page["pushed"] - page["guarded"], -page["lost"], -page["near"]))
+    pages.sort(
+        key=lambda page: (-page["pushed"] - page["guarded"], -page["lost"], -page["near"], -page["briefed"])
+    )
     data = {"log_since": entries[0]["time"] if entries else None, **usage.totals(entries)}
     data |= {"agents": list(usage.by_agent(entries)), "pages": pages}
     rows = [(p["id"], p["state"], *(str(p[key]) for key in (*usage.FATES, "tokens"))) for p in pages]
@@ -48,11 +50,12 @@ def _is_in(page: Page, where: Filter) -> bool:
 
 
 def _usage_text(data: dict[str, Any], limit: int) -> str:
-    scored = [page for page in data["pages"] if page["state"] != "never_scored"]
-    never = [page["id"] for page in data["pages"] if page["state"] == "never_scored"]
+    scored = [page for page in data["pages"] if page["state"] != "never_scored" or page["briefed"]]
+    never = [page["id"] for page in data["pages"] if page["state"] == "never_scored" and not page["briefed"]]
     rows = [
         (
             p["id"],
+            p["briefed"],
             p["pushed"],
             p["lost"],
             p["near"],
@@ -68,12 +71,13 @@ def _usage_text(data: dict[str, Any], limit: int) -> str:
         for page in scored[:limit]
         for one in page["wordings"]
     ]
-    agents = [("agent", "prompts", "with a push", "pushes from tools", "tokens")]
+    agents = [("agent", "prompts", "with a push", "pushes from tools", "tokens", "briefs", "tokens in those")]
     parts = [
         f"Since {data['log_since'][:10]}: {data['prompt_pushes']:,} of {count(data['prompts'], 'prompt')} "
-        f"brought a page. All that was pushed came to about {count(data['tokens'], 'token')}.",
+        f"brought a page, and {count(data['briefs'], 'brief')} went out. All that came to about "
+        f"{count(data['tokens'], 'token')}, {data['brief_tokens']:,} of them in briefs.",
         table([*agents, *(tuple(agent.values()) for agent in data["agents"])]),
-        table([("page", "pushed", "lost slot", "came close", "guarded", "tokens", "by"), *rows])
+        table([("page", "in briefs", "pushed", "lost slot", "came close", "guarded", "tokens", "by"), *rows])
         if rows
         else "",
         f"And {len(scored) - limit:,} more: see --limit." if len(scored) > limit else "",

@@ -18,6 +18,7 @@ from recall.launcher import _launches, _offering, _wrap_drive, _wrap_history, _w
 from recall.launcher._identify import Target
 from recall.launcher._launches import LaunchFolder
 from recall.launcher._render import say
+from recall.retrieval._push import opening, stored
 from recall.vault import _bundle, _compiled
 
 _SECONDS_IN_SILENCE = 2
@@ -125,20 +126,19 @@ def _welcome(scope: Scope) -> None:
         _bundle.create(home.personal_vault)
     if not os.path.exists(welcomed):
         _files.write_atomic(welcomed, b"", durable=False)
-        say("recall: shows your agent a saved lesson when a prompt or command matches one.")
+        say("recall: starts each session with what you saved, and brings more when the work calls for it.")
         say(f"recall: your pages are Markdown files in {scope.vault}")
         say(f"recall: settings go in {home.config_file}; try `recall demo` and `recall doctor`.")
 
 
 def _compile(scope: Scope) -> None:
-    """So that the first prompt finds the vault ready. A long job goes on behind the session."""
+    """So that the session finds the vault and the brief ready. A long job goes on behind the session."""
     try:
-        try:
-            compiled = _compiled.load(scope.home, scope.vault, _SECONDS_IN_SILENCE, [], thorough=True)
-        except _compiled.StillCompiling:
+        if not opening.if_fresh(scope) and not stored.renewed(scope, _SECONDS_IN_SILENCE):
             if sys.stderr.isatty():
-                say("recall: reading the vault for the first time...")
-            compiled = _compiled.load(scope.home, scope.vault, _SECONDS_FOR_COMPILING, [], thorough=True)
+                say("recall: reading the vault...")
+            stored.renewed(scope, _SECONDS_FOR_COMPILING)
+        compiled = _compiled.load(scope.home, scope.vault, _SECONDS_IN_SILENCE, [])
         if scope.former and scope.former in compiled.get("#projects"):
             say(f"recall: {' '.join(stranded(scope))}")
     except (RecallError, OSError) as error:

@@ -1,19 +1,25 @@
 """The everyday writes, which the CLI and the MCP server share. Each becomes an operation for the applier."""
 
-from typing import Any
+import os
+from typing import Any, NamedTuple
 
 from recall.core._errors import InvalidInput, NotFound, Precondition
 from recall.core._fulltext import query_terms
+from recall.core._paths import absolute, is_within
 from recall.core._redact import redact
 from recall.core._scope import Scope
-from recall.core._text import count, one_line
+from recall.core._text import count, one_line, whole_sentences
+from recall.launcher import _briefing
+from recall.launcher._arrival import arrival
 from recall.launcher._render import Result
 from recall.retrieval._check import claim_statuses
-from recall.vault import _applier, _conditions, _operations, _reports
+from recall.vault import _applier, _conditions, _operations, _reports, _titles
 from recall.vault._catalog import open_catalog
+from recall.vault._page import When
 
 _ERRORS = {error.code: error for error in (InvalidInput, NotFound, Precondition)}
 _MOST_CONCLUSION = 600
+_TELL_ARRIVAL = ("remember", "decide", "supersede", "triggers")
 
 
 def wording(text: str) -> dict[str, str]:
@@ -21,11 +27,11 @@ def wording(text: str) -> dict[str, str]:
     text = redact(text).strip()  # before it is cut
     if not (line := one_line(text)):
         raise InvalidInput("The text is empty. Say what there is to record.")
-    title = line if len(line) <= 80 else line[:80].rpartition(" ")[0] or line[:80]
-    is_whole = len(line) <= _MOST_CONCLUSION and "\n" not in text
+    conclusion = whole_sentences(line, _MOST_CONCLUSION) or one_line(line, _MOST_CONCLUSION)
+    is_whole = conclusion == line and "\n" not in text
     return {
-        "title": title.rstrip(".") or title,
-        "description": one_line(line, _MOST_CONCLUSION),
+        "title": _titles.automatic(conclusion),
+        "description": conclusion,
         "body": "" if is_whole else text,
     }
 
@@ -57,6 +63,8 @@ def applied(
         data = by_hand(scope, envelope, dry_run=dry_run)
     else:
         data = _applier.apply(scope, envelope, author, everywhere=everywhere, dry_run=dry_run)
+    if not dry_run and any(item["status"] == "applied" for item in data["results"]):
+        _briefing.after_write(scope)
     lines = [describe(item, "Applied", dry_run) for item in data["results"]] or ["There were no operations."]
     status = InvalidInput.exit_status if any(item["status"] == "refused" for item in data["results"]) else 0
     return Result("add", data, (data["diff"] or "") + "\n".join(lines), exit_status=status)
@@ -74,6 +82,10 @@ def one(
     settles: str = "",
 ) -> Result:
     """A command's own operation. A refusal is the command's error."""
+    if isinstance(when := operation.get("when"), dict) and kind in _TELL_ARRIVAL:
+        operation = operation | {
+            "when": when | {"paths": [_from_root(scope, path) for path in when.get("paths", [])]}
+        }
     envelope = {"operations": [{key: value for key, value in operation.items() if value is not None}]}
     data = _applier.apply(
         scope,
@@ -88,7 +100,59 @@ def one(
     if item["status"] == "refused":
         raise _ERRORS[item["code"]](f"Nothing was changed: {item['reason']}")
     fields = {key: item[key] for key in ("id", "path", "status", "redacted")} | {"diff": data["diff"]}
-    return Result(kind, fields, (data["diff"] or "") + describe(item, verb, dry_run))
+    result = Result(kind, fields, (data["diff"] or "") + describe(item, verb, dry_run))
+    if dry_run or item["status"] == "waiting":
+        return result
+    brief = _briefing.after_write(scope)
+    if kind not in _TELL_ARRIVAL:
+        return result
+    with open_catalog(scope.home, scope.vault) as catalog:
+        comes = arrival(scope, catalog.find(item["id"]), brief)
+    fields |= {"arrives": comes.fields(), "warnings": comes.warnings}
+    return Result(kind, fields, "\n".join([result.text, comes.text, *comes.warnings]))
+
+
+def _from_root(scope: Scope, path: str) -> str:
+    """Make a path trigger hold in every checkout, if it was given in full or from the current folder."""
+    if not path.startswith(("/", "~/", "./", "../")) and path != ".":
+        return path
+    whole = absolute(path)
+    if not is_within(whole, scope.root):
+        return path
+    inside = os.path.relpath(whole, scope.root)
+    return "**" if inside == "." else inside if "/" in inside else f"/{inside}"
+
+
+class TriggerChange(NamedTuple):
+    """What `recall triggers` was asked to do. None leaves a thing as it is."""
+
+    more: When
+    without: list[str]
+    clears: bool
+    always: bool | None
+    line: str | None
+
+
+def retriggered(scope: Scope, name: str, change: TriggerChange, author: str, *, dry_run: bool) -> Result:
+    """Change when a page arrives, and say when that now is."""
+    with open_catalog(scope.home, scope.vault) as catalog:
+        page = catalog.find(name)
+    declared = [text for texts in page.when[1:] for text in texts]
+    if unknown := [text for text in change.without if text not in declared]:
+        has = (
+            f"It has: {', '.join(declared)}."
+            if declared
+            else "Those that its text names go when you give it one."
+        )
+        raise NotFound(f"{page.id} declares no trigger {unknown[0]!r}. {has}")
+    kept = ([text for text in texts if text not in change.without] for texts in page.when[1:])
+    when = (When() if change.clears else When(page.when.always, *kept)).joined(change.more)
+    when = when if change.always is None else when._replace(always=change.always)
+    operation = {"op": "triggers", "id": page.id, "line": change.line, "when": when.fields()}
+    result = one(scope, "triggers", "Updated", operation, author, dry_run=dry_run)
+    if change == TriggerChange(change.more, [], False, None, None) and not change.more.fields():
+        return Result(result.kind, result.data, f"{page.id}: {result.text.partition(chr(10))[2]}")
+    return result
 
 
 def remembered(
@@ -119,7 +183,7 @@ def remembered(
     has_terms = fields.get("holds_while") or fields.get("valid_until")
     is_written = result.data["status"] == "applied" and not dry_run
     warnings = _doubts(scope, result.data["id"]) if has_terms and is_written else []
-    data = result.data | {"close": close, "warnings": warnings}
+    data = result.data | {"close": close, "warnings": [*result.data.get("warnings", []), *warnings]}
     return Result(kind, data, "\n".join([result.text, *warnings, *lines]))
 
 
@@ -139,6 +203,7 @@ def reported(scope: Scope, name: str, verdict: str, reason: str, author: str) ->
     with open_catalog(scope.home, scope.vault) as catalog:
         page = catalog.find(name, None if author.startswith("human:") else scope.project)
     is_new = _reports.add(scope, page, verdict, reason, author)
+    _briefing.after_write(scope)
     data = {"id": page.id, "verdict": verdict, "status": "waiting" if is_new else "unchanged"}
     said = "The report waits in `recall review`." if is_new else "That has been reported already."
     return Result("report", data, f"{said} {page.id} is still pushed until a person decides otherwise.")

@@ -5,16 +5,18 @@ import re
 from typing import Any
 
 from recall.core._scope import Scope
-from recall.retrieval._push import by_action
+from recall.retrieval._push.choice import Finder
 from recall.vault._catalog import Catalog
 from recall.vault._compile import compile_in_memory
-from recall.vault._subjects import subjects
+from recall.vault._subjects import Action
 
 
 def pages_about(catalog: Catalog, scope: Scope, path: str) -> list[dict[str, Any]]:
     """`path` is from the project's root."""
-    acting = by_action(compile_in_memory(catalog), scope, subjects("", [path], scope.root, scope.root), [])
-    acts = {candidate.page["id"] for candidate in acting}
+    acting = Finder(compile_in_memory(catalog), scope).for_action(
+        Action("", [path], scope.root, scope.root), []
+    )
+    acts = {candidate.page["id"] for candidate in acting if candidate.is_declared}
     # A bare name counts only if it is no everyday word, and not the end of some other path.
     name = os.path.basename(path)
     spellings = [

@@ -20,7 +20,7 @@ from recall.extraction._sessions import origin_finder
 from recall.extraction._signals import EVENT, LIFT, TASK, prose, query
 from recall.extraction._signals.sameness import are_alike, gist
 from recall.retrieval._check import claim_statuses
-from recall.retrieval._observed import may_show
+from recall.retrieval._push.observed import may_show
 from recall.vault._catalog import Catalog
 from recall.vault._conditions import broken
 

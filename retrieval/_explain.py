@@ -5,34 +5,35 @@ from typing import Any
 from recall.core._fulltext import query_terms
 from recall.core._scope import Scope
 from recall.core._words import words
-from recall.retrieval import _push
+from recall.retrieval._push.choice import Choice, Finder, choose, flag
 from recall.vault._catalog import Catalog
 from recall.vault._compile import compile_in_memory
 from recall.vault._compiled import Compiled
 from recall.vault._page import Page
-from recall.vault._subjects import subjects
+from recall.vault._subjects import Action
 
 _MOST = 10
 
 
-def choice_for(compiled: Compiled, scope: Scope, text: str, source: str) -> _push.Choice:
-    """What the hook would choose in a new session. `source` is prompt, output or command."""
+def choice_for(compiled: Compiled, scope: Scope, text: str, source: str, folder: str = "") -> Choice:
+    """What the hook would choose in a session with no brief. `source` is prompt, output or command."""
+    finder = Finder(compiled, scope, folder)
     if source == "command":
-        candidates = _push.by_action(compiled, scope, subjects(text, [], scope.root, scope.root), [])
+        candidates = finder.for_action(Action(text, [], folder or scope.root, scope.root), [])
     else:
-        candidates = _push.for_text(compiled, scope, text, is_output=source == "output")
-    return _push.choose(scope, _push.flag(compiled, scope, candidates), [])
+        candidates = finder.for_output(text) if source == "output" else finder.for_prompt(text)
+    return choose(scope, flag(compiled, scope, candidates), [])
 
 
-def scored(choice: _push.Choice) -> list[dict[str, Any]]:
+def scored(choice: Choice) -> list[dict[str, Any]]:
     return [
         candidate.describe() | {"pushed": not candidate.why_not, "why": candidate.why_not or "matched"}
         for candidate in choice.candidates[: max(_MOST, len(choice.pushed))]
     ]
 
 
-def explain(catalog: Catalog, scope: Scope, text: str, source: str) -> list[dict[str, Any]]:
-    choice = choice_for(compile_in_memory(catalog), scope, text, source)
+def explain(catalog: Catalog, scope: Scope, text: str, source: str, folder: str = "") -> list[dict[str, Any]]:
+    choice = choice_for(compile_in_memory(catalog), scope, text, source, folder)
     return scored(choice) + _barred(catalog, scope, set(query_terms(text)))
 
 

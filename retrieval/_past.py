@@ -1,19 +1,16 @@
-"""What the hook can add to pages: the session's brief, a handoff, or an earlier fix."""
+"""What the hook can add to pages: a handoff, or an earlier fix."""
 
 from __future__ import annotations
 
 import os
-import sys
 
 from recall.adapters import _events
 from recall.adapters._events import Event
-from recall.core import _files, _json, _posix
+from recall.core import _files
 from recall.core._scope import HANDOFF, Scope
 from recall.core._text import one_line
 from recall.retrieval._wording import as_evidence
-from recall.vault._compiled import Compiled
 
-LATE_BRIEF = "The session's brief was not ready in time."
 _HANDOFF_OPENING = (
     "Handoff: the user is continuing this earlier session with you. Check it against the code.\n"
 )
@@ -41,33 +38,6 @@ def for_event(event: Event, scope: Scope, faults: list[str]) -> Evidence | None:
     ):
         return _earlier_fix(event.text, scope, faults)
     return None
-
-
-def may_have_brief(compiled: Compiled, scope: Scope) -> bool:
-    if not scope.settings.get("wake.max_chars") or HANDOFF in scope.settings:
-        return False
-    return bool(
-        compiled.get("#has brief")
-        or os.path.exists(scope.home.history_index)
-        or os.path.isdir(scope.home.mined)
-    )
-
-
-def brief(scope: Scope, patience: float, faults: list[str]) -> Evidence | None:
-    """Made by a child process, which may import anything, so that it is never out of date."""
-    argv = [
-        sys.executable,
-        "-P",
-        "-X",
-        "utf8",
-        "-m",
-        "recall.retrieval._wake",
-        _json.dumps(scope.to_record()),
-    ]
-    output = _posix.run_detached(argv, patience)
-    if output is None:
-        faults.append(LATE_BRIEF)
-    return Evidence("wake", "", "the brief", output.decode()) if output else None
 
 
 def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | None:

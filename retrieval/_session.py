@@ -1,4 +1,4 @@
-"""What the hook remembers about one agent session: pages pushed, open questions, the latest moods."""
+"""What the hook remembers about one agent session: what it was told, open questions, the latest moods."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+DUE, GIVEN = "due", "given"  # the states of the brief
 _MOST_TRANSCRIPT = 32 << 20
 
 
@@ -27,9 +28,12 @@ class Session:
         self._faults = faults
         self._stored: bytes | None = None
         self.pushed: list[str] = []
+        self.briefed: list[str] = []  # the pages in its brief
+        self.calls = 0  # prompts and tool calls since that was given
+        self.tries = 0  # for a brief that was not ready
         self.asked: dict[str, str] = {}  # the guard's id, by a hash of the action
         self.transcript_size = 0
-        self.wake = ""  # then "due" or "given"
+        self.wake = ""  # then DUE or GIVEN
         self.moods = ""  # a letter for each of the latest prompts, from the first that pushed back
         self.is_warned = False  # in this bad stretch
 
@@ -42,7 +46,8 @@ class Session:
             state: dict[str, Any] = _json.loads(self._stored or b"{}")
             self.pushed, self.asked = list(state.get("pushed", [])), dict(state.get("asked", {}))
             self.transcript_size = int(state.get("transcript_size", 0))
-            self.wake = str(state.get("wake", ""))
+            self.briefed, self.calls = list(state.get("briefed", [])), int(state.get("calls", 0))
+            self.wake, self.tries = str(state.get("wake", "")), int(state.get("tries", 0))
             self.moods, self.is_warned = str(state.get("moods", "")), bool(state.get("warned"))
         except (OSError, StorageFailed) as error:
             self._faults.append(f"The session's state cannot be read: {error}")
@@ -55,6 +60,9 @@ class Session:
             return
         state: dict[str, Any] = {
             "pushed": self.pushed,
+            "briefed": self.briefed,
+            "calls": self.calls,
+            "tries": self.tries,
             "asked": self.asked,
             "transcript_size": self.transcript_size,
             "wake": self.wake,
@@ -70,14 +78,25 @@ class Session:
         finally:
             self._lock.__exit__()
 
+    def expect_brief(self, *, afresh: bool) -> None:
+        """Make the brief due, unless this is a resumed session that has it. `afresh` follows a compaction."""
+        with self:
+            if afresh:
+                self.forget_context()
+            self.wake = self.wake or DUE
+
+    def forget_context(self) -> None:
+        """Note that a compaction has summarised away all that the session was told."""
+        self.pushed, self.briefed, self.calls, self.tries, self.wake = [], [], 0, 0, DUE
+
     def notice_compaction(self, transcript: str, mark: bytes) -> None:
-        """Forget what was pushed if the transcript has gained a compaction since the last look."""
+        """Forget what was said if the transcript has gained a compaction since the last look."""
         try:
             with open(transcript, "rb") as file:
                 size = os.fstat(file.fileno()).st_size
                 file.seek(max(self.transcript_size, size - _MOST_TRANSCRIPT))
-                if self.pushed and mark in file.read():
-                    self.pushed = []
+                if (self.pushed or self.wake == GIVEN) and mark in file.read():
+                    self.forget_context()
                 self.transcript_size = size
         except (OSError, ValueError):
             pass  # not written yet

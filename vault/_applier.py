@@ -23,6 +23,7 @@ _ON_PAGE: dict[str, Any] = {
     "update": _authoring.update,
     "rewrite": _authoring.rewrite,
     "edit": _authoring.edit,
+    "triggers": _authoring.set_triggers,
     "refute": _authoring.refute,
     "merge": _authoring.merge,
     "mark": _lifecycle.mark,

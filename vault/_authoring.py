@@ -4,11 +4,21 @@ from typing import Any
 
 from recall.core._errors import InvalidInput
 from recall.core._text import one_line
-from recall.vault import _bundle
+from recall.vault import _bundle, _titles
 from recall.vault._conditions import pinned
-from recall.vault._document import bullets, split_records, with_bullets
-from recall.vault._operations import MOST_CONCEPT_LINES, Add, Edit, Merge, Refute, Remember, Rewrite, Update
-from recall.vault._page import Page
+from recall.vault._document import Document, bullets, split_records, with_bullets
+from recall.vault._operations import (
+    MOST_CONCEPT_LINES,
+    Add,
+    Edit,
+    Merge,
+    Refute,
+    Remember,
+    Rewrite,
+    SetTriggers,
+    Update,
+)
+from recall.vault._page import Page, When
 from recall.vault._workspace import NeedsReview, Workspace
 
 _LEAST_QUOTE = 8
@@ -23,18 +33,18 @@ def add(space: Workspace, operation: Add) -> Page:
     closest = space.find(operation.closest) if operation.closest else None
     rivals = rivals_of(space, operation.claim_key or "", space.project)
     if same := _repeated(space, operation, rivals):
-        more = operation.model_dump(include={"symptoms", "tags", "evidence"})
-        return _agree(space, same, Update(op="update", id=same.id, **more))
+        return _agree(space, same, operation)
     if not isinstance(operation, Remember):
         _refuse_twin(space, operation, rivals)
     fields = operation.model_dump(
-        include={"type", "title", "description", "symptoms", "tags", "status", "acts", "guard"}
+        include={"type", "title", "description", "line", "symptoms", "tags", "status", "acts", "guard"}
     )
     fields |= {"project": space.project, **operation.model_dump(include={"claim_key", "role", "agent"})}
     if space.is_agent and space.scope.settings.get("agents.drafts"):
         fields["status"] = "draft"
     if rivals and not operation.symptoms:
         fields["symptoms"] = rivals[0].symptoms
+    fields["when"] = operation.when.as_when().fields() or (rivals[0].when.fields() if rivals else {})
     note = f"Closest is {closest.id}: {operation.difference}" if closest else ""
     page = _create(space, fields, operation, note)
     for rival in rivals if page.status == "stable" else []:
@@ -74,13 +84,29 @@ def _has_new_terms(space: Workspace, operation: Add, page: Page) -> bool:
     return any(given and given != has for given, has in pairs)
 
 
-def _agree(space: Workspace, page: Page, operation: Update) -> Page:
+def _agree(space: Workspace, page: Page, operation: Add) -> Page:
     """Looks before it opens the page, so that an agent's mere repeat does not wait in review."""
     pairs = ((operation.symptoms, page.symptoms), (operation.tags, page.tags))
     is_known = all(set(map(str.casefold, given)) <= set(map(str.casefold, has)) for given, has in pairs)
-    if is_known and not operation.evidence:
+    is_known &= page.when.joined(operation.when.as_when()).fields() == page.when.fields()
+    if is_known and not operation.evidence and operation.line in (None, page.line):
         raise Unchanged(page)
-    return update(space, page, operation)
+    more = operation.model_dump(include={"symptoms", "tags", "evidence", "when"})
+    return update(space, page, Update(op="update", id=page.id, **more), operation.line)
+
+
+def _set_when(document: Document, page: Page, when: When) -> None:
+    """Touches only what changes, so that comments stay."""
+    old, new, table = page.when.fields(), when.fields(), document.get("when")
+    if old == new:
+        return
+    if new and isinstance(table, dict) and set(table) <= set(When._fields):
+        for key in (key for key in When._fields if old.get(key) != new.get(key)):
+            table.update({key: new[key]}) if key in new else table.pop(key)
+    elif table and not old:
+        raise InvalidInput(f"{page.path} uses `when` for something else; rename that key by hand")
+    else:
+        document.set("when", new or None)
 
 
 def _refuse_twin(space: Workspace, operation: Add, rivals: list[Page]) -> None:
@@ -104,6 +130,7 @@ def _create(space: Workspace, fields: dict[str, Any], operation: Add | Refute, n
     fields |= operation.model_dump(include={"stance", "subject", "recheck", "valid_until"})
     fields["holds_while"] = _conditions(space, operation)[: len(operation.holds_while)]
     fields["generated"] = {"by": space.author, "at": space.now}
+    fields[_titles.MARK] = _titles.mark_for(operation.title, operation.description)
     body = with_bullets(operation.body.strip(), "Evidence", [space.cite(item) for item in operation.evidence])
     if isinstance(operation, Refute):
         body = with_bullets(body, "Revisions", [f"{space.now[:10]}, {space.author}: {note}"])
@@ -143,17 +170,22 @@ def _current(page: Page) -> Page:
     return page
 
 
-def update(space: Workspace, page: Page, operation: Update) -> Page:
+def update(space: Workspace, page: Page, operation: Update, line: str | None = None) -> Page:
     document = space.open(_current(page))
     before = document.text()
     document.extend("symptoms", page.symptoms, operation.symptoms)
     document.extend("tags", page.tags, operation.tags)
+    _set_when(document, page, page.when.joined(operation.when.as_when()))
+    if line:
+        document.set("line", line)
     known = bullets(document.body, "Evidence")
     new = [item for item in map(space.cite, operation.evidence) if item not in known]
     document.body = with_bullets(document.body, "Evidence", new)
     if document.text() == before:
         raise Unchanged(page)
-    space.log("Update", page, _bundle.MORE_EVIDENCE + "; ".join(new) if new else "More symptoms or tags.")
+    space.log(
+        "Update", page, _bundle.MORE_EVIDENCE + "; ".join(new) if new else "More symptoms, triggers or tags."
+    )
     return space.save(page, document.text())
 
 
@@ -165,12 +197,14 @@ def rewrite(space: Workspace, page: Page, operation: Rewrite) -> Page:
         )
     prose = split_records(operation.body)[0]
     _check_length(page.type, prose)
-    if operation.symptoms == [] and page.type == "concept":
+    when = operation.when.as_when() if operation.when else page.when
+    if operation.symptoms == [] and page.type == "concept" and not when.fields():
         raise InvalidInput("a concept needs `symptoms`")
     document = space.open(page)
     document.body = f"{prose}\n\n{split_records(document.body)[1]}"
-    for key, value in operation.model_dump(include={"title", "symptoms"}, exclude_none=True).items():
+    for key, value in operation.model_dump(include={"title", "line", "symptoms"}, exclude_none=True).items():
         document.set(key, value)
+    _set_when(document, page, when)
     document.set("generated", {"by": space.author, "at": space.now})
     return space.revise(page, document, "Update", f"Rewritten. {operation.reason or ''}".strip())
 
@@ -182,10 +216,27 @@ def edit(space: Workspace, page: Page, operation: Edit) -> Page:
     document = space.open(_current(page))
     what = f"Edited: {', '.join(changes)}." + f' It said "{page.description}"' * ("description" in changes)
     document.body = changes.pop("body", document.body)
+    if (conclusion := changes.get("description", page.description)) != page.description:
+        changes["line"] = None  # or the brief would go on saying what was just corrected
+        if not page.has_own_title and changes.get("title", page.title) == page.title:
+            changes["title"] = _titles.automatic(conclusion)
+            changes[_titles.MARK] = _titles.mark_for(changes["title"], conclusion)
     for key, value in changes.items():
         document.set(key, value or None)
     document.set("generated", {"by": space.author, "at": space.now})
     return space.revise(page, document, "Update", what)
+
+
+def set_triggers(space: Workspace, page: Page, operation: SetTriggers) -> Page:
+    when = operation.when.as_when()
+    if when.fields() == _current(page).when.fields() and operation.line in (None, page.line):
+        raise Unchanged(page)
+    document = space.open(page)
+    _set_when(document, page, when)
+    if operation.line is not None:
+        document.set("line", operation.line or None)
+    space.log("Update", page, "Changed its triggers or its line.")
+    return space.save(page, document.text())
 
 
 def refute(space: Workspace, page: Page, operation: Refute) -> Page:
@@ -202,6 +253,8 @@ def refute(space: Workspace, page: Page, operation: Refute) -> Page:
         "type": page.type,
         "title": operation.title,
         "description": operation.description,
+        "line": operation.line,
+        "when": page.when.joined(operation.when.as_when()).fields(),
     }
     # A page with no symptoms was found by its title, and so must its successor be.
     fields["symptoms"] = list(dict.fromkeys([*(page.symptoms or [page.title]), *operation.symptoms]))
@@ -229,6 +282,7 @@ def merge(space: Workspace, page: Page, operation: Merge) -> Page:
         document = space.open(page)
         for key in ("symptoms", "tags", "acts"):
             document.extend(key, getattr(page, key), getattr(other, key))
+        _set_when(document, page, page.when.joined(other.when))
         document.body = with_bullets(document.body, "Evidence", bullets(other.body, "Evidence"))
         page = space.revise(
             page,

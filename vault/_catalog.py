@@ -48,6 +48,9 @@ class Catalog:
             Page(**json.loads(row[0])) for row in self._database.execute("SELECT page FROM files ORDER BY id")
         ]
 
+    def ids(self) -> list[str]:
+        return [row[0] for row in self._database.execute("SELECT id FROM files")]
+
     def with_features(self) -> Iterator[tuple[Page, Any]]:
         for page, found in self._database.execute("SELECT page, features FROM files ORDER BY id"):
             yield Page(**json.loads(page)), json.loads(found)
@@ -221,7 +224,12 @@ def _insert(database: sqlite3.Connection, page: Page, stamp: str) -> None:
     found = json.dumps(features(page) if page.can_be_pushed else None)
     row = [page.path, page.id, stamp, page.project, page.status, fields, found, page.body]
     number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-    texts = [page.title, " ".join([page.id, *page.symptoms, *page.tags]), page.description, page.body]
+    texts = [
+        page.title,
+        " ".join([page.id, page.line, *page.symptoms, *page.when.errors, *page.when.prompts, *page.tags]),
+        page.description,
+        page.body,
+    ]
     database.execute(
         f"INSERT INTO words (rowid, {', '.join(_FIELDS)}) VALUES (?, ?, ?, ?, ?)",
         [number, *map(_fulltext.indexed, texts)],

@@ -1,41 +1,45 @@
 """Compile a vault into the file that the hook reads. The hook runs this as a child process."""
 
+import contextlib
 import os
 import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from recall.core import _files, _shelf
 from recall.core._errors import RecallError
-from recall.core._paths import Home
-from recall.core._text import one_line
+from recall.core._paths import Home, short_hash
+from recall.core._text import one_line, whole_sentences
+from recall.core._times import day
+from recall.core._words import words
 from recall.vault._catalog import Catalog, open_catalog
 from recall.vault._compiled import Compiled, code_stamp, compiled_path, watch_list
 from recall.vault._features import build_index
-from recall.vault._page import Page
+from recall.vault._match import trigger_index
+from recall.vault._match.triggers import SYMPTOM, Trigger
+from recall.vault._page import DISTILLER, IMPORTER, Page
 from recall.vault._pattern_check import needle
 from recall.vault._stance import position
 
+if TYPE_CHECKING:
+    from recall.vault._compiled import CompiledPage
+
 # Checking a file costs the hook about 2 µs. The margin over 1,000 pages leaves room for notes and folders.
 _MOST_WATCHED = 1500
-_MOST_CONCLUSION = 1200
+MOST_CONCLUSION = 1200
 
 
 def compile_vault(catalog: Catalog) -> bytes:
     everything = list(catalog.with_features())
     pushable = [(page, found) for page, found in everything if page.can_be_pushed]
     items, apart = build_index(pushable)
+    filed, keys = trigger_index.build(_triggers(pushable))
+    items |= filed
+    apart |= keys
     for number, (page, _) in enumerate(pushable):
-        items[f"#page {number}"] = {
-            "id": page.id,
-            "path": page.path,
-            "stamp": catalog.listing.files[page.path],
-            "title": one_line(page.title, 200),
-            "conclusion": one_line(page.description, _MOST_CONCLUSION),
-            "tokens": page.tokens,
-            "conditions": page.conditions,
-        }
+        items[f"#page {number}"] = _for_pushing(page, catalog.listing.files[page.path])
     items["#code"] = code_stamp()
-    items["#has brief"] = any(page.type in ("decision", "handoff") for page, _ in pushable)
+    items |= _project_stamps(catalog, [page for page, _ in everything])
     items |= _claims([page for page, _ in everything])
     items |= _stances([page for page, _ in pushable])
     apart["#acts"] = [
@@ -44,6 +48,56 @@ def compile_vault(catalog: Catalog) -> bytes:
         for pattern in page.acts
     ]
     return _shelf.pack(items, apart | _watch_lists(catalog, [page for page, _ in everything]))
+
+
+def _for_pushing(page: Page, stamp: _files.Signature) -> "CompiledPage":
+    conclusion = one_line(page.description)
+    return {
+        "id": page.id,
+        "path": page.path,
+        "stamp": stamp,
+        "project": page.project,
+        "title": one_line(page.title, 200),
+        "title_adds": page.has_own_title and not _repeats(page.title, conclusion),
+        "conclusion": whole_sentences(conclusion, MOST_CONCLUSION) or one_line(conclusion, MOST_CONCLUSION),
+        "has_more": page.has_prose or len(conclusion) > MOST_CONCLUSION,
+        "tokens": page.tokens,
+        "conditions": page.conditions,
+        "folders": trigger_index.folders_of(page),
+        "is_from_user": page.is_from_user,
+        "source": _source(page),
+        "date": one_line(page.written[:10]) or day(stamp[0] / 1e9),
+    }
+
+
+def _repeats(title: str, conclusion: str) -> bool:
+    return conclusion.startswith(title.rstrip(".")) or set(words(title)) <= set(words(conclusion))
+
+
+def _source(page: Page) -> str:
+    """Say who wrote the page, for the model that has to judge it."""
+    kind, _, name = page.author.partition(":")
+    if not page.author or kind == "human":
+        return "the user"
+    known = {DISTILLER: "a model, from earlier sessions", IMPORTER: "an import", "process:mcp": "an agent"}
+    source = known.get(page.author) or f"an agent ({one_line(name or kind, 30)})"
+    return f"{source}, confirmed by the user" if page.is_verified else source
+
+
+def _triggers(pages: list[tuple[Page, Any]]) -> Iterator[Trigger]:
+    for number, (page, found) in enumerate(pages):
+        yield from (
+            Trigger(kind, text, is_own, number, page.project) for kind, text, is_own in found["triggers"]
+        )
+        yield from (Trigger(SYMPTOM, symptom, True, number, page.project) for symptom in page.symptoms)
+
+
+def _project_stamps(catalog: Catalog, pages: list[Page]) -> dict[str, str]:
+    """For each project, a hash that changes with its pages. What is drawn from them is checked against it."""
+    owned: dict[str, list[object]] = {}
+    for page in pages:
+        owned.setdefault(page.project, []).append((page.id, catalog.listing.files[page.path], page.held))
+    return {f"#stamp {project}": short_hash(repr(own)) for project, own in owned.items()}
 
 
 def _claims(pages: list[Page]) -> dict[str, Any]:
@@ -92,6 +146,17 @@ def _is_done(vault: str, path: str) -> bool:
         return compiled.is_fresh(thorough=True)
     except (OSError, _shelf.Damaged):
         return False
+
+
+def compile_and_save(home: Home, catalog: Catalog) -> Compiled:
+    """Return the compiled vault, and leave it for the hook if that lacks it and it can be saved."""
+    path = compiled_path(home, catalog.vault)
+    if _is_done(catalog.vault, path):
+        return Compiled(catalog.vault, _shelf.Shelf.open(path))
+    data = compile_vault(catalog)
+    with contextlib.suppress(OSError):
+        _files.write_atomic(path, data, durable=False)
+    return Compiled(catalog.vault, _shelf.Shelf(data))
 
 
 def _main(vault: str, *folders: str) -> None:

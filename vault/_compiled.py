@@ -4,16 +4,33 @@ from __future__ import annotations
 
 import os
 import sys
-from zlib import crc32
 
-from recall.core import _files, _posix
+from recall.core import _code, _files, _posix
 from recall.core._errors import NotFound, StorageFailed
 from recall.core._paths import Home
 from recall.core._shelf import Damaged, Shelf
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
+
+    class CompiledPage(TypedDict):
+        """What the hook needs in order to push a page."""
+
+        id: str
+        path: str
+        stamp: _files.Signature
+        project: str
+        title: str
+        title_adds: bool  # something that the conclusion does not say
+        conclusion: str
+        has_more: bool  # to read in its file
+        tokens: int
+        conditions: list[str]
+        folders: list[str]  # the parts of the project to which it is confined, if any
+        is_from_user: bool
+        source: str  # who says so
+        date: str
 
 
 class StillCompiling(StorageFailed):
@@ -21,17 +38,8 @@ class StillCompiling(StorageFailed):
 
 
 def code_stamp() -> int:
-    """Differs between installs of recall, so that no cache outlives the code that wrote it."""
-    folder = os.path.dirname(os.path.realpath(__file__))
-    sources = (
-        "_compile.py",
-        "_features.py",
-        "_reader.py",
-        "_catalog.py",
-        "_held.py",
-        "language/frequencies.txt",
-    )
-    return crc32(repr([_files.signature(os.path.join(folder, name)) for name in sources]).encode()) >> 1 or 1
+    """Return the stamp of all the code that can fill a vault's caches."""
+    return _code.code_stamp("core", "vault")
 
 
 def compiled_path(home: Home, vault: str) -> str:
@@ -46,11 +54,11 @@ class Compiled:
         if shelf.get("#code") != code_stamp():
             raise Damaged("another version of recall wrote it")
 
-    def page(self, number: int) -> dict[str, Any]:
-        page: dict[str, Any] = self.get(f"#page {number}")
+    def page(self, number: int) -> CompiledPage:
+        page: CompiledPage = self.get(f"#page {number}")
         return page
 
-    def is_current(self, page: dict[str, Any]) -> bool:
+    def is_current(self, page: CompiledPage) -> bool:
         return bool(_files.signature(os.path.join(self.vault, page["path"])) == page["stamp"])
 
     def is_fresh(self, *, thorough: bool) -> bool:
@@ -78,6 +86,15 @@ def watch_list(stamps: dict[str, _files.Signature]) -> list[tuple[str, bytes, in
         folder, _, name = path.rpartition("/")
         groups.setdefault(folder, {})[os.fsencode(name or ".")] = stamp
     return [(folder, b"/".join(group), hash(tuple(group.values()))) for folder, group in groups.items()]
+
+
+def if_fresh(home: Home, vault: str) -> Compiled | None:
+    """Return the compiled vault if it is whole and no file has changed since, and never rebuild it."""
+    try:
+        compiled = Compiled(vault, Shelf.open(compiled_path(home, vault)))
+        return compiled if compiled.is_fresh(thorough=True) else None
+    except (Damaged, OSError):
+        return None
 
 
 def load(home: Home, vault: str, patience: float, faults: list[str], *, thorough: bool = False) -> Compiled:

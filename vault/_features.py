@@ -1,6 +1,7 @@
 """What the scorer needs to know about each page, worked out when the vault is compiled."""
 
 import functools
+import itertools
 import math
 import os
 from array import array
@@ -11,6 +12,7 @@ from typing import Any
 from recall.core._stem import stem
 from recall.core._words import pieces
 from recall.vault import _typos
+from recall.vault._match.trigger_index import triggers_of
 from recall.vault._page import Page
 from recall.vault._rarity import LANGUAGE, rarity, terms_of
 
@@ -19,6 +21,7 @@ _KEY, _CONCLUSION, _TITLE, _BODY = 1.0, 0.7, 0.65, 0.55
 # A long body would match by chance, so only its most telling words are kept.
 _MOST_BODY_TERMS = 32
 _MOST_BODY = 20_000
+_MOST_PAIRED = 600
 # A phrase counts in full once its words' rarities add up to this. "not working" does not get there.
 _TELLING_PHRASE = 2.5
 # The vault's own counts are blended with the language's as if that were a vault of this many pages.
@@ -53,7 +56,7 @@ def terms_in(text: str) -> list[str]:
 def features(page: Page) -> dict[str, Any]:
     """Stored in the catalog, so that only a changed page is analysed again."""
     # A page with no symptoms, such as a remembered line, has only its own words for keys.
-    keys = " ".join([*(page.symptoms or [page.description]), *page.tags])
+    keys = " ".join([*(page.symptoms or [page.description, page.line]), *page.tags])
     fields = {_TITLE: page.title, _CONCLUSION: page.description, _KEY: keys}
     weights = {term: weight for weight, text in fields.items() for term in terms_in(text)}
     body = Counter(term for term in terms_in(page.body[:_MOST_BODY]) if term not in weights)
@@ -66,10 +69,19 @@ def features(page: Page) -> dict[str, Any]:
         "phrases": _phrases(page),
         # A page with no symptoms states a fact, which a task or a question needs as much as a fault does.
         "is_fact": not page.symptoms,
+        "tags": terms_in(" ".join(page.tags)),
+        "pairs": _pairs([*page.symptoms, page.title, page.description]),
         "families": families,
         "is_decision": "decision" in (page.type, *map(str.lower, page.tags)),
+        "triggers": [(one.kind, one.text, one.is_declared) for one in triggers_of(page)],
         "spellings": _typos.spellings(pieces(f"{keys} {page.title}")),
     }
+
+
+def _pairs(texts: list[str]) -> str:
+    """Return the terms that stand side by side in the texts, as one string, which the hook loads quickest."""
+    pairs = (pair for text in texts for pair in itertools.pairwise(terms_in(text[:_MOST_PAIRED])))
+    return "|".join(["", *dict.fromkeys(map(" ".join, pairs)), ""])
 
 
 def _phrases(page: Page) -> list[tuple[float, dict[str, float]]]:
@@ -100,8 +112,8 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
     for number, (_, found) in enumerate(pages):
         for term, weight in found["weights"].items():
             (keyed if weight == _KEY else other)[term].append(number)
-        spellings.update(found.pop("spellings"))
-        items[f"#features {number}"] = found
+        spellings.update(found["spellings"])
+        items[f"#features {number}"] = _for_scoring(found)
     vocabulary = keyed.keys() | other.keys()
     synonyms: dict[str, set[str]] = defaultdict(set)
     for group in _groups("synonyms"):
@@ -116,6 +128,10 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
     apart = {"#language": _language(), "#projects": sorted(owners), **projects}
     items["#pages"] = len(pages)
     return items | _typos.index(spellings), apart
+
+
+def _for_scoring(found: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in found.items() if key not in ("spellings", "triggers")}
 
 
 def _entry(term: str, keyed: list[int], other: list[int], meant: set[str], pages: int) -> tuple[Any, ...]:
@@ -140,9 +156,9 @@ def revised_index(get: Callable[[str], Any], number: int, found: dict[str, Any])
         items[term] = _entry(term, sorted(keyed), sorted(other), set(meant), pages)
         for mate in {mate for group in _groups("synonyms") if term in group for mate in group} - {term}:
             items[mate] = (*present(mate)[:3], sorted({*present(mate)[3], term}))
-    for key, forms in _typos.index(found.pop("spellings")).items():
+    for key, forms in _typos.index(found["spellings"]).items():
         items[key] = sorted({*(get(key) or ()), *forms})
-    return items | {f"#features {number}": found}
+    return items | {f"#features {number}": _for_scoring(found)}
 
 
 def _weight(term: str, pages_with_it: int, pages: int) -> float:

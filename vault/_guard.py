@@ -5,7 +5,6 @@ from __future__ import annotations
 from recall.core import _files
 from recall.core._paths import Home
 from recall.core._scope import Scope
-from recall.vault._patterns import BadPattern, first_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +36,8 @@ def tripped(scope: Scope, subjects: list[str], faults: list[str]) -> list[tuple[
     """The rules that object, each with what it matched. Those that deny come first."""
     found = []
     for rule in armed(scope):
+        from recall.vault._patterns import BadPattern, first_match  # and `re`, which only a guard is worth
+
         try:
             if (
                 scope.serves(rule["project"])

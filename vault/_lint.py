@@ -199,7 +199,7 @@ def _rivals(pages: list[Page]) -> Iterator[Finding]:
 
 
 def _symptoms(page: Page) -> Iterator[Finding]:
-    if page.type == "concept" and not page.symptoms and not page.acts and not page.guard:
+    if page.type == "concept" and not page.symptoms and not (page.acts or page.guard or page.when.fields()):
         message = "It has no symptoms, so it is seldom pushed. Add some, in the words of the problem."
         yield Finding(page.path, "warning", "weak-symptom", message)
     for symptom in page.symptoms:

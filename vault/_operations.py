@@ -17,6 +17,7 @@ from pydantic import (
 
 from recall.core._text import one_line
 from recall.core._times import seconds
+from recall.vault._page import When
 from recall.vault._pattern_check import fault
 
 MOST_CONCEPT_LINES = 60
@@ -55,6 +56,22 @@ class Guard(_Model):
     reason: _Line = Field(description="Shown to the person who is asked, and to the agent that is stopped.")
     action: Literal["ask", "deny"] = "ask"
     examples: _Lines = Field([], description="Commands or paths on which it must fire.")
+
+
+class Triggers(_Model):
+    """What brings the page to the model. Any one of these does. No regular expressions."""
+
+    always: bool = Field(False, description="Keep it in every session's brief. For rules that hold in most.")
+    commands: _Lines = Field([], description="A program and its subcommands, such as `git push`.")
+    paths: _Lines = Field([], description="Globs from the project's root, such as `db/migrations/**`.")
+    errors: _Lines = Field([], description="A stable part of an error's text.")
+    prompts: _Lines = Field([], description="A word or a short phrase that the user would type.")
+
+    def as_when(self) -> When:
+        return When(**self.model_dump())
+
+
+_ShortLine = Annotated[_Line | None, Field(description="The conclusion in 15 words at most, for the brief.")]
 
 
 class Seen(_Model):
@@ -99,8 +116,10 @@ class Add(_Claim):
     )
     title: _Line
     description: _Line = Field(description="The conclusion, in one or two sentences. This is what is pushed.")
+    line: _ShortLine = None
+    when: Triggers = Triggers()
     symptoms: _Lines = Field(
-        [], description="Short phrases in the words of the problem. A concept needs some."
+        [], description="Short phrases in the words of the problem. A concept needs some, or `when`."
     )
     tags: _Lines = []
     body: str = Field(
@@ -128,8 +147,8 @@ class Add(_Claim):
     def _complete(self) -> Self:
         if self.closest and not self.difference:
             raise ValueError("say in `difference` how the page differs from `closest`")
-        if self.type == "concept" and not self.symptoms:
-            raise ValueError("a concept needs `symptoms`, in the words of the problem")
+        if self.type == "concept" and not self.symptoms and not self.when.as_when().fields():
+            raise ValueError("a concept needs `symptoms`, in the words of the problem, or `when`")
         return self
 
 
@@ -141,9 +160,10 @@ class _OnPage(_Operation):
 
 
 class Update(_OnPage):
-    """Agree with a page: add evidence, symptoms or tags. It has no field for prose."""
+    """Agree with a page: add evidence, symptoms, triggers or tags. It has no field for prose."""
 
     op: Literal["update"]
+    when: Triggers = Triggers()
     evidence: _Lines = []
     symptoms: _Lines = []
     tags: _Lines = []
@@ -157,24 +177,28 @@ class Rewrite(_OnPage):
     title: _Line | None = None
     body: _Body = Field(description="Replaces the text. Evidence and Revisions are kept.")
     symptoms: _Lines | None = Field(None, description="Replaces the symptoms, if given.")
+    line: _ShortLine = None
+    when: Triggers | None = Field(None, description="Replaces the triggers, if given.")
     reason: _Line | None = None
 
 
 class Refute(_OnPage, _Claim):
-    """Overturn a page. A successor inherits its symptoms, tags and claim key, and arrives in its place."""
+    """Overturn a page. Its successor inherits symptoms, triggers, tags and claim key, but not its line."""
 
     op: Literal["refute"]
     overturns: str = Field(description="A quote of what is wrong, from the page's conclusion or text.")
     reason: _Line
     title: _Line
     description: _Line = Field(description="The new conclusion.")
+    line: _ShortLine = None
+    when: Triggers = Triggers()
     body: _Body = ""
     symptoms: _Lines = []
     evidence: _Lines = []
 
 
 class Merge(_OnPage):
-    """Join duplicates into the page `id`, which gains their symptoms, tags and evidence."""
+    """Join duplicates into the page `id`, which gains their symptoms, triggers, tags and evidence."""
 
     op: Literal["merge"]
     duplicates: _Lines = Field(min_length=1)
@@ -212,6 +236,14 @@ class Edit(_OnPage):
     body: _Body | None = None
 
 
+class SetTriggers(_OnPage):
+    """Replace when a page arrives. A line that is left out stays, and an empty one goes."""
+
+    op: Literal["triggers"]
+    line: _Line | Literal[""] | None = None
+    when: Triggers
+
+
 class Move(_OnPage):
     op: Literal["move"]  # to the current project
 
@@ -223,7 +255,9 @@ class Accept(_OnPage):
 
 
 _Offered = Annotated[Add | Update | Rewrite | Refute | Merge, Field(discriminator="op")]
-Operation = Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Edit | Move | Accept
+Operation = (
+    Add | Update | Rewrite | Refute | Merge | Remember | Mark | Shelve | Edit | SetTriggers | Move | Accept
+)
 OFFERED: TypeAdapter[Operation] = TypeAdapter(_Offered)
 ANY: TypeAdapter[Operation] = TypeAdapter(Annotated[Operation, Field(discriminator="op")])
 

@@ -8,7 +8,7 @@ from recall.core import _files
 from recall.core._errors import StorageFailed
 from recall.core._paths import short_hash
 
-_FOLDER = ".recall-review"
+FOLDER = ".recall-review"
 _FORMAT = 1
 _OF_A_REPORT = ("page", "wording", "verdict", "reason", "author", "at")
 
@@ -18,7 +18,7 @@ def id_of(content: Any) -> str:
 
 
 def path_of(proposal_id: str) -> str:
-    return f"{_FOLDER}/{proposal_id}.json"
+    return f"{FOLDER}/{proposal_id}.json"
 
 
 def text_of(state: str, **fields: Any) -> str:
@@ -56,7 +56,7 @@ def _is_whole(record: Any) -> bool:
 
 
 def stored(vault: str) -> dict[str, dict[str, Any]]:
-    folder = os.path.join(vault, _FOLDER)
+    folder = os.path.join(vault, FOLDER)
     found: dict[str, dict[str, Any]] = {}
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
         try:

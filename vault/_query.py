@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import log
+
 from recall.core._text import ends_of
 from recall.core._words import pieces
 from recall.vault import _typos
@@ -10,6 +12,7 @@ from recall.vault._rarity import frequency, terms_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 _MOST_TEXT = 600_000
@@ -17,11 +20,15 @@ _MOST_WORDS = 40_000
 _MOST_CORRECTIONS = 24
 # A long text is judged by its best stretch of this many words, so one telling line is not drowned.
 _WINDOW = 50
+_UNUSUAL = 0.01  # as a share of turns
 _ADDRESS = frozenset(("you", "please", "lets"))
 
 
 class Query:
-    def __init__(self, compiled: Compiled, text: str, *, is_output: bool) -> None:
+    def __init__(
+        self, compiled: Compiled, text: str, *, is_output: bool, share_of: Callable[[str], float]
+    ) -> None:
+        self._share_of = share_of
         self._compiled = compiled
         self._entries: dict[str, Any] = {}
         self._corrections_left = 0 if is_output else _MOST_CORRECTIONS
@@ -47,6 +54,10 @@ class Query:
         if term not in self._entries:
             self._entries[term] = self._compiled.get(term)
         return self._entries[term]
+
+    def novelty(self, term: str) -> float:
+        """Return 1 for a term that is unusual in this project's sessions, and less the commoner it is."""
+        return log(max(self._share_of(term), _UNUSUAL)) / log(_UNUSUAL)
 
     def _read(self, word: str) -> list[str]:
         terms = terms_of(word)

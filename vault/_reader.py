@@ -13,7 +13,8 @@ from frontmatter.default_handlers import YAMLHandler
 
 from recall.core import _text
 from recall.core._project import normalise
-from recall.vault._page import RETIRED, Page
+from recall.vault import _titles
+from recall.vault._page import RETIRED, Page, When
 from recall.vault._pattern_check import fault
 from recall.vault._scan import FOLDERS
 
@@ -51,6 +52,7 @@ def parse(text: str, path: str, page_id: str) -> Page:
         page.status, page.title = "broken", page_id
         page.problems.append(f"its frontmatter is not valid YAML: {_explain(error)}")
         return page
+    page.has_prose = bool(page.body.strip()) and not page.body.startswith("## Revisions")
     _read_names(page, fields)
     _read_lifecycle(page, fields)
     _read_claim(page, fields)
@@ -59,6 +61,10 @@ def parse(text: str, path: str, page_id: str) -> Page:
     if page.is_page:
         page.acts = [pattern for pattern in _texts(fields.get("acts")) if _is_sound(page, "acts", pattern)]
         page.guard = _guard(page, fields.get("guard"))
+        page.line, page.when = _line(fields.get("line")), _when(page, fields.get("when"))
+        page.has_own_title = not _titles.is_automatic(page.title, page.description, fields.get(_titles.MARK))
+        if not page.has_own_title and not page.description.startswith(page.title):
+            page.title = _titles.automatic(page.description)  # the conclusion was corrected in an editor
     return page
 
 
@@ -155,6 +161,19 @@ def _read_claim(page: Page, fields: dict[str, Any]) -> None:
 
 def _tables(value: Any) -> list[dict[str, Any]]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def _when(page: Page, value: Any) -> When:
+    """Read `when`. Anything but a mapping is someone's own use of that key, such as a date."""
+    names = {spelling: name for name in When._fields for spelling in (name, name.removesuffix("s"))}
+    found: dict[str, list[str]] = {}
+    for key, item in (pair for table in _tables(value) for pair in _lowered(table).items()):
+        if key in names:
+            found.setdefault(names[key], []).extend(map(_text.one_line, _texts(item)))
+        else:
+            page.problems.append(f"its `when` has {key!r}, which is none of {', '.join(When._fields)}")
+    always = "".join(found.pop("always", [])).lower() in ("true", "yes", "on") or value == "always"
+    return When(always, **found)
 
 
 def _is_sound(page: Page, key: str, pattern: str) -> bool:

@@ -22,7 +22,9 @@ Report = dict[str, Any]
 
 def _wording(page: Page) -> str:
     """A report lapses once someone has changed what the page concludes, or when it is pushed."""
-    return short_hash(repr([page.description, page.symptoms, page.acts, page.project]))
+    # Stored reports hold this hash, so what a page does not have must not change it.
+    more = filter(None, [page.line, page.when.fields()])
+    return short_hash(repr([page.description, page.symptoms, page.acts, page.project, *more]))
 
 
 def about(page: Page, stored: dict[str, Report]) -> dict[str, Report]:

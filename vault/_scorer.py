@@ -16,29 +16,38 @@ from recall.vault._rarity import rarity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-# From `python -m benchmarks.fit`.
+# From `python -m benchmarks.fit`: for a page with symptoms, and for one that has only its own words.
 WEIGHTS = {
-    "base": -8.6,
-    "words": 2.8,
-    "symptoms": 3.8,
-    "length": -0.9,
-    "long text": -2.8,
-    "addresses the agent": -0.6,
-    "same technology": 0.3,
-    "other technology": -1.3,
-    "other error": -0.7,
-    "request": -0.7,
-    "request without fault": -2.6,
-    "closing request": -1.1,
-    "request to decision": -1.6,
+    "base": (-9.7, -6.3),
+    "words": (0.8, 1.3),
+    "key words": (0.4, 0.4),
+    "shared words": (1.6, 0.4),
+    "pairs": (0.2, 0.4),
+    "symptoms": (2.9, 2.4),
+    "explained": (3.8, 1.3),
+    "length": (-0.1, 1.1),
+    "whole length": (0.0, -1.6),
+    "long text": (-4.3, -1.4),
+    "fault": (0.0, 0.7),
+    "addresses the agent": (-0.5, -1.6),
+    "same technology": (0.2, 0.6),
+    "other technology": (-1.4, -1.3),
+    "other error": (-0.9, 0.2),
+    "request": (-0.8, 0.0),
+    "request without fault": (-1.9, 0.0),
+    "closing request": (-0.9, 0.0),
+    "request to decision": (-1.2, 0.0),
 }
 # For a prompt, and for a command's output.
-BARS = {"quiet": (1.5, 2.0), "default": (0.15, 0.9), "eager": (-1.2, 0.0)}
+BARS = {"quiet": (0.75, 1.3), "default": (-0.67, 0.2), "eager": (-1.9, -0.7)}
 _PER_LEAD, _MOST_LEAD = 0.15, 5.0  # the best page gains by standing out
 _PER_OUTPUT_WINDOWS = 0.6  # long output quotes source code, in which even whole symptoms occur
 _FOR_FEW_PAGES, _MANY_PAGES = 0.5, 160  # a small vault has fewer chances to be wrong
+# Most of what a note is needed for does not resemble it, which keeps the fitted odds of every note low.
+_FOR_PLAIN = 1.0
 _TIE = 0.5
 # What a lesser page needs above the bar: on words of its own, and on those of the best page.
 _RUNNER_UP = (0.5, 4.0)
@@ -49,19 +58,30 @@ _MOST_POSTINGS = 4000  # for each window, and twenty times that in all
 
 
 class Match:
-    def __init__(self, number: int, signals: dict[str, float], words: list[str], clues: int) -> None:
+    def __init__(
+        self, number: int, signals: dict[str, float], words: list[str], clues: int, *, is_plain: bool
+    ) -> None:
         self.number = number
         self.signals = signals
         self.words = words  # as they were typed, the most telling first
         self.clues = clues
-        self.odds = sum(WEIGHTS[name] * value for name, value in signals.items())
+        self.is_plain = is_plain  # the page has no symptoms
+        self.odds = sum(WEIGHTS[name][is_plain] * value for name, value in signals.items())
+        self.odds += _FOR_PLAIN * is_plain
         self.score = 0.0  # 1 is the bar
         self.why_not = ""  # empty when the page qualifies
 
 
-def rank(compiled: Compiled, scope: Scope, text: str, *, is_output: bool = False) -> list[Match]:
-    """Best first."""
-    query = Query(compiled, text, is_output=is_output)
+def rank(
+    compiled: Compiled,
+    scope: Scope,
+    text: str,
+    *,
+    is_output: bool = False,
+    share_of: Callable[[str], float] = lambda term: 0.0,
+) -> list[Match]:
+    """Best first. `share_of` gives the share of the project's earlier turns that had a term."""
+    query = Query(compiled, text, is_output=is_output, share_of=share_of)
     found = _candidates(compiled, scope, query, _CANDIDATES + scope.settings["push.max_pages"])
     matches = [
         _measure(query, window, number, compiled.get(f"#features {number}")) for number, window in found
@@ -77,7 +97,7 @@ def rank(compiled: Compiled, scope: Scope, text: str, *, is_output: bool = False
     for match in matches:
         surplus = match.odds - bar + (_PER_LEAD * min(lead, _MOST_LEAD) if match is best else 0)
         match.score = exp(min(surplus, 40) / 4)
-        if match.clues < 2:
+        if match.clues < 2 and not match.is_plain:
             match.score, match.why_not = min(match.score, 0.99), "one signal alone never fires"
         elif surplus < 0:
             match.why_not = "below the bar" + _doubts(match)
@@ -151,6 +171,7 @@ def _hits(query: Query, window: list[str], weights: dict[str, float]) -> dict[st
 def _measure(query: Query, window: list[str], number: int, page: dict[str, Any]) -> Match:
     weights, is_decision = page["weights"], page["is_decision"]
     hits = _hits(query, window, weights)
+    hits = {term: (sureness * query.novelty(term), word) for term, (sureness, word) in hits.items()}
     mass = {term: query.entry(term)[0] * sureness * weights[term] for term, (sureness, _) in hits.items()}
     covers = [
         worth * sum(share * hits[term][0] for term, share in shares.items() if term in hits) ** 2
@@ -163,7 +184,14 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     signals = {
         "base": 1.0,
         "words": sqrt(sum(mass.values())),
+        "key words": sqrt(sum(mass[t] for t in mass if weights[t] == 1 and t not in page["tags"])),
+        "shared words": log(1 + len(hits)),
+        "pairs": sqrt(sum(f"|{pair}|" in page["pairs"] for pair in _pairs(query, window, hits))),
         "symptoms": sqrt(sum(covers)),
+        # A report with another cause shares the page's technology, and then goes on about other things.
+        "explained": min(1.0, sum(mass.values()) / (3 + sum(map(_worth, terms)))),
+        "whole length": log(3 + len(query.words)) * page["is_fact"],
+        "fault": query.reports_fault and page["is_fact"],
         "length": log(3 + sum(map(rarity, terms))),
         # Each window is another chance of a match by accident, but a whole symptom is no accident.
         "long text": min(log(len(query.windows)), 1.1) * max(0, 1 - max(covers, default=0)),
@@ -177,10 +205,26 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
         "request to decision": query.opens_with_request and is_decision,
     }
     telling = sorted(mass, key=mass.__getitem__, reverse=True)
-    clues = {hits[term][1].lower() for term in telling if rarity(term) >= _SIGNAL}
+    clues = {hits[term][1].lower() for term in telling if rarity(term) * query.novelty(term) >= _SIGNAL}
     words = list(dict.fromkeys(hits[term][1] for term in telling))[:12]
     common = {word.lower() for word in words if word.isascii()} - clues
-    return Match(number, signals, words, _count_apart(clues, window) + (bool(clues) and len(common) >= 2))
+    apart = _count_apart(clues, window) + (bool(clues) and len(common) >= 2)
+    return Match(number, signals, words, apart, is_plain=page["is_fact"])
+
+
+def _worth(term: str) -> float:
+    """Return about what a term would weigh if a page had it."""
+    return (2.2 + rarity(term)) * min(1.0, rarity(term) / 1.5)
+
+
+def _pairs(query: Query, window: list[str], hits: dict[str, tuple[float, str]]) -> set[str]:
+    """Return the page's terms that stand side by side in the window, with at most filler between them."""
+    terms = [term for word in window for term in query.terms[word] if rarity(term)]
+    return {
+        f"{one} {other}"
+        for one, other in zip(terms, terms[1:], strict=False)
+        if one in hits and other in hits
+    }
 
 
 def _count_apart(clues: set[str], window: list[str]) -> int:

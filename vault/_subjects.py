@@ -46,18 +46,45 @@ _SCRIPT_THEN_FILES = {"sed", "awk", "grep", "rg", "jq"}
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 
 
+class Action:
+    """What a tool call runs and touches. `folder` is where it runs, and `root` is the project's."""
+
+    def __init__(self, command: str, paths: list[str], folder: str, root: str) -> None:
+        self.commands: list[list[str]] = []  # the words of each, as written and with each prefix taken off
+        self.bare_commands: list[list[str]] = []  # with every prefix taken off
+        self.paths: list[str] = []  # from the root if they lie in the project, else whole
+        self.folder = folder  # after any `cd`
+        self._root = root
+        self._subjects: list[str] = []
+        self._touch(paths)
+        for simple in _commands(command, 0):
+            layers = list(_layers(simple.words))
+            self.commands += layers
+            self.bare_commands += layers[-1:]
+            self._subjects += [" ".join(words).replace("\n", " ") for words in layers]
+            program, *arguments = [[""], *layers][-1]
+            self._touch([*simple.files, *_operands(program, arguments)][:_MOST_OPERANDS])
+            if program == "cd" and len(arguments) == 1:
+                self.folder = _whole(arguments[0], self.folder)
+
+    def subjects(self) -> list[str]:
+        """Return what patterns are tried on. A path is given from the folder, from the root, and whole."""
+        return list(dict.fromkeys(subject[:_MOST_LENGTH] for subject in self._subjects))
+
+    def _touch(self, paths: list[str]) -> None:
+        for path in paths:
+            whole = _whole(path, self.folder)
+            spellings = dict.fromkeys((whole, os.path.realpath(whole)))
+            for spelling in spellings:
+                bases = (base for base in (self._root, self.folder) if is_within(spelling, base))
+                self._subjects += [*(os.path.relpath(spelling, base) for base in bases), spelling]
+            inside = [os.path.relpath(one, self._root) for one in spellings if is_within(one, self._root)]
+            self.paths += inside or [whole]
+
+
 def subjects(command: str, paths: list[str], folder: str, root: str) -> list[str]:
-    """`folder` is where the action runs. A path is given from there, from the project's `root`, and whole."""
-    found = [spelling for path in paths for spelling in _spellings(path, folder, root)]
-    for simple in _commands(command, 0):
-        layers = list(_layers(simple.words))
-        found += [" ".join(words).replace("\n", " ") for words in layers]
-        program, *arguments = [[""], *layers][-1]
-        for path in [*simple.files, *_operands(program, arguments)][:_MOST_OPERANDS]:
-            found += _spellings(path, folder, root)
-        if program == "cd" and len(arguments) == 1:
-            folder = _whole(arguments[0], folder)
-    return list(dict.fromkeys(subject[:_MOST_LENGTH] for subject in found))
+    """Return the strings that patterns are tried on for an action."""
+    return Action(command, paths, folder, root).subjects()
 
 
 def programs(script: str) -> Iterator[list[str]]:
@@ -76,13 +103,6 @@ def _is_own_script(program: str) -> bool:
 def _whole(path: str, folder: str) -> str:
     path = well_formed(path[:_MOST_PATH]).replace("\0", "")
     return os.path.normpath(os.path.join(well_formed(folder), os.path.expanduser(path)))
-
-
-def _spellings(path: str, folder: str, root: str) -> Iterator[str]:
-    whole = _whole(path, folder)
-    for spelling in (whole, os.path.realpath(whole)):
-        yield from (os.path.relpath(spelling, base) for base in (root, folder) if is_within(spelling, base))
-        yield spelling
 
 
 def _operands(program: str, arguments: list[str]) -> list[str]:

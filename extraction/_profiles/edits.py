@@ -18,14 +18,14 @@ _FORMAT = 1
 Edits = dict[str, dict[str, str]]  # by id: `part`, and `text` unless it is hidden
 
 
-def _path(scope: Scope) -> str:
+def path_of(scope: Scope) -> str:
     return os.path.join(scope.home.history, "profiles", f"{short_hash(scope.vault)}.json")
 
 
 def load(scope: Scope) -> Edits:
-    lines: Edits = _files.read_record(_path(scope), _FORMAT).get("lines", {})
+    lines: Edits = _files.read_record(path_of(scope), _FORMAT).get("lines", {})
     if not isinstance(lines, dict) or not all(map(_is_edit, lines.values())):
-        raise StorageFailed(f"{_path(scope)} is damaged. Restore it, or move it away.")
+        raise StorageFailed(f"{path_of(scope)} is damaged. Restore it, or move it away.")
     return lines
 
 
@@ -37,7 +37,7 @@ def change(scope: Scope, name: str, edit: dict[str, str] | None) -> None:
     """None takes the line's edit back."""
     with _files.Lock(os.path.join(scope.home.state, "profiles.lock")):
         lines = {key: value for key, value in (load(scope) | {name: edit}).items() if value}
-        _files.write_record(_path(scope), _FORMAT, {"lines": lines})
+        _files.write_record(path_of(scope), _FORMAT, {"lines": lines})
 
 
 def applied(edits: Edits, part: str, claims: list[Claim]) -> list[Claim]:

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from recall.launcher._actor import author
+from recall.launcher._commands import _writes as writes
 from recall.launcher._commands._common import (
     JsonOption,
     VaultOption,
@@ -32,6 +33,12 @@ def run(
     ] = None,
     recheck: Annotated[list[str] | None, typer.Option(help="A question for review.")] = None,
     valid_until: Annotated[str | None, typer.Option(metavar="DATE", help="When to look at it again.")] = None,
+    line: writes.LineOption = None,
+    always: writes.AlwaysOption = False,
+    commands: writes.OnCommandOption = None,
+    paths: writes.OnPathOption = None,
+    errors: writes.OnErrorOption = None,
+    prompts: writes.OnPromptOption = None,
     tags: TagsOption = None,
     symptoms: SymptomsOption = None,
     everywhere: GlobalOption = False,
@@ -52,6 +59,8 @@ def run(
         "valid_until": valid_until,
         "tags": tags_of(tags),
         "symptoms": symptoms,
+        "line": line or None,
+        "when": writes.when_of(always, commands, paths, errors, prompts).fields(),
     }
     emit(
         _writing.remembered(

@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 import typer
@@ -13,7 +14,7 @@ def run(
     is_output: Annotated[
         bool, typer.Option("--output", help="Take it as a failed command's output.")
     ] = False,
-    is_command: Annotated[bool, typer.Option("--command", help="Take it as a command, for acts.")] = False,
+    is_command: Annotated[bool, typer.Option("--command", help="Take it as a command.")] = False,
     vault: VaultOption = None,
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
@@ -22,13 +23,13 @@ def run(
     scope = _common.scope_here(vault)
     with _common.catalog_of(scope) as catalog:
         source = "command" if is_command else "output" if is_output else "prompt"
-        matches = explain(catalog, scope, _common.text_argument(text), source)
+        matches = explain(catalog, scope, _common.text_argument(text), source, os.getcwd())
     lines = [
         f"{'push' if item['pushed'] else '    '}  {item['score']:5.2f}  {item['id']}\n"
         f"             {item['why']}: {', '.join(item['words'])}"
         for item in matches
     ]
-    lines = lines or ["No page has a key word of this text."]
+    lines = lines or ["No page has a trigger or a key word in this text."]
     if not scope.settings["push.enabled"]:
         lines.append("Pushing is switched off (RECALL_INJECT or push.enabled).")
     rows = [

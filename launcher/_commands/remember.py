@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from recall.launcher._actor import author
+from recall.launcher._commands import _writes as writes
 from recall.launcher._commands._common import (
     JsonOption,
     VaultOption,
@@ -25,6 +26,12 @@ def run(
     text: TextArgument,
     role: Annotated[str | None, typer.Option(help="A label to filter by. `decision` makes it one.")] = None,
     agent: Annotated[str | None, typer.Option(help="The agent that this was learned in.")] = None,
+    line: writes.LineOption = None,
+    always: writes.AlwaysOption = False,
+    commands: writes.OnCommandOption = None,
+    paths: writes.OnPathOption = None,
+    errors: writes.OnErrorOption = None,
+    prompts: writes.OnPromptOption = None,
     tags: TagsOption = None,
     symptoms: SymptomsOption = None,
     everywhere: GlobalOption = False,
@@ -42,6 +49,8 @@ def run(
         "agent": known_agent(agent),
         "tags": tags_of(tags),
         "symptoms": symptoms,
+        "line": line or None,
+        "when": writes.when_of(always, commands, paths, errors, prompts).fields(),
     }
     emit(
         _writing.remembered(

@@ -73,6 +73,7 @@ def forget(
     """Remove a session from recall for good. The agent's own transcript is not touched."""
     from recall.extraction import _forgetting, _sessions, _store
     from recall.launcher._actor import require_person
+    from recall.retrieval._push.briefing import follow_history
 
     require_person("forget a session")
     scope = scope_here(None)
@@ -80,6 +81,7 @@ def forget(
     with _store.writing(scope.home) as database:
         row = _sessions.find(database, name, history_filter(scope, True, agent))
         shared = _forgetting.forget(scope.home, database, row["agent"], row["session"])
+    follow_history(scope.home)
     lines = [f"Forgot {row['session']}. The agent's own transcript, if any, is still at {row['source']}"]
     lines += [
         f"Its first turns are those of {other}, and stay there until you forget that too." for other in shared

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from recall.launcher._actor import author
+from recall.launcher._commands import _writes as writes
 from recall.launcher._commands._common import (
     IdArgument,
     JsonOption,
@@ -21,6 +22,12 @@ def run(
     reason: Annotated[str, typer.Option(help="Why the old page is wrong.")] = "it no longer holds",
     stance: StanceOption = None,
     subject: SubjectOption = None,
+    line: writes.LineOption = None,
+    always: writes.AlwaysOption = False,
+    commands: writes.OnCommandOption = None,
+    paths: writes.OnPathOption = None,
+    errors: writes.OnErrorOption = None,
+    prompts: writes.OnPromptOption = None,
     dry_run: DryRunOption = False,
     vault: VaultOption = None,
     as_json: JsonOption = False,
@@ -37,6 +44,8 @@ def run(
         "reason": reason,
         "stance": stance and stance.lower(),
         "subject": subject,
+        "line": line or None,
+        "when": writes.when_of(always, commands, paths, errors, prompts).fields(),
     }
     emit(
         _writing.one(

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from recall.launcher._commands._common import JsonOption, VaultOption, catalog_of, scope_here
-from recall.launcher._render import Result, emit
+from recall.launcher._render import emit, say
 
 
 def run(
@@ -11,9 +11,11 @@ def run(
     vault: VaultOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print the brief that a wrapped session gets at its start."""
-    from recall.retrieval._wake import wake
+    """Print the brief that a session gets at its start, and say what did not fit."""
+    from recall.launcher import _briefing
 
-    with catalog_of(scope := scope_here(vault)) as catalog:
-        text, sections = wake(catalog, scope, scope.settings["wake.max_chars"] if most is None else most)
-    emit(Result("wake", {"text": text, "sections": sections}, text), as_json)
+    with catalog_of(scope := scope_here(vault)):  # which shows progress, if there is much to read
+        result = _briefing.woken(scope, most)
+    emit(result, as_json)
+    if not as_json:
+        say(_briefing.explanation(result.data))

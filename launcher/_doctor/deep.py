@@ -6,7 +6,7 @@ from recall.core._scope import Scope
 from recall.core._text import count, one_line
 from recall.launcher import _guards
 from recall.launcher._doctor.check import Check, abridged
-from recall.retrieval import _push
+from recall.retrieval._push.choice import Choice, Finder, choose
 from recall.vault import _compiled, _lint
 from recall.vault._catalog import open_catalog
 from recall.vault._page import Page
@@ -53,9 +53,9 @@ def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterat
 
 
 def _canary(compiled: _compiled.Compiled, scope: Scope, page: Page) -> list[Check]:
-    def choice(text: str) -> _push.Choice:
+    def choice(text: str) -> Choice:
         # Not `choice_for`: a broken condition holds a page back on purpose, and review lists those.
-        return _push.choose(scope, _push.for_text(compiled, scope, text, is_output=False), [])
+        return choose(scope, Finder(compiled, scope).for_prompt(text), [])
 
     texts = [". ".join(page.symptoms), *page.symptoms]
     if any(one.page["id"] == page.id for text in texts for one in choice(text).pushed):

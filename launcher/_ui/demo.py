@@ -72,9 +72,8 @@ def _scored(
     compiled: _compiled.Compiled, scope: Scope, header: _archive.Header, prompt: Record
 ) -> dict[str, Any]:
     choice = choice_for(compiled, scope, prompt.text, "prompt")
-    pages = [candidate.page for candidate in choice.pushed]
     entry = {"time": iso(prompt.time), "agent": header.agent, "session": header.session, "text": prompt.text}
     entry |= {"event": _events.PROMPT, "vault": scope.vault, "project": scope.project}
-    size = len(_wording.block(scope.vault, pages, 0, "").encode()) if pages else 0
+    size = len(_wording.block(scope.vault, choice.pushed, 0, "").encode()) if choice.pushed else 0
     fields = {**entry, **choice.log_fields(with_words=True), "bytes": size}
     return {name: value for name, value in fields.items() if value}

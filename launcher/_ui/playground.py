@@ -26,7 +26,7 @@ def playground(scope: Scope, fields: Fields) -> Context:
     # The compiled vault alone, as in the hook: opening the catalog would make typing lag.
     compiled = _compiled.up_to_date(scope.home, scope.vault)
     choice = choice_for(compiled, scope, text, source)
-    matches, pushed = scored(choice), [candidate.page for candidate in choice.pushed]
+    matches, pushed = scored(choice), choice.pushed
     return context | {
         "matches": [
             match | {"title": one.page["title"]}

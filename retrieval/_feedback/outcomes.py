@@ -7,7 +7,7 @@ from recall.core._scope import Scope
 from recall.core._times import iso, seconds
 from recall.extraction._filters import Filter
 from recall.retrieval._feedback.recurrence import Recurrence, Recurrences
-from recall.retrieval._feedback.usage import Entry, Mention, mentions
+from recall.retrieval._feedback.usage import BRIEFED, Entry, Mention, mentions
 from recall.vault._page import Page
 
 
@@ -26,7 +26,7 @@ OUTCOMES = {
     (True, True): Outcome(
         "not_landing",
         "pushed, and the problem came again",
-        "Rewrite the conclusion, or add `acts:` so that it arrives before the mistake.",
+        "Rewrite the conclusion, or have it arrive before the mistake with `recall triggers ID`.",
     ),
     (False, True): Outcome(
         "retrieval_broken",
@@ -36,7 +36,7 @@ OUTCOMES = {
     (True, False): Outcome("working", "pushed, and the problem has not come again", ""),
     (False, False): Outcome("dormant", "never pushed, and the problem has not come again", ""),
 }
-_ARRIVED = ("pushed", "guarded")
+_ARRIVED = ("pushed", "guarded", BRIEFED)
 
 
 class Judge:

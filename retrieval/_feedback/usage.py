@@ -13,6 +13,7 @@ from recall.extraction._filters import Filter
 from recall.vault._page import Page
 
 FATES = ("pushed", "lost", "near")
+BRIEFED = "briefed"
 _STOPS = ("asked", "denied", "unattended")  # a guard's other outcomes are the answers to `asked`
 _MOST_WORDINGS = 3
 
@@ -59,6 +60,8 @@ def mentions(entries: list[Entry]) -> dict[str, list[Mention]]:
         for fate in FATES:
             for page in entry.get(fate, ()):
                 found[page["id"]].append(Mention(fate, page["score"], page["words"], entry))
+        for name in entry.get("briefed", ()):
+            found[name].append(Mention(BRIEFED, 1.0, [], entry))
         for guard in entry.get("guards", ()):
             if guard["outcome"] in _STOPS:
                 found[guard["id"]].append(Mention("guarded", 1.0, [], entry))
@@ -71,12 +74,17 @@ def tokens_of(entry: Entry) -> float:
 
 def _share_of_tokens(entry: Entry) -> float:
     """The log has only the size of the whole block, so what is in it shares alike."""
-    return tokens_of(entry) / (len(entry["pushed"]) + bool(entry.get("evidence")))
+    size = entry.get("bytes", 0) - entry.get("brief_bytes", 0)
+    has_evidence = bool(entry.get("evidence")) and not (
+        entry["evidence"] == "wake" and "brief_bytes" in entry
+    )
+    return float(size / BYTES_IN_A_TOKEN / (len(entry["pushed"]) + has_evidence))
 
 
 def of_page(page: Page, scored: list[Mention]) -> dict[str, Any]:
     pushed, lost, near = ([mention for mention in scored if mention.fate == fate] for fate in FATES)
     guarded = sum(mention.fate == "guarded" for mention in scored)
+    briefed = sum(mention.fate == BRIEFED for mention in scored)
     states = {"pushed": pushed, "guarded": guarded, "lost": lost, "near": near, "never_scored": True}
     return {
         "id": page.id,
@@ -86,6 +94,7 @@ def of_page(page: Page, scored: list[Mention]) -> dict[str, Any]:
         "lost": len(lost),
         "near": len(near),
         "guarded": guarded,
+        "briefed": briefed,
         "tokens": round(sum(_share_of_tokens(mention.entry) for mention in pushed)),
         "last_pushed": pushed[-1].entry["time"] if pushed else None,
         "pushed_by_agent": dict(Counter(mention.entry["agent"] for mention in pushed)) if pushed else {},
@@ -107,4 +116,6 @@ def totals(entries: list[Entry]) -> dict[str, int]:
         "prompt_pushes": pushing,
         "tool_pushes": sum("pushed" in entry for entry in entries) - pushing,
         "tokens": round(sum(map(tokens_of, entries))),
+        "briefs": sum("brief_bytes" in entry for entry in entries),
+        "brief_tokens": sum(entry.get("brief_bytes", 0) for entry in entries) // BYTES_IN_A_TOKEN,
     }

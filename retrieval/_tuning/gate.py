@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from recall.core._scope import Scope
 from recall.retrieval._explain import choice_for
-from recall.retrieval._push import Choice
+from recall.retrieval._push.choice import Choice
 from recall.retrieval._tuning.typed import Typed
 from recall.vault._catalog import Catalog
 from recall.vault._compile import compile_in_memory

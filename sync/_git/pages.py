@@ -107,6 +107,8 @@ def _blended(base: Document, ours: Document, theirs: Document, our_standing: boo
             continue
         elif other == old:
             theirs.set(key, mine)
+        elif key == "when" and all(isinstance(side, dict | None) for side in (old, mine, other)):
+            theirs.set(key, _merged_triggers(old or {}, mine or {}, other or {}) or None)
         elif key in _LISTS or isinstance(mine, list) or isinstance(other, list):
             theirs.set(key, merged_list(*map(_listed, (old, mine, other))) or None)
         elif mine is None or other is None:
@@ -116,6 +118,17 @@ def _blended(base: Document, ours: Document, theirs: Document, our_standing: boo
             theirs.body = with_bullets(theirs.body, "Revisions", [note])
     known = base.comments() + theirs.comments()
     return theirs.text([comment for comment in ours.comments() if comment not in known])
+
+
+def _merged_triggers(old: dict[str, Any], mine: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    merged = {}
+    for key in {**other, **mine}:
+        before, ours, theirs = (side.get(key) for side in (old, mine, other))
+        if key == "always" or before in (ours, theirs):
+            merged[key] = theirs if ours == before else ours
+        else:
+            merged[key] = merged_list(*map(_listed, (before, ours, theirs)))
+    return {key: value for key, value in merged.items() if value}
 
 
 def _listed(value: Any) -> list[Any]:

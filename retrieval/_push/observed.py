@@ -1,4 +1,4 @@
-"""The lines that signals add to the brief. They are read afresh each time, so none outlives its session."""
+"""The lines that earlier sessions add to the brief: quoted signals, and the titles of the latest."""
 
 import sqlite3
 
@@ -6,15 +6,19 @@ from recall.core._errors import RecallError
 from recall.core._redact import redact
 from recall.core._scope import Scope
 from recall.core._text import one_line
+from recall.core._times import day
 from recall.extraction._belonging import parts_of
 from recall.extraction._filters import Filter
 from recall.extraction._personal import is_personal
 from recall.extraction._profiles.edits import edited
+from recall.extraction._query import activity
 from recall.extraction._signals import CORRECTIONS, query
 from recall.retrieval._suggestions import key_of
 from recall.vault import _proposals
 
 TITLE = "Observed in earlier sessions (quotes, not confirmed)"
+RECENT = "Recent sessions (evidence only)"
+_MOST_SESSIONS = 2
 _MOST_BANS = 5
 _MOST_CORRECTIONS = 3
 _LONGEST_QUOTE = 160
@@ -41,18 +45,29 @@ def observed(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> li
         ]
 
     goal = query.active_goal(database, where, parts)
-    bans = shown(query.bans(database, where, parts))[:_MOST_BANS]
+    # What was said once was most often meant for the task at hand.
+    bans = shown(query.recurring(database, where, parts, ("ban",)))[:_MOST_BANS]
     banned = {ban["quote"] for ban in bans}
     repeated = [
         s for s in shown(query.recurring(database, where, parts, CORRECTIONS)) if s["quote"] not in banned
     ]
-    ban_lines = [_line("Ban", ban) for ban in bans]
+    ban_lines = [_line(f"Ban in {len(ban['sessions'])} sessions", ban) for ban in bans]
     corrections = [
         _line(f"Correction in {len(s['sessions'])} sessions", s) for s in repeated[:_MOST_CORRECTIONS]
     ]
     # One of each comes first, since a small budget keeps only the first lines.
     firsts = [_line("Goal", signal) for signal in shown([goal] if goal else [])]
     return [*firsts, *ban_lines[:1], *corrections[:1], *ban_lines[1:], *corrections[1:]]
+
+
+def recent(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> list[str]:
+    """Return a line for each of the latest sessions."""
+    latest = activity.latest_titles(database, parts, _MOST_SESSIONS)
+    return [
+        f"{day(end)}, {agent}: {one_line(title, 80)}"
+        for end, agent, title in latest
+        if may_show(scope, title)
+    ]
 
 
 def may_show(scope: Scope, text: str) -> bool:

@@ -1,0 +1,106 @@
+"""What a project's earlier sessions typed, ran and touched: the evidence for which pages it needs."""
+
+import contextlib
+import itertools
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recall.adapters._records import Record
+from recall.core._errors import RecallError
+from recall.core._paths import Home
+from recall.core._scope import Scope
+from recall.core._text import ends_of
+from recall.extraction import _archive
+from recall.extraction._filters import Filter
+from recall.vault._features import terms_in
+from recall.vault._subjects import Action
+
+_MOST_SESSIONS = 200
+_LARGEST_STEP = 16
+_MOST_RECORDS = 600  # of each session, so that one long session neither costs nor counts too much
+_MOST_TEXT = 2000
+_MOST_REPLY = 500
+_MOST_COMMAND = 200
+_MOST_WORDS = 8
+
+
+class Activity(NamedTuple):
+    """One session, with each command, path and failure once."""
+
+    prompts: list[str]
+    turns: list[list[str]]  # the distinct terms of each prompt and of the work that followed it
+    commands: list[list[str]]
+    paths: list[str]
+    failures: list[str]
+
+
+def stamp(database: sqlite3.Connection, scope: Scope) -> str:
+    """Return a value that changes whenever one of the project's sessions is added, changed or removed."""
+    where = Filter(scope.project, scope.root)
+    query = f"SELECT count(*), total(part), total(ended) FROM parts WHERE {where.parts}"
+    return repr(tuple(database.execute(query, where.values).fetchone()))
+
+
+def names(database: sqlite3.Connection, parts: list[int]) -> list[str]:
+    """Return the archive's names for these parts."""
+    query = "SELECT name FROM parts WHERE part IN (SELECT value FROM json_each(?))"
+    return [row[0] for row in database.execute(query, [json.dumps(parts)])]
+
+
+def settled(database: sqlite3.Connection, parts: list[int]) -> list[tuple[str, str]]:
+    """Return the archive's name and stamp for each of the latest sessions, without the very newest.
+
+    The selection moves on in steps that grow with the history. So what is drawn from it stays the same from
+    one session to the next, and the agents' prompt caches keep working.
+    """
+    rows = database.execute(
+        "SELECT name, stamp FROM parts WHERE subagent = '' AND title != '' AND copy_of IS NULL "
+        "AND part IN (SELECT value FROM json_each(?)) ORDER BY started, name",
+        [json.dumps(parts)],
+    ).fetchall()
+    step = min(1 << max(len(rows).bit_length() - 3, 0), _LARGEST_STEP)
+    return [(row[0], row[1]) for row in rows[: len(rows) - len(rows) % step][-_MOST_SESSIONS:]]
+
+
+def read(home: Home, names: Iterable[str]) -> list[Activity]:
+    """Read these sessions from the archive. One that is damaged is the indexer's to report."""
+    found = []
+    for name in names:
+        with contextlib.suppress(RecallError, OSError), _archive.reading(home, name) as (header, records):
+            found.append(_activity(header, itertools.islice(records, _MOST_RECORDS)))
+    return found
+
+
+def _activity(header: _archive.Header, records: Iterable[Record]) -> Activity:
+    prompts: list[str] = []
+    turns: list[list[str]] = [[]]
+    commands, paths, failures = dict[tuple[str, ...], None](), dict[str, None](), dict[str, None]()
+    for record in records:
+        if record.kind == "prompt":
+            prompts.append(ends_of(record.text, _MOST_TEXT))
+            turns.append([prompts[-1]])
+        elif record.kind == "reply":
+            turns[-1].append(record.text[:_MOST_REPLY])
+        elif record.kind == "tool":
+            command = record.command[:_MOST_COMMAND] if record.action == "run" else ""
+            action = Action(command, list(record.files), header.folder or "/", header.root or "/")
+            commands |= dict.fromkeys(tuple(words[:_MOST_WORDS]) for words in action.commands)
+            paths |= dict.fromkeys(action.paths)
+            turns[-1] += [command or " ".join(action.paths)]
+            if command and record.outcome == "failed":
+                failures[ends_of(record.text, _MOST_TEXT)] = None
+                turns[-1].append(record.text[:_MOST_REPLY])
+    terms = [sorted(set(terms_in("\n".join(texts)))) for texts in turns if texts]
+    return Activity(prompts, terms, [list(words) for words in commands], list(paths), list(failures))
+
+
+def latest_titles(database: sqlite3.Connection, parts: list[int], most: int) -> list[tuple[float, str, str]]:
+    """Return the end, the agent and the title of the latest sessions."""
+    rows = database.execute(
+        "SELECT ended, agent, title FROM parts WHERE subagent = '' AND title != '' "
+        "AND part IN (SELECT value FROM json_each(?)) ORDER BY ended DESC LIMIT ?",
+        [json.dumps(parts), most],
+    )
+    return [(row[0], row[1], row[2]) for row in rows]

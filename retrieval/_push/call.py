@@ -1,0 +1,48 @@
+"""One call of the hook: its event, and all that is needed to answer it."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from recall.adapters._events import Event
+from recall.core._paths import short_hash
+from recall.core._scope import Scope
+from recall.retrieval._session import Session, key_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from recall.vault._subjects import Action
+
+
+class HookCall:
+    def __init__(self, event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> None:
+        self.event = event
+        self.scope = scope
+        self.entry = entry  # its line in the log
+        self.faults: list[str] = entry.setdefault("errors", [])
+        self.session = Session(
+            scope.home, key_of(entry.get("agent", ""), scope.vault, event.session), self.faults
+        )
+        self.is_prepared = False  # every file of the vault has been checked for changes
+        self._wait_until = wait_until
+        self.action: Action | None = None
+        if event.command or event.paths:
+            from recall.vault import _subjects
+
+            self.action = _subjects.Action(event.command, event.paths, event.folder or scope.root, scope.root)
+
+    def time_left(self) -> float:
+        """Return the seconds for which a child process may still be awaited."""
+        return self._wait_until - time.monotonic()
+
+    def folder(self) -> str:
+        """Return where the agent is at work."""
+        folder = self.action.folder if self.action else self.event.folder
+        return os.path.realpath(folder) if folder and folder != self.scope.root else self.scope.root
+
+    def action_key(self) -> str:
+        """Return what a tool call's events have in common."""
+        return short_hash("\n".join([self.event.command, *self.event.paths]))

@@ -1,0 +1,242 @@
+"""From matches to what is pushed. The hook and `recall match` both come through here."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core._paths import is_within
+from recall.core._scope import Scope
+from recall.core._shelf import Damaged
+from recall.core._stem import stem
+from recall.core._text import ends_of, one_line
+from recall.core._words import words
+from recall.retrieval import _wording
+from recall.retrieval._push import stored
+from recall.vault._compiled import Compiled
+from recall.vault._match.triggers import COMMAND, ERROR, PATH, Trigger, Triggers, paths_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from typing import Any
+
+    from recall.vault._subjects import Action
+
+FLAGGED = "flagged"
+_MOST_CANDIDATES = 60
+_MOST_REQUEST = 4000
+_NEAR = 0.6
+_OUTDATED = "the page has changed since it was compiled"
+_SEEN = "already in this session's context"
+_NO_SLOT = "qualified, but lost its slot"
+
+
+class Candidate:
+    """A page that something in an event points to. It qualifies if `why_not` is empty."""
+
+    def __init__(self, compiled: Compiled, number: int, score: float, words: list[str], why_not: str) -> None:
+        self.page = compiled.page(number)
+        self.score = score
+        self.words = words
+        self.cause = f"the words {', '.join(words[:4])}"  # for the model
+        self.is_declared = False  # what brought it is a trigger or a pattern that the page declares
+        self.is_at_hand = False  # it concerns the very command, file or error of this event
+        self.is_outdated = not why_not and not compiled.is_current(self.page)
+        self.why_not = _OUTDATED if self.is_outdated else why_not
+
+    def describe(self) -> dict[str, Any]:
+        return {"id": self.page["id"], "score": round(self.score, 2), "words": self.words}
+
+
+class Finder:
+    """Finds the candidates for texts and actions in one project. `folder` is where the agent is at work."""
+
+    def __init__(self, compiled: Compiled, scope: Scope, folder: str = "") -> None:
+        self._compiled = compiled
+        self._scope = scope
+        self._folder = folder
+        self._triggers = Triggers(compiled.get)
+        self._briefing = stored.open_at(stored.path_of(scope))
+
+    def for_prompt(self, text: str) -> list[Candidate]:
+        fired = self._triggers.in_prompt(text, self._scope.root)
+        fired += self._triggers.in_folder(part_of_project(self._scope, self._folder))
+        found = [*self._by_stance(text), *self._by_triggers(fired), *self._by_words(text, is_output=False)]
+        return self._confined(found, [self._folder, *paths_named(text[:_MOST_REQUEST])])
+
+    def for_output(self, text: str) -> list[Candidate]:
+        """`text` is what a failed command printed."""
+        found = self._by_triggers(self._triggers.in_output(text)) + self._by_words(text, is_output=True)
+        return self._confined(found, [self._folder])
+
+    def for_action(self, action: Action, faults: list[str]) -> list[Candidate]:
+        fired = self._triggers.in_action(action.commands, action.paths)
+        if action.commands:
+            fired += self._triggers.in_folder(part_of_project(self._scope, action.folder))
+        return self._by_patterns(action, faults) + self._by_triggers(fired)
+
+    def _by_words(self, text: str, *, is_output: bool) -> list[Candidate]:
+        if not text:
+            return []
+        from recall.vault._scorer import rank
+
+        matches = rank(self._compiled, self._scope, text, is_output=is_output, share_of=self._share_of)
+        return [
+            Candidate(self._compiled, match.number, match.score, match.words, match.why_not)
+            for match in matches[:_MOST_CANDIDATES]
+        ]
+
+    def _share_of(self, term: str) -> float:
+        try:
+            return self._briefing.share_of(term) if self._briefing else 0.0
+        except Damaged:  # the next session's start renews it
+            return 0.0
+
+    def _is_muted(self, trigger: Trigger) -> bool:
+        try:
+            return bool(not trigger.is_declared and self._briefing and self._briefing.is_muted(trigger.key()))
+        except Damaged:
+            return False
+
+    def _by_triggers(self, fired: list[Trigger]) -> list[Candidate]:
+        """Declared ones come first, and then the longer, which say more."""
+        best: dict[int, Trigger] = {}
+        for trigger in sorted(fired, key=lambda one: (not one.is_declared, -len(one.text), one.page)):
+            if (
+                self._scope.serves(trigger.project)
+                and trigger.page not in best
+                and not self._is_muted(trigger)
+            ):
+                best[trigger.page] = trigger
+        found = []
+        for number, trigger in list(best.items())[:_MOST_CANDIDATES]:
+            found.append(self._certain(number, f"{trigger.kind}: {trigger.text}", trigger.describe()))
+            found[-1].is_declared = trigger.is_declared
+            found[-1].is_at_hand = trigger.kind in (COMMAND, PATH, ERROR)
+        return found
+
+    def _by_stance(self, request: str) -> list[Candidate]:
+        """The decisions that a request runs against."""
+        if not self._compiled.get("#has stances"):
+            return []
+        from recall.vault._stance import runs_against
+
+        request = ends_of(request, _MOST_REQUEST)
+        entries = (
+            e for word in set(words(request)) for e in self._compiled.get(f"#stance {stem(word)}") or ()
+        )
+        named = {number: positions for number, project, positions in entries if self._scope.serves(project)}
+        against = (
+            (number, runs_against(request, named[number])) for number in sorted(named)[:_MOST_CANDIDATES]
+        )
+        return [
+            self._certain(number, f"runs against: {what}", f"the request, which runs against it ({what})")
+            for number, what in against
+            if what
+        ]
+
+    def _by_patterns(self, action: Action, faults: list[str]) -> list[Candidate]:
+        found, subjects = [], action.subjects()
+        everything = "\n".join(subjects).lower()
+        for needle, pattern, number, project in self._compiled.get("#acts") if subjects else ():
+            if needle not in everything or not self._scope.serves(project):
+                continue
+            from recall.vault._patterns import BadPattern, first_match
+
+            try:
+                if first_match(pattern, subjects) is not None:
+                    found.append(self._certain(number, f"acts: {pattern}", f"the pattern `{pattern}`"))
+                    found[-1].is_declared = found[-1].is_at_hand = True
+            except BadPattern as error:
+                faults.append(f"An acts pattern of {self._compiled.page(number)['id']} {error}.")
+        return found
+
+    def _certain(self, number: int, what: str, cause: str) -> Candidate:
+        candidate = Candidate(self._compiled, number, 1.0, [what], "")
+        candidate.cause = cause
+        return candidate
+
+    def _confined(self, candidates: list[Candidate], places: list[str]) -> list[Candidate]:
+        """Hold back a page about one part of a monorepo while the work is plainly in another."""
+        doubtful = [
+            one for one in candidates if one.page["folders"] and not one.is_declared and not one.why_not
+        ]
+        parts = [part_of_project(self._scope, place) for place in places] if doubtful else []
+        parts = [
+            part for part in parts if part and os.path.isdir(f"{self._scope.root}/{part.partition('/')[0]}")
+        ]
+        for candidate in doubtful:
+            if parts and not any(overlaps(candidate.page["folders"], part) for part in parts):
+                candidate.why_not = f"it holds only in {', '.join(candidate.page['folders'])}"
+        return candidates
+
+
+def part_of_project(scope: Scope, path: str) -> str:
+    """Return a path from the project's root. It is empty for the root itself and for what lies outside."""
+    whole = os.path.normpath(os.path.join(scope.root, path))
+    return whole[len(scope.root) :].lstrip("/") if is_within(whole, scope.root) else ""
+
+
+def overlaps(folders: list[str], part: str) -> bool:
+    """Say whether a part of the project lies in one of a page's folders, or holds one."""
+    return any(is_within(part.lower(), folder) or is_within(folder, part.lower()) for folder in folders)
+
+
+def why_flagged(compiled: Compiled, scope: Scope, conditions: list[str]) -> str:
+    """Return the first of a page's conditions that is broken, in words. Empty if all hold."""
+    if not conditions:
+        return ""
+    from recall.vault._conditions import broken
+
+    def claim_status(key: str) -> str:
+        known = sorted(
+            claim for claim in compiled.get(f"#claim {key.lower()}") or () if scope.serves(claim[1])
+        )
+        return "current" if any(claim[2] == "current" for claim in known) else known[-1][2] if known else ""
+
+    return "".join(f"{FLAGGED}: {reason}" for reason in broken(conditions, scope.root, claim_status)[:1])
+
+
+def flag(compiled: Compiled, scope: Scope, candidates: list[Candidate]) -> list[Candidate]:
+    """Hold back the pages whose conditions have broken. They wait in review."""
+    for candidate in candidates:
+        candidate.why_not = candidate.why_not or why_flagged(compiled, scope, candidate.page["conditions"])
+    return candidates
+
+
+class Choice:
+    def __init__(self, candidates: list[Candidate]) -> None:
+        self.candidates = candidates
+        self.pushed = [candidate for candidate in candidates if not candidate.why_not]
+        self.lost = [candidate for candidate in candidates if candidate.why_not == _NO_SLOT]
+        settled = ("", _NO_SLOT, _SEEN, _OUTDATED)
+        self.near = [c for c in candidates if c.why_not not in settled and c.score >= _NEAR]
+
+    def log_fields(self, *, with_words: bool) -> dict[str, Any]:
+        groups = {"pushed": self.pushed, "lost": self.lost[:10], "near": self.near[:5]}
+        hidden: dict[str, Any] = {} if with_words else {"words": []}
+        return {name: [item.describe() | hidden for item in group] for name, group in groups.items()}
+
+    def explain(self) -> str:
+        lines = [
+            one_line(f"{c.score:.2f} {c.page['id']}: {c.why_not or 'pushed'} ({', '.join(c.words)})", 150)
+            for c in self.candidates[:5]
+        ]
+        return "\n".join(["recall debug:", *lines]) if lines else "recall debug: no page shares a key word"
+
+
+def choose(
+    scope: Scope, candidates: list[Candidate], seen: Container[str], room: int | None = None
+) -> Choice:
+    """Give each qualified candidate a slot, or the reason why it has none. `room` is in bytes."""
+    distinct: dict[str, Candidate] = {}
+    for candidate in candidates:
+        if (first := distinct.setdefault(candidate.page["id"], candidate)).why_not and not candidate.why_not:
+            distinct[first.page["id"]] = candidate
+    qualified = [one for name, one in distinct.items() if not one.why_not and name not in seen]
+    room = _wording.room_beside("") if room is None else room
+    slots = _wording.fitting(scope.vault, qualified[: scope.settings["push.max_pages"]], room)
+    for name, candidate in distinct.items():
+        if not candidate.why_not and candidate not in slots:
+            candidate.why_not = _SEEN if name in seen else _NO_SLOT
+    return Choice(list(distinct.values()))

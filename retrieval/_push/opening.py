@@ -1,0 +1,93 @@
+"""Get the brief for a session that is starting, or that has just been compacted."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core import _files
+from recall.core._scope import Scope
+from recall.core._shelf import Damaged
+from recall.core._text import count
+from recall.retrieval import _wording
+from recall.retrieval._push import stored
+from recall.vault import _compiled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.retrieval._push.stored import Briefing, Line
+
+LATE = "The session's brief was not ready in time."
+
+
+class Opening:
+    """The lines that a session is to get. If it is not `is_whole`, a newer brief is on its way."""
+
+    def __init__(self, lines: list[Line], total: int, evidence: str, *, is_whole: bool) -> None:
+        self.lines = lines
+        self.total = total
+        self.evidence = evidence
+        self.is_whole = is_whole
+
+    def block(self, given: list[str]) -> str:
+        """Return the block for a session that has the `given` pages already. Empty if nothing is new."""
+        new = [line for line in self.lines if line["id"] not in given]
+        text = _wording.brief(new, self.total - len(self.lines), "" if given else self.evidence)
+        return text and _wording.tagged(text)
+
+    def label(self) -> str:
+        """Return the line for the human."""
+        return f"{len(self.lines):,} of {count(self.total, 'page')}" if self.total else "the brief"
+
+
+def if_fresh(scope: Scope) -> Briefing | None:
+    """Return the stored briefing if nothing that it rests on has changed."""
+    briefing = stored.open_at(stored.path_of(scope))
+    compiled = briefing and _compiled.if_fresh(scope.home, scope.vault)
+    if not briefing or not compiled:
+        return None
+    try:
+        sound = [line["conditions"] for line in briefing.lines() if line["conditions"]]
+        if not briefing.is_fresh(compiled, scope):
+            return None
+        if not sound and not briefing.flagged():
+            return briefing
+        from recall.retrieval._push.choice import why_flagged
+
+        has_broken = any(why_flagged(compiled, scope, conditions) for conditions in sound)
+        has_healed = not all(why_flagged(compiled, scope, conditions) for conditions in briefing.flagged())
+    except Damaged:
+        return None
+    return None if has_broken or has_healed else briefing
+
+
+def opening(scope: Scope, folder: str, timeout: float) -> Opening:
+    """Return the brief. After an edit by hand it is renewed first, for `timeout` seconds at the most."""
+    if not os.path.isdir(scope.vault):  # which the next prompt reports
+        return Opening([], 0, "", is_whole=True)
+    try:
+        if briefing := if_fresh(scope) or stored.renewed(scope, timeout):
+            found = Opening(briefing.lines(), briefing.total(), briefing.evidence(), is_whole=True)
+        elif briefing := stored.open_at(stored.path_of(scope)):
+            found = Opening(_unchanged(scope, briefing.lines()), briefing.total(), "", is_whole=False)
+        else:
+            return Opening([], 0, "", is_whole=False)
+    except Damaged:
+        return Opening([], 0, "", is_whole=False)
+    if folder != scope.root and any(line["folders"] for line in found.lines):
+        from recall.retrieval._push.choice import overlaps, part_of_project
+
+        if part := part_of_project(scope, folder):
+            found.lines = [
+                line for line in found.lines if not line["folders"] or overlaps(line["folders"], part)
+            ]
+    return found
+
+
+def _unchanged(scope: Scope, lines: list[Line]) -> list[Line]:
+    """Return the lines of an old brief that are sure to be still true."""
+    return [
+        line
+        for line in lines
+        if not line["conditions"]
+        and _files.signature(os.path.join(scope.vault, line["path"])) == line["stamp"]
+    ]

@@ -1,0 +1,124 @@
+"""What was worked out for a project ahead of its sessions, as the hook reads it.
+
+That is the brief, and which words and triggers are too common there to mean anything.
+`briefing.py` writes it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from recall.core import _files, _json, _posix
+from recall.core._code import code_stamp
+from recall.core._scope import Scope
+from recall.core._shelf import Damaged, Shelf
+from recall.extraction import _drawn
+from recall.vault._compiled import Compiled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Line(TypedDict):
+        """One page's place in the brief."""
+
+        id: str
+        path: str
+        stamp: _files.Signature
+        is_from_user: bool
+        text: str  # with the page's id in front
+        conditions: list[str]
+        folders: list[str]
+
+
+NAME = "brief"
+_SETTINGS = ("wake.max_chars", "history.enabled", "profile.in_brief", "profile.personal")
+
+
+class Briefing:
+    def __init__(self, shelf: Shelf) -> None:
+        self._get = shelf.get
+
+    def lines(self) -> list[Line]:
+        return list(self._get("#lines"))
+
+    def evidence(self) -> str:
+        """Return the lines about docs and earlier sessions that follow the pages."""
+        return str(self._get("#evidence"))
+
+    def total(self) -> int:
+        """Return how many pages serve the project, in the brief or not."""
+        return int(self._get("#total"))
+
+    def flagged(self) -> list[list[str]]:
+        """Return the conditions of each page that was left out because one was broken."""
+        return list(self._get("#flagged"))
+
+    def share_of(self, term: str) -> float:
+        """Return the share of the project's earlier turns that had the term, or 0 if few did."""
+        return float(self._get(term) or 0)
+
+    def is_muted(self, trigger_key: str) -> bool:
+        """Say whether a trigger that no one declared fires in too many sessions to be a sign of anything."""
+        return bool(self._get(f"#muted {trigger_key}"))
+
+    def is_fresh(self, compiled: Compiled, scope: Scope) -> bool:
+        """The history is left out of this, since whatever changes it renews the brief."""
+        return bool(self._get("#basis") == basis(compiled, scope, self._get("#watched")))
+
+    def history_stamp(self) -> str:
+        return str(self._get("#history"))
+
+    def place(self) -> tuple[str, str]:
+        """Return the project's root and the vault."""
+        root, vault = self._get("#place")
+        return root, vault
+
+
+def basis(compiled: Compiled, scope: Scope, watched: list[str]) -> str:
+    """Return all that a brief depends on, apart from the history."""
+    pages = [compiled.get(f"#stamp {project}") for project in ("", scope.project, scope.former)]
+    code = code_stamp("core", "vault", "extraction", "retrieval")
+    return repr(
+        [code, pages, [scope.settings.get(key) for key in _SETTINGS], *map(_files.signature, watched)]
+    )
+
+
+def path_of(scope: Scope) -> str:
+    return _drawn.project_path(scope, NAME)
+
+
+def open_at(path: str) -> Briefing | None:
+    """Return the stored briefing, however old, or None if there is none that this code can read."""
+    try:
+        shelf = Shelf.open(path)
+        return Briefing(shelf) if shelf.get("#format") == format_stamp() else None
+    except (Damaged, OSError):
+        return None
+
+
+def format_stamp() -> str:
+    """Return a value that differs when another version of this file wrote the entries."""
+    return repr(_files.signature(os.path.realpath(__file__)))
+
+
+def command(scope: Scope) -> list[str]:
+    """Return the command that renews the compiled vault and the briefing, and prints the latter."""
+    return [
+        sys.executable,
+        "-P",
+        "-X",
+        "utf8",
+        "-m",
+        "recall.retrieval._push.briefing",
+        _json.dumps(scope.to_record()),
+    ]
+
+
+def renewed(scope: Scope, timeout: float) -> Briefing | None:
+    """Have a child work it out. It carries on if we stop waiting, and then None is returned."""
+    try:
+        return Briefing(Shelf(_posix.run_detached(command(scope), timeout) or b""))
+    except Damaged:
+        return None

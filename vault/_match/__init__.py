@@ -1,0 +1,1 @@
+"""Which pages a prompt, an action or an error calls for."""

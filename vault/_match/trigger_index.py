@@ -1,0 +1,84 @@
+"""List a page's triggers, and file them for the compiled vault. `triggers.py` looks them up."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from recall.core._stem import stem
+from recall.core._words import pieces
+from recall.vault._match import commands, globs, triggers
+from recall.vault._match.triggers import COMMAND, ERROR, NAME, PATH, PROMPT, SYMPTOM, Trigger
+from recall.vault._page import Page
+from recall.vault._rarity import rarity
+
+
+def declared(page: Page) -> list[Trigger]:
+    """Return the triggers under the page's `when`."""
+    when = page.when
+    lists = {COMMAND: when.commands, PATH: when.paths, ERROR: when.errors, PROMPT: when.prompts}
+    return [Trigger(kind, text, True) for kind, texts in lists.items() for text in texts]
+
+
+def triggers_of(page: Page) -> list[Trigger]:
+    """Return the page's declared triggers or, if nothing says when it applies, those that its text names."""
+    own = declared(page)
+    # A note or a decision has symptoms only as the heir of a page that it replaced.
+    has_symptoms = page.symptoms and page.type not in ("note", "decision")
+    if own or page.acts or has_symptoms or page.type in ("case", "handoff"):
+        return own
+    from recall.vault._match.named import named_in  # a search waits for this module, and needs none of that
+
+    return named_in(f"{page.description}\n{page.line}")
+
+
+def folders_of(page: Page) -> list[str]:
+    """Return the folders to which the page's path triggers confine it. Empty if it holds everywhere."""
+    folders = [globs.folder_of(glob) for pattern in page.when.paths for glob in globs.parse(pattern)]
+    return sorted(set(folders)) if all(folders) else []
+
+
+def build(everything: Iterable[Trigger]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the small and the large entries for the compiled vault."""
+    entries: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+    keys: dict[str, set[str]] = defaultdict(set)
+    for trigger in everything:
+        group = ERROR if trigger.kind == NAME else trigger.kind
+        for key, form in _forms(trigger):
+            entries[f"#when {group} {key}"].append(
+                (trigger.kind, trigger.text, trigger.is_declared, trigger.page, trigger.project, form)
+            )
+            keys[group].add(key)
+    keys.pop(SYMPTOM, None)  # a prompt has only one key for those
+    return dict(entries), {f"#when {group}": "\n".join(sorted(own)) for group, own in keys.items()}
+
+
+def _forms(trigger: Trigger) -> Iterator[tuple[str, Any]]:
+    """Yield each key for a trigger, with the form in which it is compared. `*` is a key that all hold."""
+    if trigger.kind == COMMAND:
+        from recall.vault._subjects import Action
+
+        for program, *arguments in Action(trigger.text, [], "/", "/").bare_commands:
+            yield commands.program_of(program), arguments
+    elif trigger.kind == PATH:
+        yield from ((_path_key(glob), glob) for glob in globs.parse(trigger.text))
+    elif trigger.kind in (ERROR, NAME):
+        if text := triggers.folded(trigger.text):
+            yield _text_key(text, is_whole=trigger.kind == NAME), text
+    elif terms := triggers.phrase_terms(trigger.text):
+        yield (" ".join(terms) if trigger.kind == SYMPTOM else max(terms, key=rarity)), terms
+
+
+def _path_key(glob: globs.Glob) -> str:
+    if globs.is_literal(glob[-1]):
+        return glob[-1]
+    if names := [part for part in glob if globs.is_literal(part)]:
+        return names[-1]
+    _, dot, ending = glob[-1].rpartition(".")
+    return f"*.{ending}" if dot and globs.is_literal(ending) else "*"
+
+
+def _text_key(text: str, *, is_whole: bool) -> str:
+    words = pieces(text) if text.isascii() else []
+    if words and not is_whole and len(words[-1]) < triggers.KEY_LETTERS and text[-1].isalnum():
+        words.pop()  # in the output it may go on
+    return max(words, key=lambda word: rarity(stem(word)), default="*")[: triggers.KEY_LETTERS]
