@@ -24,7 +24,7 @@ def write_vault(folder, pages):
     (folder / "concepts").mkdir(parents=True)
     for page in pages:
         fields = {"type": page.get("type", "concept"), "description": page["conclusion"]}
-        fields |= {key: page[key] for key in ("title", "symptoms", "tags")}
+        fields |= {key: page[key] for key in ("title", "symptoms", "tags", "line", "when") if key in page}
         header = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
         (folder / "concepts" / f"{page['id']}.md").write_text(f"---\n{header}---\n{page['body']}\n", "utf-8")
     return folder

@@ -12,7 +12,7 @@ from recall.vault._compile import compile_in_memory
 
 # A false alarm costs more than a miss, and most of all on what people really typed.
 COSTS = {"real": 4, "near": 2, "ordinary": 2}
-# A note has no symptoms by which to tell a request or another cause from its own case, and cannot be asked to.
+# A note has no symptoms by which to tell a request or another cause from its own case.
 PLAIN_COSTS = {"real": 4, "ordinary": 2, "near": 0.3, "near lesson": 0.3, "report": 0.3}
 
 

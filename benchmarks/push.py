@@ -15,7 +15,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.bench import DATA, bench, prompt_payload, rows, write_vault
-from benchmarks.push_set import prompt_sets, tool_results
+from benchmarks.push_set import lessons, prompt_sets, tool_results
 from recall.core._fulltext import query_terms
 from recall.core._stem import stem
 from recall.core._words import words
@@ -159,10 +159,21 @@ def failed_commands(push, folder, prompts):
     return is_met
 
 
+def plain_notes(path, quiet):
+    """Show how notes without symptoms fare among the other pages, with no brief. Return the hit rate."""
+    notes, prompts = lessons(path)
+    with scorer(PAGES + notes) as push:
+        figures = push_figures(outcomes(prompts + quiet, push))
+    alarms = ", ".join(f"{kind} {share:.1%}" for kind, share in figures["false_alarms_by_kind"].items())
+    print(f"  {len(notes)} notes: hit {figures['hit']:.1%}; false alarms: {alarms}")
+    return figures["hit"]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--real-prompts", help="JSON lines of prompts that people typed")
     parser.add_argument("--transcripts", help="a folder of Claude Code transcripts, for their tool results")
+    parser.add_argument("--lessons", help="JSON lines of plain notes, each with a prompt that needs it")
     options = parser.parse_args()
     sets = prompt_sets(options.real_prompts)
     whole = sets["fitted half"] + sets["other half"]
@@ -188,6 +199,12 @@ def main():
         print("long pastes")
         show("as written", outcomes(pasted, push))
         show("buried in a log", outcomes(map(buried, pasted), push))
+        spoken = [row for row in sets["bug reports"] if push(row["prompt"])]
+        print(f"bug reports with another cause: alarms on {len(spoken)} of {len(sets['bug reports'])}")
+        print("plain notes")
+        quiet = [row for row in whole if row["kind"] in ("real", "ordinary")]
+        plain_notes(DATA / "lessons-held-out.jsonl", quiet)
+        met += [plain_notes(options.lessons, quiet) >= 8 / 13] if options.lessons else []
         print("failed commands")
         met.append(failed_commands(push, options.transcripts, sets["other half"] + sets["another writer"]))
     sys.exit(not all(met))

@@ -6,34 +6,70 @@ import random
 import shlex
 import shutil
 import sys
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
 from benchmarks.bench import DATA, RECALL, bench, many_pages, p95, prompt_payload, report, rows, write_vault
 
+FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:{}: got 3, want 4\nFAIL\nFAIL\tshop/cart\t0.2s\n"
+COMMANDS = (
+    "go test ./cart/... 2>&1 | tail -20",
+    "git add -A && git commit -m 'Round each line of an invoice'",
+    "sed -n 1,80p src/part-7/cart.go",
+    "npm run task-12 -- --watch=false",
+)
+
+
+def with_triggers(pages):
+    """Each page gets a line, and a trigger of every kind."""
+
+    def when(number, page):
+        return {
+            "commands": [f"{('npm run', 'git', 'make', 'go')[number % 4]} task-{number}"],
+            "paths": [f"src/part-{number}/**", f"*_{number}.go"],
+            "errors": page["symptoms"][:1],
+            "prompts": page["symptoms"][1:3],
+        }
+
+    return [page | {"line": page["title"], "when": when(n, page)} for n, page in enumerate(pages)]
+
 
 def hook_speed(user, node, size, most, rounds):
-    line = user.hook_line(write_vault(user.root / f"vault-{size}", many_pages(size)))
+    """Each round is one new session: its start, a prompt, and a tool call that passes or fails."""
+    line = user.hook_line(write_vault(user.root / f"vault-{size}", with_triggers(many_pages(size))))
     argv = shlex.split(line)[:-3]  # without `2>/dev/null || true`
     prompts = [row["prompt"] for row in rows(DATA / "prompts.jsonl")]
     random.Random(1).shuffle(prompts)
-    outputs = []
-    times = user.race(
-        {
-            "hook": lambda n: outputs.append(
-                user.run(*argv, stdin=prompt_payload(prompts[n % len(prompts)]))
-            ),
-            "node": lambda _: user.run(node, "-e", ""),
-        },
-        rounds,
+    outputs = defaultdict(list)
+
+    def event(name, fields):
+        def run(n):
+            tool = {"tool_name": "Bash", "tool_input": {"command": COMMANDS[n % len(COMMANDS)]}}
+            payload = {"hook_event_name": name, "session_id": f"{size} {n}", "cwd": str(user.root)}
+            payload |= fields(n) | (tool if "Tool" in name else {})
+            outputs[name].append(user.run(*argv, stdin=json.dumps(payload).encode()))
+
+        return run
+
+    runners = {
+        "session start": event("SessionStart", lambda n: {"source": "startup"}),
+        "prompt": event("UserPromptSubmit", lambda n: {"prompt": prompts[n % len(prompts)]}),
+        "before a tool": event("PreToolUse", lambda n: {}),
+        "after a tool": event("PostToolUse", lambda n: {"tool_response": {"stdout": "ok  shop/cart\n" * 20}}),
+        "after a failure": event("PostToolUse", lambda n: {"tool_response": {"stdout": FAILURE.format(n)}}),
+    }
+    times = user.race(runners | {"node": lambda _: user.run(node, "-e", "")}, rounds)
+    assert all(any(outputs[name]) for name in ("SessionStart", "UserPromptSubmit", "PreToolUse")), (
+        "an event brought nothing, so nothing real was measured"
     )
-    assert any(outputs), "no prompt brought a page, so nothing real was measured"
-    hook, base = times["hook"], times["node"]
-    print(f"{size:,} pages: hook {median(hook):.1f} ms, node {median(base):.1f} ms")
-    return [
-        report("  median hook / median node", median(hook) / median(base), most),
-        report("  p95 hook / p95 node", p95(hook) / p95(base), most),
-    ]
+    base, brief = times.pop("node"), json.loads(outputs["SessionStart"][-1])["hookSpecificOutput"]
+    print(f"{size:,} pages: node {median(base):.1f} ms")
+    met = [report("  the brief, in thousands of tokens", len(brief["additionalContext"].encode()) / 4000, 2)]
+    for name, hook in times.items():
+        met.append(report(f"  {name}: median / median node", median(hook) / median(base), most))
+        met.append(report(f"  {name}: p95 / p95 node", p95(hook) / p95(base), most))
+    return met
 
 
 def wrap_speed(user, rounds):

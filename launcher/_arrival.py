@@ -6,6 +6,7 @@ from typing import NamedTuple
 from recall.core._scope import Scope
 from recall.core._text import count
 from recall.retrieval._push import briefing, demand
+from recall.retrieval._push.choice import FLAGGED
 from recall.retrieval._push.fitting import Brief
 from recall.vault._match import globs, trigger_index
 from recall.vault._match.triggers import COMMAND, ERROR, NAME, PATH, Trigger, phrase_terms
@@ -43,6 +44,9 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
         return Arrival(
             False, [], "It will not arrive while pushing is off (push.enabled, RECALL_INJECT).", []
         )
+    reasons = {item.page.id: reason for item, reason in brief.left_out} if brief else {}
+    if reasons.get(page.id, "").startswith(FLAGGED):
+        return Arrival(False, [], "It will not arrive until its conditions hold.", [])
     in_brief = any(item.page.id == page.id for item in brief.placed) if brief else None
     in_brief = in_brief if scope.settings["wake.max_chars"] else False
     triggers, sessions = trigger_index.triggers_of(page), briefing.sessions_of(scope)
@@ -59,6 +63,11 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
         f"Nearly always: {one.describe()} {why}. Narrow it, or use --always if it always holds."
         for one in triggers
         if one.is_declared and (why := _why_broad(one, len(fired[one.key()]), len(sessions)))
+    ]
+    warnings += [
+        f"Never: {one.describe()} has nothing to match. Remove it with `recall triggers {page.id} --remove`."
+        for one in triggers
+        if not trigger_index.build([one])[0]
     ]
     if not in_brief and not (in_brief is None and page.when.always) and not (page.symptoms or page.acts):
         warnings += _hardly_ever(page, triggers, any(fired[one.key()] for one in triggers), len(sessions))

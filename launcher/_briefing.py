@@ -73,16 +73,19 @@ def explanation(data: dict[str, Any]) -> str:
     """Say, for a person, how full the brief is and what is not in it."""
     if not data["max_chars"]:
         return "There is no brief, since its size is set to 0."
-    if not data["total"] and not data["left_out"]:
-        return 'This project has no pages yet. Save one with: recall remember "..."'
     left_out = data["left_out"]
     lines = [
         f"\n{len(data['pages']):,} of {count(data['total'], 'page')}, about {count(data['tokens'], 'token')}."
     ]
+    if not data["total"] and not left_out:
+        lines = ['This project has no pages yet. Save one with: recall remember "..."']
     if left_out:
         lines.append("Left out, the next in line first:")
         lines += [f"  {page['id']}: {page['reason']} ({page['why']})" for page in left_out[:_MOST_LISTED]]
         if more := len(left_out[_MOST_LISTED:]):
             lines.append(f"  and {more:,} more; --json has all.")
         lines.append('To get one in: recall triggers ID --always, or give it a shorter --line "..."')
+    if recent := data["sections"][observed.RECENT]:
+        lines += ["The latest sessions are left out, so that the brief stays the same from one to the next:"]
+        lines += [f"  {line}" for line in recent]
     return "\n".join(lines)

@@ -17,8 +17,8 @@ from recall.launcher._render import emit_error
 PANELS = {
     "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "statusline", "mcp"),
     "Read": ("search", "list", "show", "wake", "check", "match", "ui"),
-    "Write": ("remember", "decide", "handoff", "supersede", "triggers", "mark", "forget", "restore", "add"),
-    "Oversee": ("review", "guard", "report", "usage", "tune", "learn", "eval"),
+    "Write": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "add"),
+    "Oversee": ("review", "guard", "report", "usage", "triggers", "tune", "learn", "eval"),
     "History": ("index", "sessions", "fix", "blame", "metrics"),
     "Learn": ("signals", "promote", "profile", "distill", "mine", "embed"),
     "Upkeep": ("status", "doctor", "lint", "sync", "backup", "repair", "move"),

@@ -169,6 +169,12 @@ class User:
     def prompt(self, text=KAFKA_PROMPT, **options):
         return self.event(_rehearsal.prompt(text), **options)
 
+    def start_session(self, session=None, source="startup", folder=None):
+        """As Claude Code, and with nothing prepared beyond what recall does by itself."""
+        payload = {"hook_event_name": "SessionStart", "source": source, "cwd": str(folder or os.getcwd())}
+        payload["session_id"] = session or os.urandom(8).hex()
+        return _registry.dialect("claude").understand(self.hook(payload, compile_first=False))
+
     def act(self, command="", path="", **options):
         return self.event(_rehearsal.action(command, path), **options)
 

@@ -53,6 +53,7 @@ _TIE = 0.5
 _RUNNER_UP = (0.5, 4.0)
 _SYNONYM = 0.5
 _SIGNAL = 0.6  # the least rarity of a word that is a signal by itself; two commoner ones make a second
+_LEAST_NOVELTY = 0.5  # that of a word in one turn of ten
 _CANDIDATES = 6
 _MOST_POSTINGS = 4000  # for each window, and twenty times that in all
 
@@ -69,6 +70,7 @@ class Match:
         self.odds = sum(WEIGHTS[name][is_plain] * value for name, value in signals.items())
         self.odds += _FOR_PLAIN * is_plain
         self.score = 0.0  # 1 is the bar
+        self.is_commonplace = False  # all the words that it rests on are everyday ones in this project
         self.why_not = ""  # empty when the page qualifies
 
 
@@ -99,6 +101,8 @@ def rank(
         match.score = exp(min(surplus, 40) / 4)
         if match.clues < 2 and not match.is_plain:
             match.score, match.why_not = min(match.score, 0.99), "one signal alone never fires"
+        elif match.is_commonplace:
+            match.score, match.why_not = min(match.score, 0.99), "these words are common in this project"
         elif surplus < 0:
             match.why_not = "below the bar" + _doubts(match)
         elif match.odds < best.odds - _TIE and surplus < _RUNNER_UP[_shares_words(match, best)]:
@@ -185,7 +189,7 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
         "base": 1.0,
         "words": sqrt(sum(mass.values())),
         "key words": sqrt(sum(mass[t] for t in mass if weights[t] == 1 and t not in page["tags"])),
-        "shared words": log(1 + len(hits)),
+        "shared words": log(1 + sum(map(query.novelty, hits))),
         "pairs": sqrt(sum(f"|{pair}|" in page["pairs"] for pair in _pairs(query, window, hits))),
         "symptoms": sqrt(sum(covers)),
         # A report with another cause shares the page's technology, and then goes on about other things.
@@ -209,7 +213,9 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     words = list(dict.fromkeys(hits[term][1] for term in telling))[:12]
     common = {word.lower() for word in words if word.isascii()} - clues
     apart = _count_apart(clues, window) + (bool(clues) and len(common) >= 2)
-    return Match(number, signals, words, apart, is_plain=page["is_fact"])
+    match = Match(number, signals, words, apart, is_plain=page["is_fact"])
+    match.is_commonplace = all(query.novelty(term) < _LEAST_NOVELTY for term in hits)
+    return match
 
 
 def _worth(term: str) -> float:

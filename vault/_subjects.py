@@ -51,7 +51,6 @@ class Action:
 
     def __init__(self, command: str, paths: list[str], folder: str, root: str) -> None:
         self.commands: list[list[str]] = []  # the words of each, as written and with each prefix taken off
-        self.bare_commands: list[list[str]] = []  # with every prefix taken off
         self.paths: list[str] = []  # from the root if they lie in the project, else whole
         self.folder = folder  # after any `cd`
         self._root = root
@@ -60,7 +59,6 @@ class Action:
         for simple in _commands(command, 0):
             layers = list(_layers(simple.words))
             self.commands += layers
-            self.bare_commands += layers[-1:]
             self._subjects += [" ".join(words).replace("\n", " ") for words in layers]
             program, *arguments = [[""], *layers][-1]
             self._touch([*simple.files, *_operands(program, arguments)][:_MOST_OPERANDS])

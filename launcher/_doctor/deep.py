@@ -9,6 +9,7 @@ from recall.launcher._doctor.check import Check, abridged
 from recall.retrieval._push.choice import Choice, Finder, choose
 from recall.vault import _compiled, _lint
 from recall.vault._catalog import open_catalog
+from recall.vault._match.triggers import SYMPTOM
 from recall.vault._page import Page
 
 
@@ -55,7 +56,9 @@ def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterat
 def _canary(compiled: _compiled.Compiled, scope: Scope, page: Page) -> list[Check]:
     def choice(text: str) -> Choice:
         # Not `choice_for`: a broken condition holds a page back on purpose, and review lists those.
-        return choose(scope, Finder(compiled, scope).for_prompt(text), [])
+        # And no one types a symptom word for word, which always fires.
+        found = Finder(compiled, scope).for_prompt(text)
+        return choose(scope, [one for one in found if one.trigger_kind != SYMPTOM], [])
 
     texts = [". ".join(page.symptoms), *page.symptoms]
     if any(one.page["id"] == page.id for text in texts for one in choice(text).pushed):

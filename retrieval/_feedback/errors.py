@@ -60,7 +60,9 @@ class Errors:
         learned_from = (line for session in cited_sessions for line in self._lines_in.get(session, ()))
         errors = [*quoted, *(line for line in learned_from if _is_about(page, line))]
         lines = {
-            line for phrase in [*page.symptoms, *map(signature, errors)] for line in self._holding(phrase)
+            line
+            for phrase in [*page.symptoms, *page.when.errors, *map(signature, errors)]
+            for line in self._holding(phrase)
         }
         found = (failure for line in lines for failure in self._failures[line])
         return sorted(failure for failure in found if page.project in ("", failure.project))

@@ -13,7 +13,7 @@ from recall.core._words import words
 from recall.retrieval import _wording
 from recall.retrieval._push import stored
 from recall.vault._compiled import Compiled
-from recall.vault._match.triggers import COMMAND, ERROR, PATH, Trigger, Triggers, paths_named
+from recall.vault._match.triggers import COMMAND, Trigger, Triggers, paths_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class Candidate:
         self.score = score
         self.words = words
         self.cause = f"the words {', '.join(words[:4])}"  # for the model
+        self.trigger_kind = ""
         self.is_declared = False  # what brought it is a trigger or a pattern that the page declares
-        self.is_at_hand = False  # it concerns the very command, file or error of this event
         self.is_outdated = not why_not and not compiled.is_current(self.page)
         self.why_not = _OUTDATED if self.is_outdated else why_not
 
@@ -111,8 +111,7 @@ class Finder:
         found = []
         for number, trigger in list(best.items())[:_MOST_CANDIDATES]:
             found.append(self._certain(number, f"{trigger.kind}: {trigger.text}", trigger.describe()))
-            found[-1].is_declared = trigger.is_declared
-            found[-1].is_at_hand = trigger.kind in (COMMAND, PATH, ERROR)
+            found[-1].trigger_kind, found[-1].is_declared = trigger.kind, trigger.is_declared
         return found
 
     def _by_stance(self, request: str) -> list[Candidate]:
@@ -146,7 +145,7 @@ class Finder:
             try:
                 if first_match(pattern, subjects) is not None:
                     found.append(self._certain(number, f"acts: {pattern}", f"the pattern `{pattern}`"))
-                    found[-1].is_declared = found[-1].is_at_hand = True
+                    found[-1].trigger_kind, found[-1].is_declared = COMMAND, True
             except BadPattern as error:
                 faults.append(f"An acts pattern of {self._compiled.page(number)['id']} {error}.")
         return found

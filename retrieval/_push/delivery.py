@@ -10,6 +10,7 @@ from recall.retrieval import _past, _wording
 from recall.retrieval._push.call import HookCall
 from recall.retrieval._session import DUE, GIVEN
 from recall.vault import _compiled
+from recall.vault._match.triggers import COMMAND, ERROR, PATH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # After this many prompts and tool calls the brief lies far back, and a page in it may be pushed once more.
 LATE_IN_SESSION = 100
+_AT_HAND = (COMMAND, PATH, ERROR)  # the triggers that can do that
 _FIRST_REMINDERS, _CALLS_PER_REMINDER = 3, 25
 _MOST_TRIES = 12  # a brief that cannot be made must not cost every event a process
 # On a busy machine, waiting for the brief until the last moment could cost the whole answer.
@@ -125,7 +127,9 @@ def _seen(session: Session, candidates: list[Candidate], kind: str) -> set[str]:
     # Much of the brief concerns files that are always in use, and must not all come again at once.
     reminded = len(set(session.pushed).intersection(session.briefed))
     allowed = _FIRST_REMINDERS + (session.calls - LATE_IN_SESSION) // _CALLS_PER_REMINDER - reminded
-    at_hand = dict.fromkeys(one.page["id"] for one in candidates if one.is_at_hand and not one.why_not)
+    at_hand = dict.fromkeys(
+        one.page["id"] for one in candidates if one.trigger_kind in _AT_HAND and not one.why_not
+    )
     return seen.difference(
         [name for name in at_hand if name in seen - set(session.pushed)][: max(allowed, 0)]
     )

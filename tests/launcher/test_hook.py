@@ -150,7 +150,6 @@ def test_a_prompt_imports_nothing_heavy(user, agent):
     assert not imported & HEAVY
 
 
-@pytest.mark.xfail(strict=True, reason="vault/_guard.py imports `re` even when no guard is armed")
 @pytest.mark.parametrize("agent", NAMES)
 def test_a_command_that_is_about_to_run_imports_nothing_heavy(user, agent):
     user.page(acts=["^terraform apply"])
@@ -193,9 +192,9 @@ def test_three_hundred_faults_running_block_nothing_and_are_each_logged(user):
     assert sum("errors" in entry for entry in user.log()) == 300
 
 
-def test_the_brief_is_not_repeated_after_a_compaction_and_a_stop_is_never_blocked(user):
+def test_the_brief_is_not_repeated_on_a_resume_and_a_stop_is_never_blocked(user):
     user.recall("decide", "Sessions live in Postgres.", "--claim-key", "sessions")
     start = {"hook_event_name": "SessionStart", "session_id": "one", "source": "startup"}
     assert "Sessions live in Postgres." in str(user.hook(start))
-    for more in ({"hook_event_name": "PreCompact"}, {"source": "compact"}, {"hook_event_name": "Stop"}):
+    for more in ({"hook_event_name": "PreCompact"}, {"source": "resume"}, {"hook_event_name": "Stop"}):
         assert user.hook(start | more) == {}

@@ -177,7 +177,8 @@ def test_wake_is_bounded_and_has_nothing_retired(user):
     Transcript(user).prompt("earlier work")
     user.recall("index")
     whole, short = user.recall("wake").out, user.recall("wake", "--max-chars", "300").out
-    assert all(part in whole for part in ("Choice 11 ", "Feed the wombat", "README.md: Shop", "earlier work"))
+    assert all(part in whole for part in ("Choice 11 ", "Feed the wombat", "README.md: Shop"))
+    assert "earlier work" in user.recall("wake").err and "earlier work" not in whole
     assert "Choice 0 " not in whole and "sauce" not in whole and len(short) <= 300 and "wombat" in short
 
 

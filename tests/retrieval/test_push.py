@@ -33,6 +33,7 @@ def test_a_page_arrives_once_and_otherwise_nothing_is_printed(user, agent):
     ],
 )
 def test_a_page_comes_again_after_compaction(user, agent, payload):
+    user.recall("config", "set", "wake.max_chars", "0")
     user.page()
     user.prompt(agent=agent, session="one")
     assert user.hook(payload, agent) == {}

@@ -71,3 +71,13 @@ def test_markers_shown_in_a_code_block_are_text():
     markers = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n"
     assert marked_sides(f"```\n{markers}```\n") is None
     assert marked_sides(f"Title\n=======\n{markers}") == ("Title\n=======\na\n", "Title\n=======\nb\n")
+
+
+def test_triggers_that_were_changed_on_both_sides_are_joined():
+    sides = (
+        {"paths": ["a", "b"]},
+        {"paths": ["b", "c"], "always": True},
+        {"paths": ["a", "b", "d"], "errors": ["boom"]},
+    )
+    when = parse(merged(*(page_text(when=side) for side in sides))[PATH], PATH, "a").when
+    assert (when.always, sorted(when.paths), when.errors) == (True, ["b", "c", "d"], ["boom"])

@@ -10,6 +10,7 @@ from recall.vault._match import commands, globs, triggers
 from recall.vault._match.triggers import COMMAND, ERROR, NAME, PATH, PROMPT, SYMPTOM, Trigger
 from recall.vault._page import Page
 from recall.vault._rarity import rarity
+from recall.vault._shell_syntax import parse
 
 
 def declared(page: Page) -> list[Trigger]:
@@ -55,9 +56,7 @@ def build(everything: Iterable[Trigger]) -> tuple[dict[str, Any], dict[str, Any]
 def _forms(trigger: Trigger) -> Iterator[tuple[str, Any]]:
     """Yield each key for a trigger, with the form in which it is compared. `*` is a key that all hold."""
     if trigger.kind == COMMAND:
-        from recall.vault._subjects import Action
-
-        for program, *arguments in Action(trigger.text, [], "/", "/").bare_commands:
+        for program, *arguments in filter(None, (command.words for command in parse(trigger.text))):
             yield commands.program_of(program), arguments
     elif trigger.kind == PATH:
         yield from ((_path_key(glob), glob) for glob in globs.parse(trigger.text))

@@ -138,7 +138,7 @@ class Triggers:
 
 
 def _has_phrase(terms: list[str], phrase: list[str]) -> bool:
-    """In a short prompt its words count in any order, if they are close. In a long one they would by chance."""
+    """In a short prompt its words count in any order, if close. In a long one that happens by chance."""
     if len(terms) > _SHORT_PROMPT:
         return any(
             terms[at : at + len(phrase)] == phrase for at, term in enumerate(terms) if term == phrase[0]
