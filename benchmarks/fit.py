@@ -16,7 +16,7 @@ COSTS = {"real": 4, "near": 2, "ordinary": 2}
 PLAIN_COSTS = {"real": 4, "ordinary": 2, "near": 0.3, "near lesson": 0.3, "report": 0.3}
 
 
-def examples(pages, prompts, *, is_plain):
+def examples(pages, prompts, *, is_plain=False, without=()):
     with scratch_scope() as scope:
         write_vault(scope.vault, pages)
         with open_catalog(scope.home, scope.vault) as catalog:
@@ -24,9 +24,13 @@ def examples(pages, prompts, *, is_plain):
         for row in prompts:
             cost = (PLAIN_COSTS if is_plain else COSTS).get(row["kind"], 1)
             for match in _scorer.rank(compiled, scope, row["prompt"]):
-                if match.is_plain == is_plain:
+                if (match.case == _scorer.PLAIN) == is_plain:
                     is_needed = compiled.page(match.number)["id"] in row["expect"]
-                    yield [match.signals[name] for name in _scorer.WEIGHTS], is_needed, cost
+                    yield (
+                        [match.signals[name] * (name not in without) for name in _scorer.WEIGHTS],
+                        is_needed,
+                        cost,
+                    )
 
 
 def solve(matrix):
@@ -65,8 +69,11 @@ def main():
         *examples(pages + notes, for_notes, is_plain=True),
         *examples(map(as_plain, pages), prompts, is_plain=True),
     ]
-    both = fit(list(examples(pages, prompts, is_plain=False))), fit(plain)
-    for name, *weights in zip(_scorer.WEIGHTS, *both, strict=True):
+    # A command's output is long whatever its cause, so what tells bug reports apart would mislead there.
+    no_reports = [row for row in prompts if row["kind"] != "report"]
+    on_output = examples(pages, no_reports, without=("key words", "shared words", "pairs", "explained"))
+    cases = fit(list(examples(pages, prompts))), fit(plain), fit(list(on_output))
+    for name, *weights in zip(_scorer.WEIGHTS, *cases, strict=True):
         print(f'    "{name}": {tuple(round(weight, 1) + 0.0 for weight in weights)},')
 
 

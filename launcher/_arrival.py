@@ -67,7 +67,7 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
     warnings += [
         f"Never: {one.describe()} has nothing to match. Remove it with `recall triggers {page.id} --remove`."
         for one in triggers
-        if not trigger_index.build([one])[0]
+        if not trigger_index.build([one])[1]
     ]
     if not in_brief and not (in_brief is None and page.when.always) and not (page.symptoms or page.acts):
         warnings += _hardly_ever(page, triggers, any(fired[one.key()] for one in triggers), len(sessions))

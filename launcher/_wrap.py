@@ -134,7 +134,9 @@ def _welcome(scope: Scope) -> None:
 def _compile(scope: Scope) -> None:
     """So that the session finds the vault and the brief ready. A long job goes on behind the session."""
     try:
-        if not opening.if_fresh(scope) and not stored.renewed(scope, _SECONDS_IN_SILENCE):
+        if not opening.if_fresh(scope, _compiled.ALL_FILES) and not stored.renewed(
+            scope, _SECONDS_IN_SILENCE
+        ):
             if sys.stderr.isatty():
                 say("recall: reading the vault...")
             stored.renewed(scope, _SECONDS_FOR_COMPILING)

@@ -13,7 +13,7 @@ from recall.core._text import one_line, whole_sentences
 from recall.core._times import day
 from recall.core._words import words
 from recall.vault._catalog import Catalog, open_catalog
-from recall.vault._compiled import Compiled, code_stamp, compiled_path, watch_list
+from recall.vault._compiled import ALL_FILES, WATCH_LISTS, Compiled, code_stamp, compiled_path, watch_list
 from recall.vault._features import build_index
 from recall.vault._match import trigger_index
 from recall.vault._match.triggers import SYMPTOM, Trigger
@@ -136,14 +136,16 @@ def _watch_lists(catalog: Catalog, pages: list[Page]) -> dict[str, Any]:
         if len(watched | group) <= _MOST_WATCHED:
             watched |= group
     rest = {path: stamp for path, stamp in (files | folders).items() if path not in watched}
-    return {"#watched": watch_list(watched), "#rest": watch_list(rest)}
+    near = {path: watched.pop(path) for path in folders if path in watched}
+    lists = dict(zip(WATCH_LISTS, map(watch_list, (near, watched, rest)), strict=True))
+    return {**lists, "#is watched whole": not rest}
 
 
 def _is_done(vault: str, path: str) -> bool:
     try:
         compiled = Compiled(vault, _shelf.Shelf.open(path))
         compiled.shelf.verify()
-        return compiled.is_fresh(thorough=True)
+        return compiled.is_fresh(ALL_FILES)
     except (OSError, _shelf.Damaged):
         return False
 

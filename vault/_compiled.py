@@ -33,6 +33,12 @@ if TYPE_CHECKING:
         date: str
 
 
+# How far to look for changes: at the folders, which show a page that was added or removed; also at as many
+# files as a prompt can wait for, which is all of a small vault; or at every file.
+FOLDERS, LIKELY_FILES, ALL_FILES = range(3)
+WATCH_LISTS = ("#folders", "#watched", "#rest")
+
+
 class StillCompiling(StorageFailed):
     pass
 
@@ -61,9 +67,9 @@ class Compiled:
     def is_current(self, page: CompiledPage) -> bool:
         return bool(_files.signature(os.path.join(self.vault, page["path"])) == page["stamp"])
 
-    def is_fresh(self, *, thorough: bool) -> bool:
-        """A small vault is watched whole. Of a large one only the folders are, unless `thorough`."""
-        groups = self.get("#watched") + (self.get("#rest") if thorough else [])
+    def is_fresh(self, depth: int) -> bool:
+        """Say whether nothing has changed, as far as a look to this depth can tell."""
+        groups = [group for key in WATCH_LISTS[: depth + 1] for group in self.get(key)]
         try:
             return all(self._digest(folder, names) == digest for folder, names, digest in groups)
         except OSError:
@@ -88,23 +94,23 @@ def watch_list(stamps: dict[str, _files.Signature]) -> list[tuple[str, bytes, in
     return [(folder, b"/".join(group), hash(tuple(group.values()))) for folder, group in groups.items()]
 
 
-def if_fresh(home: Home, vault: str) -> Compiled | None:
+def if_fresh(home: Home, vault: str, depth: int) -> Compiled | None:
     """Return the compiled vault if it is whole and no file has changed since, and never rebuild it."""
     try:
         compiled = Compiled(vault, Shelf.open(compiled_path(home, vault)))
-        return compiled if compiled.is_fresh(thorough=True) else None
+        return compiled if compiled.is_fresh(depth) else None
     except (Damaged, OSError):
         return None
 
 
-def load(home: Home, vault: str, patience: float, faults: list[str], *, thorough: bool = False) -> Compiled:
+def load(home: Home, vault: str, patience: float, faults: list[str], depth: int = LIKELY_FILES) -> Compiled:
     """The compiled vault, rebuilt first if need be. When that takes too long, the old one is returned."""
     if not os.path.isdir(vault):
         raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
     old = None
     try:
         old = Compiled(vault, Shelf.open(compiled_path(home, vault)))
-        if old.is_fresh(thorough=thorough):
+        if old.is_fresh(depth):
             return old
     except (FileNotFoundError, NotADirectoryError):
         pass
@@ -122,7 +128,7 @@ def load(home: Home, vault: str, patience: float, faults: list[str], *, thorough
 
 def up_to_date(home: Home, vault: str) -> Compiled:
     """For a command, which can wait for a rebuild."""
-    return load(home, vault, 600, [], thorough=True)
+    return load(home, vault, 600, [], ALL_FILES)
 
 
 def rebuild(home: Home, vault: str, patience: float, faults: list[str]) -> Compiled:

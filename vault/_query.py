@@ -28,6 +28,7 @@ class Query:
     def __init__(
         self, compiled: Compiled, text: str, *, is_output: bool, share_of: Callable[[str], float]
     ) -> None:
+        self.is_output = is_output
         self._share_of = share_of
         self._compiled = compiled
         self._entries: dict[str, Any] = {}

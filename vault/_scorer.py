@@ -19,30 +19,31 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# From `python -m benchmarks.fit`: for a page with symptoms, and for one that has only its own words.
+# From `python -m benchmarks.fit`: a weight for each of these three cases.
+ON_PROMPT, PLAIN, ON_OUTPUT = range(3)  # a page without symptoms is PLAIN, whatever the text
 WEIGHTS = {
-    "base": (-9.7, -6.3),
-    "words": (0.8, 1.3),
-    "key words": (0.4, 0.4),
-    "shared words": (1.6, 0.4),
-    "pairs": (0.2, 0.4),
-    "symptoms": (2.9, 2.4),
-    "explained": (3.8, 1.3),
-    "length": (-0.1, 1.1),
-    "whole length": (0.0, -1.6),
-    "long text": (-4.3, -1.4),
-    "fault": (0.0, 0.7),
-    "addresses the agent": (-0.5, -1.6),
-    "same technology": (0.2, 0.6),
-    "other technology": (-1.4, -1.3),
-    "other error": (-0.9, 0.2),
-    "request": (-0.8, 0.0),
-    "request without fault": (-1.9, 0.0),
-    "closing request": (-0.9, 0.0),
-    "request to decision": (-1.2, 0.0),
+    "base": (-9.7, -6.3, -8.6),
+    "words": (0.8, 1.3, 2.8),
+    "key words": (0.4, 0.4, 0.0),
+    "shared words": (1.6, 0.4, 0.0),
+    "pairs": (0.2, 0.4, 0.0),
+    "symptoms": (2.9, 2.4, 3.8),
+    "explained": (3.8, 1.3, 0.0),
+    "length": (-0.1, 1.1, -0.9),
+    "whole length": (0.0, -1.6, 0.0),
+    "long text": (-4.3, -1.4, -2.8),
+    "fault": (0.0, 0.7, 0.0),
+    "addresses the agent": (-0.5, -1.6, -0.6),
+    "same technology": (0.2, 0.6, 0.3),
+    "other technology": (-1.4, -1.3, -1.3),
+    "other error": (-0.9, 0.2, -0.7),
+    "request": (-0.8, 0.0, -0.7),
+    "request without fault": (-1.9, 0.0, -2.6),
+    "closing request": (-0.9, 0.0, -1.1),
+    "request to decision": (-1.2, 0.0, -1.6),
 }
 # For a prompt, and for a command's output.
-BARS = {"quiet": (0.75, 1.3), "default": (-0.67, 0.2), "eager": (-1.9, -0.7)}
+BARS = {"quiet": (0.75, 2.0), "default": (-0.67, 0.9), "eager": (-1.9, 0.0)}
 _PER_LEAD, _MOST_LEAD = 0.15, 5.0  # the best page gains by standing out
 _PER_OUTPUT_WINDOWS = 0.6  # long output quotes source code, in which even whole symptoms occur
 _FOR_FEW_PAGES, _MANY_PAGES = 0.5, 160  # a small vault has fewer chances to be wrong
@@ -60,15 +61,15 @@ _MOST_POSTINGS = 4000  # for each window, and twenty times that in all
 
 class Match:
     def __init__(
-        self, number: int, signals: dict[str, float], words: list[str], clues: int, *, is_plain: bool
+        self, number: int, signals: dict[str, float], words: list[str], clues: int, case: int
     ) -> None:
         self.number = number
         self.signals = signals
         self.words = words  # as they were typed, the most telling first
         self.clues = clues
-        self.is_plain = is_plain  # the page has no symptoms
-        self.odds = sum(WEIGHTS[name][is_plain] * value for name, value in signals.items())
-        self.odds += _FOR_PLAIN * is_plain
+        self.case = case
+        self.odds = sum(WEIGHTS[name][case] * value for name, value in signals.items())
+        self.odds += _FOR_PLAIN * (case == PLAIN)
         self.score = 0.0  # 1 is the bar
         self.is_commonplace = False  # all the words that it rests on are everyday ones in this project
         self.why_not = ""  # empty when the page qualifies
@@ -99,7 +100,7 @@ def rank(
     for match in matches:
         surplus = match.odds - bar + (_PER_LEAD * min(lead, _MOST_LEAD) if match is best else 0)
         match.score = exp(min(surplus, 40) / 4)
-        if match.clues < 2 and not match.is_plain:
+        if match.clues < 2 and match.case != PLAIN:
             match.score, match.why_not = min(match.score, 0.99), "one signal alone never fires"
         elif match.is_commonplace:
             match.score, match.why_not = min(match.score, 0.99), "these words are common in this project"
@@ -213,7 +214,13 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     words = list(dict.fromkeys(hits[term][1] for term in telling))[:12]
     common = {word.lower() for word in words if word.isascii()} - clues
     apart = _count_apart(clues, window) + (bool(clues) and len(common) >= 2)
-    match = Match(number, signals, words, apart, is_plain=page["is_fact"])
+    match = Match(
+        number,
+        signals,
+        words,
+        apart,
+        PLAIN if page["is_fact"] else ON_OUTPUT if query.is_output else ON_PROMPT,
+    )
     match.is_commonplace = all(query.novelty(term) < _LEAST_NOVELTY for term in hits)
     return match
 

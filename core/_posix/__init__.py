@@ -9,7 +9,7 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 else:
     import _signal as signal  # `signal` imports enum, which the hook cannot afford
 
@@ -67,6 +67,11 @@ def give_way() -> None:
 
 def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
     """Start a program at low priority, with no terminal, outside the shell's job, and not as our child."""
+    call_unattended(lambda: os.execve(argv[0], argv, environment))
+
+
+def call_unattended(work: Callable[[], object]) -> None:
+    """As `start_unattended`, for a function, which runs in a copy of this process."""
     if (middle := os.fork()) == 0:
         try:
             os.setsid()
@@ -77,7 +82,7 @@ def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
                 os.closerange(3, 256)
                 signal.pthread_sigmask(signal.SIG_SETMASK, ())
                 give_way()
-                os.execve(argv[0], argv, environment)
+                work()
         finally:
             os._exit(0)
     os.waitpid(middle, 0)

@@ -26,7 +26,7 @@ class HookCall:
         self.session = Session(
             scope.home, key_of(entry.get("agent", ""), scope.vault, event.session), self.faults
         )
-        self.is_prepared = False  # every file of the vault has been checked for changes
+        self.has_read_brief = False
         self._wait_until = wait_until
         self.action: Action | None = None
         if event.command or event.paths:

@@ -55,11 +55,13 @@ def deliver(call: HookCall) -> Verdict:
 
 
 def prepare(call: HookCall) -> None:
-    """Bring the compiled vault and the brief up to date, unless giving the brief has done that."""
-    from recall.retrieval._push.opening import opening
+    """At a session's start, bring the compiled vault and the brief up to date with every file."""
+    from recall.retrieval._push import opening
 
-    if call.scope.settings["push.enabled"] and not call.is_prepared:
-        opening(call.scope, call.scope.root, call.time_left())
+    if call.scope.settings["push.enabled"]:
+        if not call.has_read_brief:
+            opening.opening(call.scope, call.scope.root, call.time_left())
+        opening.check_large_vault(call.scope)
 
 
 def _note_event(call: HookCall) -> bool:
@@ -80,7 +82,7 @@ def _brief(call: HookCall, evidence: str) -> tuple[str, str]:
     is_start = call.event.kind in (_events.SESSION_START, _events.COMPACTION)
     # A tool call never waits for it. Its child carries on, and a later event finds it ready.
     timeout = 0 if call.action else call.time_left() - (0 if is_start else _SECONDS_KEPT_FOR_PAGES)
-    found, call.is_prepared = opening(call.scope, call.folder(), timeout), True
+    found, call.has_read_brief = opening(call.scope, call.folder(), timeout), True
     if not found.is_whole and not call.action:
         call.faults.append(LATE)
     with call.session as session:
@@ -139,9 +141,13 @@ def _candidates(call: HookCall) -> list[Candidate]:
     scope = call.scope
     if not scope.settings["push.enabled"]:
         return []
+    # There are ten tool calls to a prompt. A page that has changed is held back all the same.
+    depth = _compiled.FOLDERS if call.action else _compiled.LIKELY_FILES
     try:
         try:
-            found = _found_in(_compiled.load(scope.home, scope.vault, call.time_left(), call.faults), call)
+            found = _found_in(
+                _compiled.load(scope.home, scope.vault, call.time_left(), call.faults, depth), call
+            )
         except Damaged as error:
             call.faults.append(f"The compiled vault was rebuilt because {error}.")
             found = _found_in(_compiled.rebuild(scope.home, scope.vault, call.time_left(), call.faults), call)

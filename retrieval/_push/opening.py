@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from recall.core import _files
+from recall.core import _files, _posix
 from recall.core._scope import Scope
 from recall.core._shelf import Damaged
 from recall.core._text import count
@@ -39,15 +39,17 @@ class Opening:
         return f"{len(self.lines):,} of {count(self.total, 'page')}" if self.total else "the brief"
 
 
-def if_fresh(scope: Scope) -> Briefing | None:
+def if_fresh(scope: Scope, depth: int = _compiled.LIKELY_FILES) -> Briefing | None:
     """Return the stored briefing if nothing that it rests on has changed."""
     briefing = stored.open_at(stored.path_of(scope))
-    compiled = briefing and _compiled.if_fresh(scope.home, scope.vault)
+    compiled = briefing and _compiled.if_fresh(scope.home, scope.vault, depth)
     if not briefing or not compiled:
         return None
     try:
-        sound = [line["conditions"] for line in briefing.lines() if line["conditions"]]
-        if not briefing.is_fresh(compiled, scope):
+        lines = briefing.lines()
+        sound = [line["conditions"] for line in lines if line["conditions"]]
+        is_checked = compiled.get("#is watched whole") or all(_is_unchanged(scope, line) for line in lines)
+        if not is_checked or not briefing.is_fresh(compiled, scope):
             return None
         if not sound and not briefing.flagged():
             return briefing
@@ -68,7 +70,10 @@ def opening(scope: Scope, folder: str, timeout: float) -> Opening:
         if briefing := if_fresh(scope) or stored.renewed(scope, timeout):
             found = Opening(briefing.lines(), briefing.total(), briefing.evidence(), is_whole=True)
         elif briefing := stored.open_at(stored.path_of(scope)):
-            found = Opening(_unchanged(scope, briefing.lines()), briefing.total(), "", is_whole=False)
+            sure = [
+                line for line in briefing.lines() if not line["conditions"] and _is_unchanged(scope, line)
+            ]
+            found = Opening(sure, briefing.total(), "", is_whole=False)
         else:
             return Opening([], 0, "", is_whole=False)
     except Damaged:
@@ -83,11 +88,20 @@ def opening(scope: Scope, folder: str, timeout: float) -> Opening:
     return found
 
 
-def _unchanged(scope: Scope, lines: list[Line]) -> list[Line]:
-    """Return the lines of an old brief that are sure to be still true."""
-    return [
-        line
-        for line in lines
-        if not line["conditions"]
-        and _files.signature(os.path.join(scope.vault, line["path"])) == line["stamp"]
-    ]
+def _is_unchanged(scope: Scope, line: Line) -> bool:
+    return _files.signature(os.path.join(scope.vault, line["path"])) == line["stamp"]
+
+
+def check_large_vault(scope: Scope) -> None:
+    """Look, behind the session, at the files that are too many to look at before it."""
+
+    def check() -> None:
+        if not _compiled.if_fresh(scope.home, scope.vault, _compiled.ALL_FILES):
+            stored.renewed(scope, 0)
+
+    compiled = _compiled.if_fresh(scope.home, scope.vault, _compiled.FOLDERS)
+    try:
+        if compiled and not compiled.get("#is watched whole"):
+            _posix.call_unattended(check)
+    except Damaged:
+        pass  # the next prompt rebuilds it

@@ -7,7 +7,8 @@ import pytest
 
 from recall.adapters._registry import NAMES
 from recall.launcher import _rehearsal
-from tests.user import KAFKA, KAFKA_PROMPT, page_text, repository, write
+from recall.vault import _compiled
+from tests.user import KAFKA, KAFKA_PROMPT, eventually, page_text, repository, write
 
 
 @pytest.mark.parametrize("agent", NAMES)
@@ -142,6 +143,9 @@ def test_in_a_large_vault_changed_text_is_never_pushed_and_counts_from_the_next_
     assert user.prompt(compile_first=False).context == ""
     user.hook({"hook_event_name": "SessionStart", "source": "startup"}, compile_first=False)
     assert "Other words." in user.prompt().context
+    user.page(description="Third words.")
+    user.start_session()
+    assert eventually(lambda: _compiled.if_fresh(user.storage, str(user.vault), _compiled.ALL_FILES))
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "pi"])

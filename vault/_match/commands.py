@@ -2,12 +2,33 @@
 
 from __future__ import annotations
 
+_MOST_BEFORE_SUBCOMMAND = 12
 
-def program_of(word: str) -> str:
+
+def _program_of(word: str) -> str:
     """Return a program's name without its folder or version: `/usr/bin/pip3.11` gives `pip`."""
     name = word.rpartition("/")[2].lower()
     bare = name.rstrip("0123456789.")
     return bare if bare in ("python", "pip") else name
+
+
+def key_for(program: str, wanted: list[str]) -> str:
+    """Return the key under which a trigger is filed: its program, and its first subcommand if it has one."""
+    return " ".join([_program_of(program), *[_start_of(word) for word in wanted if word[:1] != "-"][:1]])
+
+
+def keys_of(program: str, given: list[str]) -> list[str]:
+    """Return the keys of all the triggers that a command could fire."""
+    name = _program_of(program)
+    return [
+        name,
+        *(f"{name} {_start_of(word)}" for word in given[:_MOST_BEFORE_SUBCOMMAND] if word[:1] != "-"),
+    ]
+
+
+def _start_of(word: str) -> str:
+    """Return what any two words share that `_is_same` takes for the same."""
+    return word.removeprefix("./").partition("/")[0].partition("@")[0].partition("==")[0][:40]
 
 
 def matches(wanted: list[str], given: list[str]) -> bool:

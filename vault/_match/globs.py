@@ -7,6 +7,7 @@ leading `*` that stands for any folders too. Brackets are plain characters, as i
 from __future__ import annotations
 
 _ANY_FOLDERS = "**"
+_KEY_LETTERS = 6
 _MOST_ALTERNATIVES = 32
 
 Glob = list[str]  # a pattern for each part of the path
@@ -49,6 +50,18 @@ def _parts(pattern: str) -> Glob:
 def parts_of(path: str) -> list[str]:
     """Split a path for `matches`."""
     return [part for part in path.lower().split("/") if part not in ("", ".")]
+
+
+def key_for(glob: Glob) -> str:
+    """Return the key under which a glob is filed: a name in it, else the end of its last part."""
+    if names := [part for part in glob if is_literal(part)]:
+        return names[-1]
+    return "*" + glob[-1].replace("?", "*").rpartition("*")[2][-_KEY_LETTERS:]
+
+
+def keys_of(path: list[str]) -> list[str]:
+    """Return the keys of all the globs that could match a path."""
+    return ["*", *path, *(f"*{part[-size:]}" for part in path for size in range(1, _KEY_LETTERS + 1))]
 
 
 def matches(glob: Glob, path: list[str]) -> bool:

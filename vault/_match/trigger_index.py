@@ -49,31 +49,22 @@ def build(everything: Iterable[Trigger]) -> tuple[dict[str, Any], dict[str, Any]
                 (trigger.kind, trigger.text, trigger.is_declared, trigger.page, trigger.project, form)
             )
             keys[group].add(key)
-    keys.pop(SYMPTOM, None)  # a prompt has only one key for those
-    return dict(entries), {f"#when {group}": "\n".join(sorted(own)) for group, own in keys.items()}
+    lists = {f"#when {group}": "\n".join(sorted(own)) for group, own in keys.items()}
+    return {**entries, "#when": sorted(keys)}, lists
 
 
 def _forms(trigger: Trigger) -> Iterator[tuple[str, Any]]:
     """Yield each key for a trigger, with the form in which it is compared. `*` is a key that all hold."""
     if trigger.kind == COMMAND:
         for program, *arguments in filter(None, (command.words for command in parse(trigger.text))):
-            yield commands.program_of(program), arguments
+            yield commands.key_for(program, arguments), arguments
     elif trigger.kind == PATH:
-        yield from ((_path_key(glob), glob) for glob in globs.parse(trigger.text))
+        yield from ((globs.key_for(glob), glob) for glob in globs.parse(trigger.text))
     elif trigger.kind in (ERROR, NAME):
         if text := triggers.folded(trigger.text):
             yield _text_key(text, is_whole=trigger.kind == NAME), text
     elif terms := triggers.phrase_terms(trigger.text):
         yield (" ".join(terms) if trigger.kind == SYMPTOM else max(terms, key=rarity)), terms
-
-
-def _path_key(glob: globs.Glob) -> str:
-    if globs.is_literal(glob[-1]):
-        return glob[-1]
-    if names := [part for part in glob if globs.is_literal(part)]:
-        return names[-1]
-    _, dot, ending = glob[-1].rpartition(".")
-    return f"*.{ending}" if dot and globs.is_literal(ending) else "*"
 
 
 def _text_key(text: str, *, is_whole: bool) -> str:

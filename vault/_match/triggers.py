@@ -23,6 +23,7 @@ KEY_LETTERS = 6
 _ARTICLES = ("a", "an", "the")
 _MOST_TEXT = 20_000
 _MOST_PATHS = 40
+_MOST_LOOKUPS = 100  # for more keys, it is quicker to read the list of those that exist
 _WORDS_BETWEEN = 2  # how many other words may stand among those of a phrase
 _SHORT_PROMPT = 40  # words
 _AROUND_PATH = "@`'\"()<>,;:!?*"
@@ -69,7 +70,7 @@ class Triggers:
 
     def __init__(self, get: Callable[[str], Any]) -> None:
         self._get = get
-        self._keys: dict[str, frozenset[str]] = {}
+        self._groups = get("#when") or ()
 
     def in_prompt(self, prompt: str, root: str) -> list[Trigger]:
         """A prompt can also paste an error, name a file, or be a command."""
@@ -86,7 +87,7 @@ class Triggers:
 
     def in_output(self, output: str) -> list[Trigger]:
         """Errors and names are found word for word, in any letter case."""
-        if not self._keys_of(ERROR):
+        if ERROR not in self._groups:
             return []
         text = folded(ends_of(output, _MOST_TEXT))
         filed = self._filed(ERROR, ["*", *{word[:KEY_LETTERS] for word in pieces(text)}])
@@ -101,7 +102,7 @@ class Triggers:
         return [trigger for trigger in self._of_paths([folder] if folder else []) if trigger.is_declared]
 
     def _of_commands(self, given: list[list[str]]) -> list[Trigger]:
-        if not self._keys_of(COMMAND):
+        if COMMAND not in self._groups:
             return []
         from recall.vault._match import commands
 
@@ -109,30 +110,28 @@ class Triggers:
         return [
             trigger
             for program, *arguments in filter(None, given)
-            for trigger, wanted in self._filed(COMMAND, [commands.program_of(program)])
+            for trigger, wanted in self._filed(COMMAND, commands.keys_of(program, arguments))
             if commands.matches(wanted, arguments)
         ]
 
     def _of_paths(self, paths: list[str], *, partial: bool = False) -> list[Trigger]:
-        if not paths or not self._keys_of(PATH):
+        if not paths or PATH not in self._groups:
             return []
         from recall.vault._match import globs
 
         return [
             trigger
             for parts in filter(None, map(globs.parts_of, paths))
-            for trigger, glob in self._filed(PATH, ["*", *parts, "*." + parts[-1].rpartition(".")[2]])
+            for trigger, glob in self._filed(PATH, globs.keys_of(parts))
             if globs.matches(glob, parts) or (partial and globs.ends_with(glob, parts))
         ]
 
-    def _keys_of(self, group: str) -> frozenset[str]:
-        if group not in self._keys:
-            self._keys[group] = frozenset(filter(None, (self._get(f"#when {group}") or "").split("\n")))
-        return self._keys[group]
-
     def _filed(self, group: str, keys: Iterable[str]) -> Iterator[tuple[Trigger, Any]]:
         """Yield the triggers under these keys, each with the form in which it is compared."""
-        for key in keys if group == SYMPTOM else sorted(self._keys_of(group).intersection(keys)):
+        wanted = set(keys if group in self._groups else ())
+        if len(wanted) > _MOST_LOOKUPS:
+            wanted.intersection_update(self._get(f"#when {group}").split("\n"))
+        for key in sorted(wanted):
             for *fields, form in self._get(f"#when {group} {key}") or ():
                 yield Trigger(*fields), form
 
