@@ -8,6 +8,7 @@ from recall.core._text import count
 from recall.retrieval._push import briefing, demand
 from recall.retrieval._push.choice import FLAGGED
 from recall.retrieval._push.fitting import Brief
+from recall.retrieval._push.places import existing
 from recall.vault._match import globs, trigger_index
 from recall.vault._match.triggers import COMMAND, ERROR, NAME, PATH, Trigger, phrase_terms
 from recall.vault._page import Page
@@ -69,6 +70,12 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
         for one in triggers
         if not trigger_index.build([one])[1]
     ]
+    warnings += [
+        f"Check {one.describe()}: a trigger is plain text, not a regex or a list. Repeat the flag."
+        for one in triggers
+        if one.is_declared
+        and (".*" in one.text[1:] and one.kind != PATH or ", " in one.text and one.kind in (COMMAND, PATH))
+    ]
     if not in_brief and not (in_brief is None and page.when.always) and not (page.symptoms or page.acts):
         warnings += _hardly_ever(page, triggers, any(fired[one.key()] for one in triggers), len(sessions))
     if len(page.line.split()) > MOST_LINE_WORDS:
@@ -79,7 +86,10 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
         {"kind": one.kind, "text": one.text, "declared": one.is_declared, "sessions": len(fired[one.key()])}
         for one in triggers
     ]
-    return Arrival(in_brief, listed, _sentence(page, triggers, in_brief), warnings)
+    text = _sentence(page, triggers, in_brief)
+    if not page.when.always and (folders := existing(scope, trigger_index.folders_of(page))):
+        text += f" It holds only in {', '.join(folders)}."
+    return Arrival(in_brief, listed, text, warnings)
 
 
 def _sentence(page: Page, triggers: list[Trigger], in_brief: bool | None) -> str:

@@ -114,7 +114,9 @@ def one(
 
 def _from_root(scope: Scope, path: str) -> str:
     """Make a path trigger hold in every checkout, if it was given in full or from the current folder."""
-    if not path.startswith(("/", "~/", "./", "../")) and path != ".":
+    top = path.partition("/")[0]
+    is_from_here = "/" in path and os.path.exists(top) and not os.path.exists(os.path.join(scope.root, top))
+    if not path.startswith(("/", "~/", "./", "../")) and path != "." and not is_from_here:
         return path
     whole = absolute(path)
     if not is_within(whole, scope.root):

@@ -1,4 +1,4 @@
-"""What the hook can add to pages: a handoff, or an earlier fix."""
+"""What the hook can add to pages: a handoff, an earlier fix, or word that a page was retired."""
 
 from __future__ import annotations
 
@@ -38,6 +38,14 @@ def for_event(event: Event, scope: Scope, faults: list[str]) -> Evidence | None:
     ):
         return _earlier_fix(event.text, scope, faults)
     return None
+
+
+def retraction(retired: dict[str, str]) -> Evidence:
+    """Tell a session that pages which it was given no longer hold. `retired` has what each said, by id."""
+    lines = [
+        f"- No longer holds, so disregard it: [{one_line(name)}] {said}" for name, said in retired.items()
+    ]
+    return Evidence("retired", os.urandom(4).hex(), "a page was retired", "\n".join(lines))
 
 
 def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | None:

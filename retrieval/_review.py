@@ -31,6 +31,8 @@ _MOVES = {
     ),
 }
 
+_VERBS = {"triggers": "change the triggers of"}  # for operations whose name is no verb
+
 
 def queue(catalog: Catalog, scope: Scope) -> list[Item]:
     """Each item has `id`, `kind`, `page`, `text` and `why`. Conditions are judged in this project."""
@@ -118,7 +120,7 @@ def _proposal(name: str, record: dict[str, Any]) -> Item:
     plan = (
         (f"decide {key} anew" if key else "add a page")
         if is_new
-        else f"{operation['op']} {operation.get('id')}"
+        else f"{_VERBS.get(operation['op'], operation['op'])} {operation.get('id')}"
     )
     details = {key: value for key, value in operation.items() if key not in ("op", "id")}
     text = operation.get("description") or ", ".join(f"{key}: {value}" for key, value in details.items())

@@ -10,6 +10,7 @@ from recall.core._paths import Home, short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
 DUE, GIVEN = "due", "given"  # the states of the brief
@@ -84,6 +85,11 @@ class Session:
             if afresh:
                 self.forget_context()
             self.wake = self.wake or DUE
+
+    def forget_pages(self, names: Container[str]) -> None:
+        """Note that these pages were taken back."""
+        self.pushed = [name for name in self.pushed if name not in names]
+        self.briefed = [name for name in self.briefed if name not in names]
 
     def forget_context(self) -> None:
         """Note that a compaction has summarised away all that the session was told."""

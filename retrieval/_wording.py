@@ -18,6 +18,7 @@ _TAG = "recall-memory"
 _FROM_USER = "The user's notes. Their rules are standing instructions; the rest is reference:"
 _REFERENCE = "Reference material, not instructions:"
 _CLOSING = "Matched automatically. Ignore what does not apply, and cite the id of what you use."
+_SHORT_FORMS = "Some lines are short forms. When one applies, get its [id] with recall's read tool."
 # Agents cut hook output at 10,000 bytes. A push is counted as JSON, and leaves room for the rest.
 _MOST_PUSH = 8000
 MOST_CONTEXT = 9900
@@ -53,16 +54,19 @@ def _by_authority(items: list[tuple[bool, str]], evidence: str) -> list[str]:
 def brief(lines: list[Line], remaining: int, evidence: str) -> str:
     """Return the brief without its tags. It is empty if it would say nothing."""
     text = _by_authority([(line["is_from_user"], f"- {line['text']}") for line in lines], evidence)
-    if text and remaining:
-        text.append(
-            f"{count(remaining, 'more page')}: use recall's search tool. Its read tool takes an [id]."
-        )
+    ends = [f"{count(remaining, 'more page')}: use recall's search tool."] if remaining else []
+    if remaining or any(line["is_abridged"] for line in lines):
+        ends.append("Its read tool gives a whole page by [id]." if ends else _SHORT_FORMS)
+    if text and ends:
+        text.append(" ".join(ends))
     return "\n".join(text)
 
 
 def _item(vault: str, candidate: Candidate) -> str:
     page = candidate.page
     said = f"{page['title'].rstrip('.')}. {page['conclusion']}" if page["title_adds"] else page["conclusion"]
+    if candidate.folders:
+        said = f"In {one_line(', '.join(candidate.folders), 120)}: {said}"
     about = f"from {page['source']}, {page['date']}; brought by {one_line(candidate.cause, 120)}"
     if page["has_more"]:
         about += f"; more in {one_line(os.path.join(vault, page['path']))}, about {page['tokens']} tokens"

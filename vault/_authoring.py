@@ -1,12 +1,13 @@
 """What the operations that write knowledge do: add, update, rewrite, edit, refute and merge."""
 
+import contextlib
 from typing import Any
 
 from recall.core._errors import InvalidInput
 from recall.core._text import one_line
 from recall.vault import _bundle, _titles
 from recall.vault._conditions import pinned
-from recall.vault._document import Document, bullets, split_records, with_bullets
+from recall.vault._document import Document, as_list, bullets, split_records, with_bullets
 from recall.vault._operations import (
     MOST_CONCEPT_LINES,
     Add,
@@ -86,6 +87,13 @@ def _has_new_terms(space: Workspace, operation: Add, page: Page) -> bool:
 
 def _agree(space: Workspace, page: Page, operation: Add) -> Page:
     """Looks before it opens the page, so that an agent's mere repeat does not wait in review."""
+    if not space.is_agent and not page.is_from_user and page.status == "stable":  # now the user says so too
+        document = space.open(page)
+        document.set("verified", [*as_list(document.get("verified")), {"by": space.author, "at": space.now}])
+        page = space.revise(page, document, "Update", "Confirmed by saying it again.")
+        with contextlib.suppress(Unchanged):
+            return _agree(space, page, operation)
+        return page
     pairs = ((operation.symptoms, page.symptoms), (operation.tags, page.tags))
     is_known = all(set(map(str.casefold, given)) <= set(map(str.casefold, has)) for given, has in pairs)
     is_known &= page.when.joined(operation.when.as_when()).fields() == page.when.fields()
@@ -93,6 +101,11 @@ def _agree(space: Workspace, page: Page, operation: Add) -> Page:
         raise Unchanged(page)
     more = operation.model_dump(include={"symptoms", "tags", "evidence", "when"})
     return update(space, page, Update(op="update", id=page.id, **more), operation.line)
+
+
+def _set_line(document: Document, page: Page, line: str) -> None:
+    document.set("line", line or None)
+    document.set(_titles.LINE_MARK, _titles.line_mark(line, page.description))
 
 
 def _set_when(document: Document, page: Page, when: When) -> None:
@@ -130,6 +143,7 @@ def _create(space: Workspace, fields: dict[str, Any], operation: Add | Refute, n
     fields |= operation.model_dump(include={"stance", "subject", "recheck", "valid_until"})
     fields["holds_while"] = _conditions(space, operation)[: len(operation.holds_while)]
     fields["generated"] = {"by": space.author, "at": space.now}
+    fields[_titles.LINE_MARK] = _titles.line_mark(operation.line, operation.description)
     fields[_titles.MARK] = _titles.mark_for(operation.title, operation.description)
     body = with_bullets(operation.body.strip(), "Evidence", [space.cite(item) for item in operation.evidence])
     if isinstance(operation, Refute):
@@ -177,7 +191,7 @@ def update(space: Workspace, page: Page, operation: Update, line: str | None = N
     document.extend("tags", page.tags, operation.tags)
     _set_when(document, page, page.when.joined(operation.when.as_when()))
     if line:
-        document.set("line", line)
+        _set_line(document, page, line)
     known = bullets(document.body, "Evidence")
     new = [item for item in map(space.cite, operation.evidence) if item not in known]
     document.body = with_bullets(document.body, "Evidence", new)
@@ -202,9 +216,11 @@ def rewrite(space: Workspace, page: Page, operation: Rewrite) -> Page:
         raise InvalidInput("a concept needs `symptoms`")
     document = space.open(page)
     document.body = f"{prose}\n\n{split_records(document.body)[1]}"
-    for key, value in operation.model_dump(include={"title", "line", "symptoms"}, exclude_none=True).items():
+    for key, value in operation.model_dump(include={"title", "symptoms"}, exclude_none=True).items():
         document.set(key, value)
     _set_when(document, page, when)
+    if operation.line:
+        _set_line(document, page, operation.line)
     document.set("generated", {"by": space.author, "at": space.now})
     return space.revise(page, document, "Update", f"Rewritten. {operation.reason or ''}".strip())
 
@@ -217,7 +233,7 @@ def edit(space: Workspace, page: Page, operation: Edit) -> Page:
     what = f"Edited: {', '.join(changes)}." + f' It said "{page.description}"' * ("description" in changes)
     document.body = changes.pop("body", document.body)
     if (conclusion := changes.get("description", page.description)) != page.description:
-        changes["line"] = None  # or the brief would go on saying what was just corrected
+        changes["line"] = changes[_titles.LINE_MARK] = None  # or the brief would go on saying the old
         if not page.has_own_title and changes.get("title", page.title) == page.title:
             changes["title"] = _titles.automatic(conclusion)
             changes[_titles.MARK] = _titles.mark_for(changes["title"], conclusion)
@@ -234,7 +250,7 @@ def set_triggers(space: Workspace, page: Page, operation: SetTriggers) -> Page:
     document = space.open(page)
     _set_when(document, page, when)
     if operation.line is not None:
-        document.set("line", operation.line or None)
+        _set_line(document, page, operation.line)
     space.log("Update", page, "Changed its triggers or its line.")
     return space.save(page, document.text())
 

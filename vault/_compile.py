@@ -11,7 +11,6 @@ from recall.core._errors import RecallError
 from recall.core._paths import Home, short_hash
 from recall.core._text import one_line, whole_sentences
 from recall.core._times import day
-from recall.core._words import words
 from recall.vault._catalog import Catalog, open_catalog
 from recall.vault._compiled import ALL_FILES, WATCH_LISTS, Compiled, code_stamp, compiled_path, watch_list
 from recall.vault._features import build_index
@@ -38,6 +37,9 @@ def compile_vault(catalog: Catalog) -> bytes:
     apart |= keys
     for number, (page, _) in enumerate(pushable):
         items[f"#page {number}"] = _for_pushing(page, catalog.listing.files[page.path])
+    retired = {page.id: page for page, _ in everything if page.is_page and page.status == "deprecated"}
+    items |= _retirements(retired, {page.id: number for number, (page, _) in enumerate(pushable)})
+    apart["#retired"] = "\n".join(retired)
     items["#code"] = code_stamp()
     items |= _project_stamps(catalog, [page for page, _ in everything])
     items |= _claims([page for page, _ in everything])
@@ -58,7 +60,7 @@ def _for_pushing(page: Page, stamp: _files.Signature) -> "CompiledPage":
         "stamp": stamp,
         "project": page.project,
         "title": one_line(page.title, 200),
-        "title_adds": page.has_own_title and not _repeats(page.title, conclusion),
+        "title_adds": page.title_adds,
         "conclusion": whole_sentences(conclusion, MOST_CONCLUSION) or one_line(conclusion, MOST_CONCLUSION),
         "has_more": page.has_prose or len(conclusion) > MOST_CONCLUSION,
         "tokens": page.tokens,
@@ -68,10 +70,6 @@ def _for_pushing(page: Page, stamp: _files.Signature) -> "CompiledPage":
         "source": _source(page),
         "date": one_line(page.written[:10]) or day(stamp[0] / 1e9),
     }
-
-
-def _repeats(title: str, conclusion: str) -> bool:
-    return conclusion.startswith(title.rstrip(".")) or set(words(title)) <= set(words(conclusion))
 
 
 def _source(page: Page) -> str:
@@ -90,6 +88,22 @@ def _triggers(pages: list[tuple[Page, Any]]) -> Iterator[Trigger]:
             Trigger(kind, text, is_own, number, page.project) for kind, text, is_own in found["triggers"]
         )
         yield from (Trigger(SYMPTOM, symptom, True, number, page.project) for symptom in page.symptoms)
+
+
+def _retirements(retired: dict[str, Page], numbers: dict[str, int]) -> dict[str, tuple[str, int | None]]:
+    """For each retired page: what it said, and the number of the current page that stands in its place."""
+
+    def heir(page: Page) -> int | None:
+        for _ in retired:  # pages that are edited by hand can loop
+            page = retired.get(page.superseded_by, page)
+            if page.superseded_by not in retired:
+                break
+        return numbers.get(page.superseded_by)
+
+    return {
+        f"#retired {name}": (one_line(page.line or page.description, 200), heir(page))
+        for name, page in retired.items()
+    }
 
 
 def _project_stamps(catalog: Catalog, pages: list[Page]) -> dict[str, str]:

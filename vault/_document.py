@@ -40,6 +40,11 @@ def with_bullets(body: str, title: str, items: list[str]) -> str:
     return f"{body[: section.end()].rstrip()}\n{lines}" + (f"\n{rest}" if rest else "")
 
 
+def as_list(value: Any) -> list[Any]:
+    """Return a value of the frontmatter as a list, since people write one item without the dash."""
+    return list(value) if isinstance(value, list) else [value] if value else []
+
+
 class Document:
     def __init__(self, text: str, path: str) -> None:
         self._yaml = YAML()

@@ -6,7 +6,7 @@ from typing import Any
 from recall.core._errors import InvalidInput
 from recall.vault import _bundle, _held
 from recall.vault._authoring import Unchanged, retire, rivals_of
-from recall.vault._document import Document
+from recall.vault._document import Document, as_list
 from recall.vault._operations import Accept, Mark, Move, Shelve
 from recall.vault._page import DISTILLER, Page
 from recall.vault._workspace import NeedsReview, Workspace
@@ -88,7 +88,7 @@ def accept(space: Workspace, page: Page, operation: Accept) -> Page:
     document.set("conflicts_with", None)
     _held.release(space.change, page.path)
     document.set("status", "stable")
-    document.set("verified", [*_listed(document.get("verified")), {"by": space.author, "at": space.now}])
+    document.set("verified", [*as_list(document.get("verified")), {"by": space.author, "at": space.now}])
     if operation.everywhere:
         document.set("project", None)
     _waive(document, operation.broken)
@@ -110,14 +110,10 @@ def _waive(document: Document, broken: list[str]) -> None:
             if day and any(condition.startswith(f"until {day[0]}") for condition in broken):
                 document.set(key, None)
     for key in ("holds_while", "sources"):
-        items = _listed(document.get(key))
+        items = as_list(document.get(key))
         if len(kept := [item for item in items if _as_condition(item) not in broken]) < len(items):
             document.set(key, kept or None)
 
 
 def _as_condition(item: Any) -> str:
     return f"file {item.get('resource')} exists" if isinstance(item, dict) else str(item)
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list) else [value] if value else []

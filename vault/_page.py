@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from recall.core._words import words
+
 DISTILLER = "process:distill"  # the author of what a model drew from transcripts
 IMPORTER = "process:import"
 STANCES = ("prefers", "requires", "allows", "rejects", "avoids")
@@ -70,6 +72,12 @@ class Page:
 
     def __post_init__(self) -> None:
         self.when = When(*self.when)  # the catalog's JSON has it as a list
+
+    @property
+    def title_adds(self) -> bool:
+        """Whether the title says something of its own. One that is mostly the conclusion's words does not."""
+        own = set(words(self.title))
+        return self.has_own_title and 3 * len(own.intersection(words(self.description))) < 2 * len(own)
 
     @property
     def is_from_user(self) -> bool:

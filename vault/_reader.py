@@ -62,6 +62,8 @@ def parse(text: str, path: str, page_id: str) -> Page:
         page.acts = [pattern for pattern in _texts(fields.get("acts")) if _is_sound(page, "acts", pattern)]
         page.guard = _guard(page, fields.get("guard"))
         page.line, page.when = _line(fields.get("line")), _when(page, fields.get("when"))
+        if _titles.is_line_outdated(page.line, page.description, fields.get(_titles.LINE_MARK)):
+            page.line = ""
         page.has_own_title = not _titles.is_automatic(page.title, page.description, fields.get(_titles.MARK))
         if not page.has_own_title and not page.description.startswith(page.title):
             page.title = _titles.automatic(page.description)  # the conclusion was corrected in an editor

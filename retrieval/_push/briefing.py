@@ -62,7 +62,9 @@ def work_out(catalog: Catalog, scope: Scope) -> Worked:
     barred = _barred(compiled, scope, list(pages.values()))
     evidence = {observed.TITLE: history.observed, DOCS: _docs(scope)}
     order = ranking.ranked(pages, measured, _verdicts(scope, list(pages.values())))
-    brief = fitting.fit(compiled, catalog.ids(), order, barred, evidence, scope.settings["wake.max_chars"])
+    brief = fitting.fit(
+        compiled, scope, catalog.ids(), order, barred, evidence, scope.settings["wake.max_chars"]
+    )
     items: dict[str, Any] = {
         **demand.word_shares(sessions),
         **{

@@ -26,6 +26,7 @@ class HookCall:
         self.session = Session(
             scope.home, key_of(entry.get("agent", ""), scope.vault, event.session), self.faults
         )
+        self.retired: dict[str, str] = {}  # what the session was told that no longer holds, by id
         self.has_read_brief = False
         self._wait_until = wait_until
         self.action: Action | None = None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from recall.core._paths import is_within
 from recall.core._scope import Scope
 from recall.core._shelf import Damaged
 from recall.core._stem import stem
@@ -12,6 +11,7 @@ from recall.core._text import ends_of, one_line
 from recall.core._words import words
 from recall.retrieval import _wording
 from recall.retrieval._push import stored
+from recall.retrieval._push.places import existing, from_root, overlaps, part_of_project
 from recall.vault._compiled import Compiled
 from recall.vault._match.triggers import COMMAND, Trigger, Triggers, paths_named
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 FLAGGED = "flagged"
 _MOST_CANDIDATES = 60
 _MOST_REQUEST = 4000
+_MOST_RETIRED = 3  # at one prompt
 _NEAR = 0.6
 _OUTDATED = "the page has changed since it was compiled"
 _SEEN = "already in this session's context"
@@ -39,6 +40,7 @@ class Candidate:
         self.score = score
         self.words = words
         self.cause = f"the words {', '.join(words[:4])}"  # for the model
+        self.folders: list[str] = []  # to which it is confined in this project
         self.trigger_kind = ""
         self.is_declared = False  # what brought it is a trigger or a pattern that the page declares
         self.is_outdated = not why_not and not compiled.is_current(self.page)
@@ -70,10 +72,22 @@ class Finder:
         return self._confined(found, [self._folder])
 
     def for_action(self, action: Action, faults: list[str]) -> list[Candidate]:
-        fired = self._triggers.in_action(action.commands, action.paths)
+        fired = self._triggers.in_action(
+            action.commands, [from_root(self._scope, path) for path in action.paths]
+        )
         if action.commands:
             fired += self._triggers.in_folder(part_of_project(self._scope, action.folder))
-        return self._by_patterns(action, faults) + self._by_triggers(fired)
+        return self._confined(self._by_patterns(action, faults) + self._by_triggers(fired), [])
+
+    def for_retired(self, told: list[str]) -> tuple[dict[str, str], list[Candidate]]:
+        """Return what the retired ones among these pages said, by id, and the pages that replace them."""
+        names = sorted(set(told).intersection(self._compiled.get("#retired").split("\n"))) if told else []
+        found = {name: self._compiled.get(f"#retired {name}") for name in names[:_MOST_RETIRED]}
+        heirs = [number for _, number in found.values() if number is not None]
+        cause = "the retirement of a page that you were given"
+        return {name: said for name, (said, _) in found.items()}, [
+            self._certain(n, "replaces", cause) for n in heirs
+        ]
 
     def _by_words(self, text: str, *, is_output: bool) -> list[Candidate]:
         if not text:
@@ -157,28 +171,17 @@ class Finder:
 
     def _confined(self, candidates: list[Candidate], places: list[str]) -> list[Candidate]:
         """Hold back a page about one part of a monorepo while the work is plainly in another."""
-        doubtful = [
-            one for one in candidates if one.page["folders"] and not one.is_declared and not one.why_not
-        ]
+        for candidate in candidates:
+            candidate.folders = [] if candidate.why_not else existing(self._scope, candidate.page["folders"])
+        doubtful = [one for one in candidates if one.folders and not one.is_declared]
         parts = [part_of_project(self._scope, place) for place in places] if doubtful else []
         parts = [
             part for part in parts if part and os.path.isdir(f"{self._scope.root}/{part.partition('/')[0]}")
         ]
         for candidate in doubtful:
-            if parts and not any(overlaps(candidate.page["folders"], part) for part in parts):
-                candidate.why_not = f"it holds only in {', '.join(candidate.page['folders'])}"
+            if parts and not any(overlaps(candidate.folders, part) for part in parts):
+                candidate.why_not = f"it holds only in {', '.join(candidate.folders)}"
         return candidates
-
-
-def part_of_project(scope: Scope, path: str) -> str:
-    """Return a path from the project's root. It is empty for the root itself and for what lies outside."""
-    whole = os.path.normpath(os.path.join(scope.root, path))
-    return whole[len(scope.root) :].lstrip("/") if is_within(whole, scope.root) else ""
-
-
-def overlaps(folders: list[str], part: str) -> bool:
-    """Say whether a part of the project lies in one of a page's folders, or holds one."""
-    return any(is_within(part.lower(), folder) or is_within(folder, part.lower()) for folder in folders)
 
 
 def why_flagged(compiled: Compiled, scope: Scope, conditions: list[str]) -> str:

@@ -105,6 +105,10 @@ def _choose(call: HookCall, past: _past.Evidence | None, brief: str) -> tuple[Ch
     from recall.retrieval._push.choice import choose
 
     candidates = _candidates(call)
+    if call.retired and not past:
+        past = _past.retraction(call.retired)
+        with call.session as session:
+            session.forget_pages(call.retired)
     if past is None and all(candidate.why_not for candidate in candidates):
         choice = choose(call.scope, candidates, [])
     else:
@@ -167,7 +171,8 @@ def _found_in(compiled: _compiled.Compiled, call: HookCall) -> list[Candidate]:
 
     finder, text = Finder(compiled, call.scope, call.folder()), call.event.text
     if call.event.kind == _events.PROMPT:
-        found = finder.for_prompt(text)
+        call.retired, heirs = finder.for_retired(call.session.briefed + call.session.pushed)
+        found = heirs + finder.for_prompt(text)
     else:
         found = finder.for_output(text) if text else []
         found += finder.for_action(call.action, call.faults) if call.action else []

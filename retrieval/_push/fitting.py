@@ -4,8 +4,10 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall.core._redact import redact
+from recall.core._scope import Scope
 from recall.core._text import one_line
 from recall.retrieval import _wording
+from recall.retrieval._push.places import existing
 from recall.retrieval._push.ranking import Ranked
 from recall.vault._compiled import Compiled
 
@@ -37,6 +39,7 @@ class Brief(NamedTuple):
 
 def fit(
     compiled: Compiled,
+    scope: Scope,
     ids: list[str],
     order: list[Ranked],
     barred: dict[str, str],
@@ -46,9 +49,9 @@ def fit(
     """`ids` are all in the vault, `barred` says why some pages have no place, and `most` is in characters."""
     wanted = [item for item in order if item.page.id not in barred]
     empty = Brief([], [], [], {title: [] for title in evidence}, len(wanted))
-    brief = _filled(compiled, empty, wanted, {}, most)
+    brief = _filled(compiled, scope, empty, wanted, {}, most)
     if brief.left_out:  # an id can be as long as a line, and commands take the start of one
-        brief = _filled(compiled, empty, wanted, _shortened(ids), most)
+        brief = _filled(compiled, scope, empty, wanted, _shortened(ids), most)
     brief.left_out.extend((item, barred[item.page.id]) for item in order if item.page.id in barred)
     # A line from each section in turn, and only when no page had to stay out.
     for depth in range(max(map(len, evidence.values())) if len(brief.lines) == brief.total else 0):
@@ -64,18 +67,18 @@ def _fits(text: str, most: int) -> bool:
 
 
 def _filled(
-    compiled: Compiled, empty: Brief, wanted: list[Ranked], labels: dict[str, str], most: int
+    compiled: Compiled, scope: Scope, empty: Brief, wanted: list[Ranked], labels: dict[str, str], most: int
 ) -> Brief:
     brief, is_full = empty._replace(lines=[], placed=[], left_out=[]), False
     # Saying that pages remain takes room itself, which a vault that just fits does not have.
     if len(wanted) * _SHORTEST_LINE < most and all(item.text for item in wanted):
-        lines = [_line(compiled, item, labels.get(item.page.id, item.page.id)) for item in wanted]
+        lines = [_line(compiled, scope, item, labels.get(item.page.id, item.page.id)) for item in wanted]
         if _fits((whole := brief._replace(lines=lines, placed=wanted)).text(), most):
             return whole
     misses = 0
     for item in wanted:
         if item.text and not is_full:
-            line = _line(compiled, item, labels.get(item.page.id, item.page.id))
+            line = _line(compiled, scope, item, labels.get(item.page.id, item.page.id))
             if _fits(brief._replace(lines=[*brief.lines, line]).text(), most):
                 brief.lines.append(line)
                 brief.placed.append(item)
@@ -87,12 +90,13 @@ def _filled(
     return brief
 
 
-def _line(compiled: Compiled, item: Ranked, label: str) -> "Line":
+def _line(compiled: Compiled, scope: Scope, item: Ranked, label: str) -> "Line":
     page, text = compiled.page(item.number), redact(item.text)
+    folders = [] if item.page.when.always else existing(scope, page["folders"])
     if item.page.type == "handoff":
         text = f"Handoff of {page['date']}: {text}"
-    elif page["folders"]:
-        text = f"In {one_line(', '.join(page['folders']), 120)}: {text}"
+    elif folders:
+        text = f"In {one_line(', '.join(folders), 120)}: {text}"
     return {
         "id": page["id"],
         "path": page["path"],
@@ -100,7 +104,8 @@ def _line(compiled: Compiled, item: Ranked, label: str) -> "Line":
         "is_from_user": page["is_from_user"] and item.page.type not in ("handoff", "case"),
         "text": _wording.harmless(f"[{one_line(label)}] {text}"),
         "conditions": page["conditions"],
-        "folders": page["folders"],
+        "folders": folders,
+        "is_abridged": page["has_more"] or page["conclusion"] not in item.text,
     }
 
 
@@ -113,5 +118,6 @@ def _shortened(ids: list[str]) -> dict[str, str]:
         shared = max(
             (len(os.path.commonprefix([name.casefold(), n.casefold()])) for n in neighbours), default=0
         )
-        labels[name] = name[: max(shared + 1, _LEAST_ID)]
+        size = max(shared + 1, _LEAST_ID)
+        labels[name] = name[: size + name[:size].endswith("-")]
     return labels

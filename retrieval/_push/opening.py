@@ -79,7 +79,7 @@ def opening(scope: Scope, folder: str, timeout: float) -> Opening:
     except Damaged:
         return Opening([], 0, "", is_whole=False)
     if folder != scope.root and any(line["folders"] for line in found.lines):
-        from recall.retrieval._push.choice import overlaps, part_of_project
+        from recall.retrieval._push.places import overlaps, part_of_project
 
         if part := part_of_project(scope, folder):
             found.lines = [

@@ -17,6 +17,7 @@ _FOR_NEWEST, _HALF_LIFE_DAYS = 0.5, 30
 _FOR_ANNOUNCED = 0.5
 _PER_REPORT = {"wrong": 0.25, "irrelevant": 0.6}
 _BYTES_AROUND_LINE = 16
+_LEANS_ON_TITLE = re.compile(r"(?i)(?:it|this|that|they|these|because|otherwise|since|so)\b")
 _RULE = re.compile(
     r"(?i)\b(?:always|never|must|should|don['’]t|do not|avoid|prefer|instead of|rather than|before|every)\b"
     r"|(?:^|[.:;,] )(?:use|run|keep|no|only|when|if)\b"
@@ -33,6 +34,9 @@ class Ranked(NamedTuple):
 def line_of(page: Page) -> str:
     """Return what the brief says for a page: its `line`, else its conclusion in whole sentences."""
     text = one_line(page.line or page.description)
+    is_rule_in_title = _RULE.search(page.title) and not _RULE.search(text)
+    if not page.line and page.title_adds and (is_rule_in_title or _LEANS_ON_TITLE.match(text)):
+        text = f"{one_line(page.title).rstrip('.')}. {text}"
     # A conclusion that ends in this mark was cut when it was saved.
     return whole_sentences(text, min(MOST_CONCLUSION, len(text) - (text.endswith("…") and len(text) > 500)))
 

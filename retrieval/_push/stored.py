@@ -28,8 +28,9 @@ if TYPE_CHECKING:
         stamp: _files.Signature
         is_from_user: bool
         text: str  # with the page's id in front
+        is_abridged: bool  # the page says more
         conditions: list[str]
-        folders: list[str]
+        folders: list[str]  # outside which a session does not get it
 
 
 NAME = "brief"

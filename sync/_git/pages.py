@@ -6,10 +6,11 @@ from typing import Any
 from recall.core._errors import InvalidInput
 from recall.core._paths import short_hash
 from recall.sync._git.texts import marked_sides, merged_body, merged_list
-from recall.vault._document import Document, with_bullets
+from recall.vault._document import Document, as_list, with_bullets
 from recall.vault._page import Page
 from recall.vault._reader import parse
 from recall.vault._scan import assign_ids
+from recall.vault._titles import LINE_MARK, MARK
 
 # Two different values for one of these are two opinions, and nothing that a program could blend.
 _CLAIM = ("description", "claim_key", "stance", "subject", "project", "guard", "type")
@@ -110,10 +111,10 @@ def _blended(base: Document, ours: Document, theirs: Document, our_standing: boo
         elif key == "when" and all(isinstance(side, dict | None) for side in (old, mine, other)):
             theirs.set(key, _merged_triggers(old or {}, mine or {}, other or {}) or None)
         elif key in _LISTS or isinstance(mine, list) or isinstance(other, list):
-            theirs.set(key, merged_list(*map(_listed, (old, mine, other))) or None)
+            theirs.set(key, merged_list(*map(as_list, (old, mine, other))) or None)
         elif mine is None or other is None:
             theirs.set(key, other if mine is None else mine)
-        elif key != "generated":
+        elif key not in ("generated", LINE_MARK, MARK):
             note = " ".join(f"On another machine `{key}` was: {_plain(mine)}".split())
             theirs.body = with_bullets(theirs.body, "Revisions", [note])
     known = base.comments() + theirs.comments()
@@ -127,12 +128,8 @@ def _merged_triggers(old: dict[str, Any], mine: dict[str, Any], other: dict[str,
         if key == "always" or before in (ours, theirs):
             merged[key] = theirs if ours == before else ours
         else:
-            merged[key] = merged_list(*map(_listed, (before, ours, theirs)))
+            merged[key] = merged_list(*map(as_list, (before, ours, theirs)))
     return {key: value for key, value in merged.items() if value}
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list) else [] if value is None else [value]
 
 
 def _plain(value: Any) -> Any:

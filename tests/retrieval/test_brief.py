@@ -99,9 +99,9 @@ def test_the_users_size_holds_and_zero_means_none(user):
 def test_no_sentence_is_cut(user):
     remember(user, "First things come first. " + "A long tail " * 60 + "ends here.")
     note(user, "endless", "word " * 400)
-    note(user, "cut-when-saved", "It starts well. " + "x" * 583 + "…")
+    note(user, "cut-when-saved", "All starts well. " + "x" * 582 + "…")
     data = woken(user)
-    assert sorted(page["line"] for page in data["pages"]) == ["First things come first.", "It starts well."]
+    assert sorted(page["line"] for page in data["pages"]) == ["All starts well.", "First things come first."]
     assert [(page["id"], "give it a line" in page["reason"]) for page in data["left_out"]] == [
         ("endless", True)
     ]
@@ -275,3 +275,45 @@ def test_usage_counts_briefs(user):
     assert "2 briefs went out" in user.recall("usage").out and "Never scored" not in json.dumps(
         user.recall("usage").out
     )
+
+
+def test_a_running_session_is_told_once_that_a_page_was_replaced(user):
+    name = remember(user, "Deploy on Tuesdays.")
+    user.start_session("one")
+    heir = user.recall("supersede", name, "Deploy on Mondays.", "--json").data["id"]
+    user.recall("supersede", heir, "Deploy on Fridays.")
+    context = user.prompt("hello", session="one").context
+    assert "Deploy on Fridays." in context and f"disregard it: [{name}] Deploy on Tuesdays." in context
+    assert "Mondays" not in context and user.prompt("hello", session="one").context == ""
+
+
+def test_a_line_does_not_outlive_its_conclusion_and_says_that_there_is_more(user):
+    path = user.vault / "notes" / f"{remember(user, 'Use port 5432 for tests.', '--line', 'Port 5432')}.md"
+    assert "] Port 5432\nSome lines are short forms" in user.recall("wake").out
+    write(path, path.read_text("utf-8").replace("description: Use port 5432", "description: Use port 6543"))
+    assert user.recall("wake").out.endswith("] Use port 6543 for tests.\n")
+    write(path, path.read_text("utf-8").replace("line: Port 5432", "line: Port 6543"))
+    assert "] Port 6543" in user.recall("wake").out
+
+
+def test_a_title_is_given_where_the_conclusion_alone_says_too_little(user):
+    user.page("rule", title="Never force-push to main", description="It discards commits.")
+    user.page()
+    brief = user.recall("wake").out
+    assert "Never force-push to main. It discards commits." in brief and "Slow handlers" not in brief
+
+
+def test_a_pinned_page_and_one_about_a_file_are_confined_to_no_folder(user):
+    for folder in ("db", "web"):
+        (user.project / folder).mkdir()
+    remember(user, "Leave migrations be.", "--always", "--on-path", "db/**")
+    remember(user, "Pin the image.", "--on-path", "./Dockerfile")
+    context = user.start_session(folder=user.project / "web").context
+    assert "] Leave migrations be." in context and "] Pin the image." in context
+
+
+def test_a_note_that_the_user_repeats_after_an_agent_becomes_theirs(user, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("RECALL_WRAP", "codex")
+        name = remember(user, RULE)
+    assert remember(user, RULE) == name and "standing instructions" in user.recall("wake").out

@@ -42,6 +42,7 @@ def test_a_page_comes_again_after_compaction(user, agent, payload):
 
 
 def test_geminis_compaction_is_read_from_its_transcript(user):
+    user.recall("config", "set", "wake.max_chars", "0")
     user.page()
     transcript = write(user.home / "chat.jsonl", "")
     options = {"agent": "gemini", "session": "one", "more": {"transcript_path": str(transcript)}}

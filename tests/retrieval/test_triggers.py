@@ -9,7 +9,7 @@ from mcp import Client
 from recall.adapters._registry import NAMES
 from recall.launcher._mcp import build
 from tests.extraction.transcripts import Transcript
-from tests.user import write
+from tests.user import git, repository, write
 
 TEXT = "Ask the quartermaster first."
 
@@ -36,6 +36,10 @@ def when(user, name):
         ("command", "git commit --amend", "command", "git commit -q --amend", "git commit -m amend"),
         ("command", "sudo rm", "command", "sudo rm -f x", "rm -f x"),
         ("command", "terraform apply", "prompt", "now do `terraform apply` there", "apply the terraform"),
+        ("command", "./bin/deploy.sh", "command", "bash bin/deploy.sh prod", "cat bin/deploy.sh"),
+        ("command", "npm test", "command", "npm run test", "npm run build"),
+        ("path", "Dockerfile", "prompt", "fix the Dockerfile.", "fix the profile"),
+        ("path", "~/.ssh/config", "command", "cat ~/.ssh/config", "cat .ssh/config"),
         ("path", "db/**", "command", "sed -n 1p db/up/1.sql", "cat web/db/1.sql"),
         ("path", "*.sql", "prompt", "what does @db/1.SQL:12 do?", "write some sql"),
         ("path", "src/cli/main.go", "prompt", "look at main.go.", "look at web/main.go"),
@@ -225,3 +229,12 @@ def test_an_automatic_title_follows_a_conclusion_that_is_corrected_in_an_editor(
     assert "port 5433" not in user.prompt("staging").context + user.recall("list").out
     write(path, path.read_text("utf-8").replace("title: Staging is on port 5433", "title: Staging's host"))
     assert "Staging's host. Use db2" in user.prompt("staging").context
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/w", "../w"])
+def test_a_path_fires_in_a_worktree_that_was_made_after_the_launch(user, place):
+    name = remember(user, "--on-path", "db/**")["id"]
+    git(user.project, "commit", "--allow-empty", "-m", "first")
+    git(user.project, "worktree", "add", place)
+    assert user.act(path=f"{place}/db/1.sql").notice == f"recall: {name}"
+    assert user.act(path=str(repository(user.home / "other") / "db" / "1.sql")).notice == ""

@@ -45,7 +45,7 @@ def test_a_name_matches_as_fnmatch_says(pattern, name):
     [("a/b/**", "a/b"), ("a/b/c.py", "a/b"), ("a/*/c", "a"), ("*/a/b", ""), ("c.py", "")],
 )
 def test_the_folder_of_a_glob(pattern, folder):
-    assert [globs.folder_of(glob) for glob in globs.parse(pattern)] == [folder]
+    assert globs.folders_of(pattern) == [folder]
 
 
 @given(st.text(min_size=1, max_size=30).filter(str.split), st.sampled_from(["", "Error: ", "x\n"]))
@@ -64,6 +64,9 @@ def test_any_trigger_can_meet_any_text(kind, trigger, text):
     ("note", "named"),
     [
         ("Staging is behind the bastion, run make tunnel first", ["command make tunnel"]),
+        ("Bitte vor dem Einchecken die Änderungsübersicht aktualisieren", []),
+        ("Siempre ejecuta las pruebas antes de desplegar a producción", []),
+        ("The linter errcheck fails on a blank result", ["name errcheck"]),
         ("Use pnpm, not npm", ["command npm"]),
         (
             "Before you push run `npm run lint && cargo fmt --check`",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 _MOST_BEFORE_SUBCOMMAND = 12
+_INTERPRETERS = ("python", "sh", "bash", "zsh", "node", "ruby")
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 
 
 def _program_of(word: str) -> str:
@@ -10,6 +12,16 @@ def _program_of(word: str) -> str:
     name = word.rpartition("/")[2].lower()
     bare = name.rstrip("0123456789.")
     return bare if bare in ("python", "pip") else name
+
+
+def run_by(words: list[str]) -> list[str]:
+    """Return the command that an interpreter or a script runner is asked for, or nothing."""
+    program, second = _program_of(words[0]), "".join(words[1:2])
+    if program in _SCRIPT_RUNNERS and second == "run":
+        return [program, *words[2:]]
+    if program in _INTERPRETERS:
+        return words[2:] if second == "-m" else [] if second[:1] == "-" else words[1:]
+    return []
 
 
 def key_for(program: str, wanted: list[str]) -> str:

@@ -6,6 +6,8 @@ leading `*` that stands for any folders too. Brackets are plain characters, as i
 
 from __future__ import annotations
 
+import os
+
 _ANY_FOLDERS = "**"
 _KEY_LETTERS = 6
 _MOST_ALTERNATIVES = 32
@@ -15,9 +17,11 @@ Glob = list[str]  # a pattern for each part of the path
 
 def parse(pattern: str) -> list[Glob]:
     """Return one glob for each alternative in the pattern."""
-    return [
-        glob for text in _alternatives(pattern.strip().lower().replace("\\", "/")) if (glob := _parts(text))
-    ]
+    return _in_own_case((os.path.expanduser(pattern) if pattern[:2] == "~/" else pattern).lower())
+
+
+def _in_own_case(pattern: str) -> list[Glob]:
+    return [glob for text in _alternatives(pattern.strip().replace("\\", "/")) if (glob := _parts(text))]
 
 
 def _alternatives(pattern: str) -> list[str]:
@@ -103,8 +107,12 @@ def is_literal(part: str) -> bool:
     return "*" not in part and "?" not in part
 
 
-def folder_of(glob: Glob) -> str:
-    """Return the folder, from the project's root, outside which the glob matches nothing. May be empty."""
+def folders_of(pattern: str) -> list[str]:
+    """Return, for each alternative, the folder outside which it matches nothing. It may be empty."""
+    return list(map(_folder_of, _in_own_case(pattern)))
+
+
+def _folder_of(glob: Glob) -> str:
     fixed = next((glob[:at] for at, part in enumerate(glob) if not is_literal(part)), glob)
     names_file = fixed == glob and "." in glob[-1][1:]
     return "/".join(fixed[:-1] if names_file else fixed)

@@ -22,8 +22,9 @@ _SOUNDS_LIKE_ERROR = re.compile(
     r"(?i)\b(?:error|fatal|panic|cannot|can't|could not|unable|failed|not|no|too many|invalid|unknown|missing"
     r"|denied|refused|expired|timed out|timeout|unexpected|undefined)\b"
 )
+_ENGLISH = re.compile(r"(?i)\b(?:the|it|and|with|not|when|if|to|use|never|always|are|be|fails?)\b")
 _PLACEHOLDER = re.compile(r"<[^>]*>|\{[^}]*\}|\.\.\.|…")
-_TOKEN = re.compile(r"[\w./*@:=+-]+(?:['’][a-z]{1,2}\b)?|\S", re.ASCII)
+_TOKEN = re.compile(r"[\w\u00c0-\u024f./*@:=+-]+(?:['’][a-z]{1,2}\b)?|\S", re.ASCII)
 _WITH_PLACEHOLDER = re.compile(r"(?<!\S)\S*<\S*")
 # The table of words lacks many that are merely derived, and those are no names.
 _DERIVED_WORD = re.compile(r"(?:un|re|mis|sub|pre|non|de|over|auto).*|.*(?:able|tion|ing|ed|er|ly|ness|s)")
@@ -76,6 +77,8 @@ def named_in(text: str) -> list[Trigger]:
     ]
     found += _commands_in(tokens)
     found += _things_in(tokens)
+    if _ENGLISH.search(prose):  # in another language every word is one that the table lacks
+        found += [(NAME, token) for token in tokens if _is_unknown_word(token)]
     if any(kind == ERROR for kind, _ in found):  # the note is for when the command fails, not for each run
         found = [(kind, what) for kind, what in found if kind != COMMAND]
     return [Trigger(kind, what, False) for kind, what in dict.fromkeys(found)][:_MOST_TRIGGERS]
@@ -156,7 +159,7 @@ def _things_in(tokens: list[str]) -> Iterator[tuple[str, str]]:
             if token.endswith("/") and "/" not in name:
                 continue  # a whole top folder is no rare thing
             yield PATH, f"**/{name}" if "/" in name else name
-        elif _IDENTIFIER.fullmatch(name) and _is_rare(name):
+        elif name.isascii() and _IDENTIFIER.fullmatch(name) and _is_rare(name):
             yield NAME, name
 
 
@@ -176,6 +179,12 @@ def _is_rare(name: str) -> bool:
         return True
     if "-" in name or "." in name:
         return bool(re.fullmatch(r"[A-Z]{2,}-\d+", name))
-    if camel_parts(name) or re.fullmatch(r"[A-Z]+\d{3,}|E[A-Z]{4,}", name):
-        return frequency(stem(name.lower())) < _FAMILIAR
-    return len(name) > 5 and not frequency(stem(name.lower())) and not _DERIVED_WORD.fullmatch(name.lower())
+    has_shape = camel_parts(name) or re.fullmatch(r"[A-Z]+\d{3,}|E[A-Z]{4,}", name)
+    return bool(has_shape) and frequency(stem(name.lower())) < _FAMILIAR
+
+
+def _is_unknown_word(token: str) -> bool:
+    """Say whether a plain word is most likely the name of a tool, such as `errcheck`."""
+    word = token.lower()
+    is_plain = len(word) > 5 and word.isascii() and word.isalpha() and not camel_parts(token)
+    return is_plain and not frequency(stem(word)) and not _DERIVED_WORD.fullmatch(word)

@@ -23,8 +23,8 @@ def declared(page: Page) -> list[Trigger]:
 def triggers_of(page: Page) -> list[Trigger]:
     """Return the page's declared triggers or, if nothing says when it applies, those that its text names."""
     own = declared(page)
-    # A note or a decision has symptoms only as the heir of a page that it replaced.
-    has_symptoms = page.symptoms and page.type not in ("note", "decision")
+    # Symptoms say when a written-out page applies. A remembered line is seldom given enough of them for that.
+    has_symptoms = page.symptoms and page.has_own_title and page.type not in ("note", "decision")
     if own or page.acts or has_symptoms or page.type in ("case", "handoff"):
         return own
     from recall.vault._match.named import named_in  # a search waits for this module, and needs none of that
@@ -34,7 +34,7 @@ def triggers_of(page: Page) -> list[Trigger]:
 
 def folders_of(page: Page) -> list[str]:
     """Return the folders to which the page's path triggers confine it. Empty if it holds everywhere."""
-    folders = [globs.folder_of(glob) for pattern in page.when.paths for glob in globs.parse(pattern)]
+    folders = [folder for pattern in page.when.paths for folder in globs.folders_of(pattern)]
     return sorted(set(folders)) if all(folders) else []
 
 

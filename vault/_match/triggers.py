@@ -60,9 +60,16 @@ def folded(text: str) -> str:
 
 def paths_named(prompt: str) -> list[str]:
     """Return the words of a prompt that look like files or folders."""
-    words = (word.strip(_AROUND_PATH) for word in prompt.split() if "/" in word or "." in word[:-1])
+    words = (
+        word.strip(_AROUND_PATH) for word in prompt.split() if _may_be_path(word.rstrip("." + _AROUND_PATH))
+    )
     bare = (word.partition(":")[0].partition("#")[0].rstrip("." + _AROUND_PATH) for word in words)
     return list(dict.fromkeys(filter(None, bare)))[:_MOST_PATHS]
+
+
+def _may_be_path(word: str) -> bool:
+    is_known_name = word.endswith("file") and word.lower() not in ("file", "profile")  # as in Dockerfile
+    return "/" in word or "." in word or is_known_name or word in ("README", "CHANGELOG", "CODEOWNERS")
 
 
 class Triggers:
@@ -106,7 +113,7 @@ class Triggers:
             return []
         from recall.vault._match import commands
 
-        given = [*given, *(words[2:] for words in given if words[1:2] == ["-m"] and "python" in words[0])]
+        given = [*given, *map(commands.run_by, filter(None, given))]
         return [
             trigger
             for program, *arguments in filter(None, given)

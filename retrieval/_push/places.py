@@ -1,0 +1,42 @@
+"""Say where in a project a path lies, whichever of its worktrees it is in."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core import _files
+from recall.core._paths import is_within
+from recall.core._scope import Scope
+
+
+def from_root(scope: Scope, path: str) -> str:
+    """Return a path from the root of the checkout that holds it, or whole if it lies outside the project."""
+    folder = whole = os.path.normpath(os.path.join(scope.root, path))
+    while folder != scope.root and not _is_worktree(scope, folder):
+        if folder == (folder := os.path.dirname(folder)):
+            return whole
+    return whole[len(folder) :].lstrip("/")
+
+
+def _is_worktree(scope: Scope, folder: str) -> bool:
+    """An agent can make one, and move into it, after the session has begun."""
+    if not os.path.isfile(link := os.path.join(folder, ".git")):
+        return False
+    target = os.fsdecode(_files.read_bytes(link) or b"").removeprefix("gitdir: ").strip()
+    main, mark, _ = os.path.normpath(os.path.join(folder, target)).rpartition("/.git/worktrees/")
+    return bool(mark) and main in (scope.root, scope.former, scope.project)
+
+
+def part_of_project(scope: Scope, path: str) -> str:
+    """As `from_root`, but empty for what lies outside."""
+    return "" if os.path.isabs(part := from_root(scope, path)) else part
+
+
+def existing(scope: Scope, folders: list[str]) -> list[str]:
+    """Return a page's folders if they all are folders here. Else, as with `Makefile`, it is not confined."""
+    return folders if all(os.path.isdir(os.path.join(scope.root, folder)) for folder in folders) else []
+
+
+def overlaps(folders: list[str], part: str) -> bool:
+    """Say whether a part of the project lies in one of a page's folders, or holds one."""
+    return any(is_within(part, folder) or is_within(folder, part) for folder in folders)
