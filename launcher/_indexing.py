@@ -21,6 +21,8 @@ from recall.extraction._profiles import skill
 from recall.launcher._render import say
 from recall.retrieval._push.briefing import follow_history
 
+_SECONDS_BEHIND = 1  # for an agent to start undisturbed, or to finish its transcript
+
 
 def index(
     paths: list[str], agent: str | None, jobs: int | None, progress: _store.Progress | None, *, rebuild: bool
@@ -79,6 +81,9 @@ def _spooled(paths: list[str], agent: str | None) -> Iterator[list[str]]:
 def in_background() -> None:
     """One run at a time, and at most one waiting: that one will see all that a third would."""
     home = Home.find()
+    time.sleep(_SECONDS_BEHIND)
+    if not _policy.consent(home):  # withdrawn meanwhile, or recall's folders were removed
+        return
     try:
         with _files.Lock(_store.lock_path(home) + ".next", patience=0):
             while _files.is_locked(_store.lock_path(home)):
