@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 KINDS = {
     "SessionStart": _events.SESSION_START,
+    "SubagentStart": _events.SUBAGENT_START,
     "UserPromptSubmit": _events.PROMPT,
     "PreToolUse": _events.BEFORE_TOOL,
     "PostToolUse": _events.AFTER_TOOL,

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 
 SESSION_START = "session_start"
+SUBAGENT_START = "subagent_start"
 PROMPT = "prompt"
 BEFORE_TOOL = "before_tool"
 AFTER_TOOL = "after_tool"

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _KINDS = (
     _events.SESSION_START,
+    _events.SUBAGENT_START,
     _events.PROMPT,
     _events.COMMAND,
     _events.BEFORE_TOOL,
@@ -27,6 +28,10 @@ def read(payload: Payload, *path_keys: str) -> Event | None:
         payload["event"], text_in(payload, "session"), text_in(payload, "cwd"), text_in(payload, "text")
     )
     event.can_push = event.kind != _events.SESSION_START
+    if event.kind == _events.COMPACTION:
+        # A plugin that an earlier release installed drops this answer, so its brief waits for the next event.
+        event.can_push = payload.get("canPush") is True
+    event.has_limit = False
     event.can_ask = lambda: payload.get("canAsk") is True
     event.paths = _events.paths_in(payload.get("args"), *path_keys)
     if payload.get("tool") == "bash":

@@ -35,6 +35,11 @@ def _on_session_start(call: HookCall) -> Verdict:
     return verdict
 
 
+def _on_subagent_start(call: HookCall) -> Verdict:
+    call.session.expect_brief(afresh=False)
+    return Verdict(deliver(call).context)  # the human was told of the brief when the session began
+
+
 def _on_compaction(call: HookCall) -> Verdict:
     call.session.expect_brief(afresh=True)
     return deliver(call)
@@ -71,6 +76,7 @@ def _on_session_end(call: HookCall) -> Verdict:
 
 _HANDLERS = {
     _events.SESSION_START: _on_session_start,
+    _events.SUBAGENT_START: _on_subagent_start,
     _events.COMPACTION: _on_compaction,
     _events.PROMPT: _on_prompt,
     _events.BEFORE_TOOL: _before_tool,

@@ -26,6 +26,8 @@ def read(payload: Payload) -> Event | None:
     event = _envelope.read(payload, KINDS)
     if event is None or event.text.lstrip().startswith(_MACHINE_MADE):
         return None
+    if event.kind == _events.SUBAGENT_START and payload.get("agent_type") == "fork":
+        return None  # it has the brief in its copy of the conversation
     event.can_ask = lambda: os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
     event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "notebook_path", "path")
     if payload.get("tool_name") in ("Bash", "Monitor"):

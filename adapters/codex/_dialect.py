@@ -12,6 +12,8 @@ def read(payload: Payload) -> Event | None:
     event = _envelope.read(payload, _envelope.KINDS)
     if event is None or event.text.lstrip().startswith(("<hook_prompt", "<subagent_notification")):
         return None
+    if event.kind == _events.SUBAGENT_START and _is_fork(text_in(payload, "transcript_path")):
+        return None  # it has the brief in its copy of the conversation
     # Codex runs the command if a hook answers "ask". Only the MCP server can put a question.
     event.can_ask = lambda: payload.get("canAsk") is True
     tool, command = payload.get("tool_name"), text_in(payload, "tool_input", "command")
@@ -21,6 +23,15 @@ def read(payload: Payload) -> Event | None:
         # Codex tells its hooks no exit code.
         event.text = _events.output_if_failed(command, text_in(payload, "tool_response"))
     return event
+
+
+def _is_fork(transcript: str) -> bool:
+    """Return whether a subagent began with its parent's history, which only its transcript's header tells."""
+    try:
+        with open(transcript, "rb") as file:
+            return b'"forked_from_id":"' in file.readline()
+    except (OSError, ValueError):
+        return False  # an ephemeral session has no transcript
 
 
 def write(payload: Payload, verdict: Verdict) -> Payload:

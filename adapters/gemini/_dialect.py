@@ -27,6 +27,7 @@ def read(payload: Payload) -> Event | None:
         return None
     # Context at the start would be glued to a headless prompt, which a resume then drops.
     event.can_push = event.kind not in (_events.BEFORE_TOOL, _events.SESSION_START)
+    event.has_limit = False
     event.can_ask = lambda: _can_ask(text_in(payload, "tool_name"), event.folder)
     event.compaction_mark = (text_in(payload, "transcript_path"), b"<state_snapshot>")
     event.paths = _events.paths_in(payload.get("tool_input"), "file_path", "dir_path")

@@ -23,12 +23,19 @@ function tellDialog(question) {
   })
 }
 
+// Adds text that the model reads and the TUI hides. A part without an id would lose the whole message.
+function addContext(parts, text) {
+  const { id, sessionID, messageID } = parts.at(-1)
+  if (text) parts.push({ id: `${id}r`, sessionID, messageID, type: "text", synthetic: true, text })
+}
+
 export const Recall = async ({ client, directory }) => {
   if (RECALL.wraps && process.env.OPENCODE_CONFIG_CONTENT?.includes(RECALL.wraps)) return {}
   if (!claim(directory)) return {}
   const parents = new Map()
   const started = new Set()
   const commands = new Map()
+  const briefs = new Map() // by session: the promise of the brief that follows its latest compaction
   let hasDialog = false
   const announcements = new BroadcastChannel(RECALL.channel)
   announcements.onmessage = ({ data }) => (hasDialog ||= data.present === true)
@@ -47,17 +54,28 @@ export const Recall = async ({ client, directory }) => {
     if (!parents.has(id)) parents.set(id, (await client.session.get({ path: { id } })).data?.parentID)
     return Boolean(parents.get(id))
   }
-  const onPrompt = safely(async ({ sessionID }, { message, parts }) => {
+  const announceCompaction = async (session) => {
+    const verdict = await hook({ event: "compaction", session, cwd: directory, canPush: true })
+    if (!(await safely(isSubagent)(session))) show(verdict)
+    return verdict.context
+  }
+  // opencode does not wait for the handler of session.compacted, so the next request may ask first.
+  const briefAfterCompaction = (session) => {
+    if (!briefs.has(session)) briefs.set(session, announceCompaction(session))
+    return briefs.get(session)
+  }
+  const onPrompt = safely(async ({ sessionID }, { parts }) => {
     if (parts.every((part) => part.ignored)) return
     const isNew = !started.has(sessionID)
     started.add(sessionID)
-    if (await isSubagent(sessionID)) return
+    await briefs.get(sessionID)
+    // A subagent's prompt is written by the model, and is not scored.
+    if (await isSubagent(sessionID)) return addContext(parts, (await send("subagent_start", sessionID)).context)
     if (isNew) await send("session_start", sessionID)
     const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
     if (!typed.length) return
     const { context } = await send("prompt", sessionID, { text: typed.map((part) => part.text).join("\n") })
-    const id = `${parts.at(-1).id}r`
-    if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context })
+    addContext(parts, context)
   })
   const commandIn = safely(async ({ sessionID }, { parts }) => {
     const typed = parts.find((part) => part.type === "text" && !part.synthetic && !part.ignored)?.text ?? ""
@@ -95,7 +113,17 @@ export const Recall = async ({ client, directory }) => {
     }),
     event: safely(async ({ event: { type, properties } }) => {
       if (type === "session.created") parents.set(properties.sessionID, properties.info?.parentID)
-      if (type === "session.compacted") await send("compaction", properties.sessionID)
+      if (type === "session.compacted") await briefAfterCompaction(properties.sessionID)
+    }),
+    "experimental.session.compacting": safely(({ sessionID }) => void briefs.delete(sessionID)),
+    // After an automatic compaction opencode goes on without chat.message, so the brief joins the request here.
+    // That is not saved. It is added to every request, and in the same place, which spares the prompt cache.
+    "experimental.chat.messages.transform": safely(async (_, { messages }) => {
+      const summary = messages.findLast(({ info }) => info.summary === true && info.finish && !info.error)?.info
+      const brief = summary && (await briefAfterCompaction(summary.sessionID))
+      // opencode keeps the latest messages as they are, and the same brief may be among them.
+      if (!brief || messages.some(({ parts }) => parts.some((part) => part.text?.includes(brief)))) return
+      addContext(messages.find(({ info }) => info.id === summary.parentID).parts, brief)
     }),
     "chat.message": async (input, output) => {
       // A command comes as a prompt under `run`, and in the TUI until that has loaded its list of them.

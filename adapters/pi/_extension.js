@@ -9,9 +9,11 @@ export default function (pi) {
   }
   const send = async (event, ctx, more) => show(await hook({ event, ...about(ctx), ...more }), ctx)
   const message = (content) => ({ customType: "recall", content, display: false })
+  const holds = (items, text) => items.some((item) => item.customType === "recall" && item.content.includes(text))
   // Joins the next request. Any other way of delivering it would cost a model call of its own.
   const note = (content) => content && pi.sendMessage(message(content), { triggerTurn: false })
   let source
+  let awaitedBrief // given after a compaction, and not yet seen in the conversation
 
   // With this flag pi has no MCP client, and registering a server would print an error.
   if (RECALL.mcp && !process.argv.includes("--no-mcp")) {
@@ -32,7 +34,20 @@ export default function (pi) {
     claims.delete("session")
     ctx.ui.setStatus("recall", undefined)
   })
-  on("session_compact", async (_, ctx) => void (await send("compaction", ctx)))
+  on("session_compact", async ({ compactionEntry }, ctx) => {
+    const { context } = await send("compaction", ctx, { canPush: true })
+    // pi keeps the latest entries as they are, and the same brief may be among them.
+    const entries = ctx.sessionManager.getBranch()
+    const kept = entries.slice(entries.findIndex((entry) => entry.id === compactionEntry.firstKeptEntryId))
+    awaitedBrief = holds(kept, context) ? undefined : context
+    note(awaitedBrief)
+  })
+  // In the middle of a run pi holds a note back until the model has answered, which is one request too late.
+  on("context", ({ messages }) => {
+    if (awaitedBrief && holds(messages, awaitedBrief)) awaitedBrief = undefined
+    if (!awaitedBrief) return
+    return { messages: [...messages, { role: "custom", ...message(awaitedBrief), timestamp: Date.now() }] }
+  })
 
   on("input", async (event, ctx) => {
     source = event.source

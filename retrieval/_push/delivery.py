@@ -36,7 +36,7 @@ def deliver(call: HookCall) -> Verdict:
     brief, label = _brief(call, past.text if past else "") if is_due else ("", "")
     blocks, names, explanation = [brief], [label], ""
     if event.text or call.action or past:
-        choice, past = _choose(call, past, brief)
+        choice, past = _choose(call, past, brief if event.has_limit else "")
         if choice.pushed or past:
             blocks.append(
                 _wording.block(scope.vault, choice.pushed, len(choice.lost), past.text if past else "")
@@ -79,7 +79,7 @@ def _brief(call: HookCall, evidence: str) -> tuple[str, str]:
     """Return the part of the brief that the session lacks, and what the human is told of it."""
     from recall.retrieval._push.opening import LATE, opening
 
-    is_start = call.event.kind in (_events.SESSION_START, _events.COMPACTION)
+    is_start = call.event.kind in (_events.SESSION_START, _events.SUBAGENT_START, _events.COMPACTION)
     # A tool call never waits for it. Its child carries on, and a later event finds it ready.
     timeout = 0 if call.action else call.time_left() - (0 if is_start else _SECONDS_KEPT_FOR_PAGES)
     found, call.has_read_brief = opening(call.scope, call.folder(), timeout), True

@@ -57,6 +57,31 @@ def test_machine_made_prompts_are_not_events(agent, payload):
     assert read(agent, payload) is None
 
 
+@pytest.mark.parametrize("agent", ["opencode", "pi"])
+def test_a_plugin_of_an_earlier_release_gets_the_brief_with_the_prompt_after_a_compaction(user, agent):
+    user.page()
+    about = {"session": "one", "cwd": str(user.project)}
+
+    assert user.hook({"event": "compaction", **about}, agent) == {}
+    assert "kafka-rebalance" in user.hook({"event": "prompt", "text": "Go on", **about}, agent)["context"]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_subagent_gets_the_brief_and_the_human_no_line(user, agent):
+    user.page()
+    start = {
+        "hook_event_name": "SubagentStart",
+        "session_id": "one",
+        "agent_id": "two",
+        "transcript_path": None,
+    }
+
+    output = user.hook(start, agent)
+
+    assert list(output) == ["hookSpecificOutput"]
+    assert "kafka-rebalance" in output["hookSpecificOutput"]["additionalContext"]
+
+
 def test_only_what_was_typed_is_scored():
     prompt = "<hook_context>a</hook_context> typed\n--- Content from referenced files ---\nfile"
     assert read("gemini", {"hook_event_name": "BeforeAgent", "prompt": prompt}).text == "typed"
