@@ -6,10 +6,11 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.e2e.script import Fail, Say
+from tests.e2e.script import Fail, Filling, Say
 
 # Answers titles and compaction. Claude Code and Gemini CLI each look for their own tag in a summary.
 SIDE_REPLY = Say("<summary><state_snapshot>Earlier work.</state_snapshot></summary>")
+USUAL_TOKENS = 1000
 OUT_OF_SCRIPT = Say("The script has run out.")
 
 
@@ -71,14 +72,15 @@ class Model(ThreadingHTTPServer):
     def answer(self, request):
         if self.has_tools and not self.wire.is_turn(request):
             self.side_requests.append(request)
-            return 200, *self.wire.encode(SIDE_REPLY, request)
+            return 200, *self.wire.encode(SIDE_REPLY, request, USUAL_TOKENS)
         self.turns.append(request)
         step = self.steps.pop(0) if self.steps else OUT_OF_SCRIPT
         if isinstance(step, Fail):
             self.steps.insert(0, step)
             error = {"type": "error", "code": step.status, "message": step.message}
             return step.status, "application/json", json.dumps({"type": "error", "error": error})
-        return 200, *self.wire.encode(self.translate(step, request), request)
+        step, tokens = (step.step, step.tokens) if isinstance(step, Filling) else (step, USUAL_TOKENS)
+        return 200, *self.wire.encode(self.translate(step, request), request, tokens)
 
     @contextlib.contextmanager
     def serving(self):

@@ -1,6 +1,7 @@
 """The vault that the tests wrap with. No two pages share a distinctive word."""
 
 import json
+import re
 from dataclasses import dataclass, field
 
 from tests.e2e import machine
@@ -53,6 +54,10 @@ DENY = guard_page("deny", "denied-marker", "Auditors froze it.")
 PAGES = [BY_PROMPT, BY_FAILURE, BY_COMMAND, BY_PATH, BY_SEARCH, ASK, DENY]
 
 MATCHING_PROMPT = "My commits vanished after push and now I get non-fast-forward rejected"
+# Gemini CLI escapes the brackets.
+BLOCK = re.compile(r"(?:<|&lt;)recall-memory\b.*?(?:<|&lt;)/recall-memory(?:>|&gt;)", re.DOTALL)
+
+NOTE = "Never abbreviate month names."
 UNRELATED_PROMPT = "Write a haiku about autumn"
 
 
@@ -67,6 +72,14 @@ class Vault:
         self.path = sandbox.home / "my vault"
         for page in PAGES:
             write(self.path / "concepts" / f"{page.id}.md", page.markdown())
+        # A page that is in the brief is not pushed, so tests of pushes need a session without one.
+        write(sandbox.home / "recall" / "config.toml", "[wake]\nmax_chars = 0\n")
+
+    def switch_brief_on(self):
+        self.sandbox.run(machine.RECALL, "config", "unset", "wake.max_chars")
+
+    def remember(self, text):
+        self.sandbox.run(machine.RECALL, "remember", text, "--vault", self.path)
 
     def arm(self, page):
         self.sandbox.run(machine.RECALL, "guard", "arm", page.id, "--yes", "--vault", self.path)

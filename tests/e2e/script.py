@@ -43,8 +43,17 @@ class Mcp:
 
 
 @dataclass
+class Filling:
+    """Take a step, and report a context so full that the agent compacts before its next request."""
+
+    step: object
+    tokens: int
+
+
+@dataclass
 class Call:
     """One agent's own tool. The arguments are text for a free-form tool."""
 
     name: str
     arguments: dict | str
+    namespace: str = ""  # for a function that Codex offers beside its free-form tool

@@ -1,18 +1,13 @@
 """What reaches the model under `recall wrap`. A launch takes seconds, so each run carries several checks."""
 
-import re
-
 import pytest
 
-from tests.e2e import pages
+from tests.e2e import machine, pages
 from tests.e2e.drivers import only
 from tests.e2e.sandbox import write
 from tests.e2e.script import Edit, Mcp, Shell, Skill
 
 pytestmark = pytest.mark.e2e
-
-# Gemini CLI escapes the brackets.
-BLOCK = re.compile(r"(?:<|&lt;)recall-memory\b(.*?)(?:<|&lt;)/recall-memory", re.DOTALL)
 
 BUILD = """echo 'TypeError: Descriptors cannot be created directly.' >&2
 echo 'Error: duplicate symbol in descriptor pool' >&2
@@ -41,7 +36,10 @@ def test_pages_arrive_when_they_apply_and_not_before(agent, sandbox):
     assert schema.read_text() == "new\n"
 
 
-def test_prompt_brings_its_page_and_guards_skill_and_search_work(agent, sandbox, vault):
+def test_the_brief_and_a_prompts_page_arrive_and_guards_skill_and_search_work(agent, sandbox, vault):
+    # Room for one line, so that the other pages are left to be pushed and searched for.
+    sandbox.run(machine.RECALL, "config", "set", "wake.max_chars", "210")
+    vault.remember(pages.NOTE)
     vault.arm(pages.ASK)
     vault.arm(pages.DENY)
 
@@ -53,7 +51,9 @@ def test_prompt_brings_its_page_and_guards_skill_and_search_work(agent, sandbox,
         Mcp("recall", "search", {"query": "quokka invoices"}),
     )
 
-    assert pages.found_in("\n".join(BLOCK.findall(prompt))) == [pages.BY_PROMPT.id]
+    brief, pushed = pages.BLOCK.findall(prompt)
+    assert pages.NOTE in brief and pages.found_in(brief) == []
+    assert pages.found_in(pushed) == [pages.BY_PROMPT.id]
     assert list(sandbox.project.glob("*-marker")) == []
     assert pages.ASK.reason in asked
     assert pages.DENY.reason in denied

@@ -54,6 +54,7 @@ def test_work_goes_on_in_another_agent(sandbox, vault, first, second):
 
 
 def test_a_decision_recorded_in_one_agent_arrives_in_another(sandbox, vault):
+    vault.switch_brief_on()
     decision = {"text": "Sessions stay in Postgres, as ops will run no other store.", "claim_key": "sessions"}
     with started("pi", sandbox, vault) as agent:
         agent.run(
@@ -70,6 +71,7 @@ def test_a_decision_recorded_in_one_agent_arrives_in_another(sandbox, vault):
 
 @pytest.mark.thorough
 def test_the_brief_reaches_each_agent_once_and_writing_is_not_pre_approved(agent, sandbox, vault):
+    vault.switch_brief_on()
     sandbox.run(machine.RECALL, "handoff", "--next-step", "Feed the wombat", "--vault", vault.path)
     first, _ = agent.run("Write a haiku", Mcp("recall", "remember", {"text": "Numbats eat termites."}))
 

@@ -105,6 +105,18 @@ def test_a_project_install_a_user_install_and_a_wrap_answer_once(agent, sandbox,
     check(vault.path, wrapped=True)
 
 
+@only("claude", "codex", "opencode")
+@pytest.mark.thorough
+def test_a_plain_launch_gives_a_subagent_the_brief(agent, vault):
+    vault.switch_brief_on()
+    vault.remember(pages.NOTE)
+    install(agent)
+
+    request = agent.delegate(pages.UNRELATED_PROMPT, "Count the files", wrapped=False)
+
+    assert pages.UNRELATED_PROMPT not in request and request.count(pages.NOTE) == 1
+
+
 @only("claude", "codex", "opencode", "pi")
 @pytest.mark.thorough
 def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
@@ -154,6 +166,7 @@ def test_the_repository_is_a_plugin_marketplace(agent, sandbox, vault):
     sandbox.run("claude", "plugin", "install", "recall", "--marketplace", clone)
     del sandbox.env["RECALL_HOME"]
     recall(sandbox, "config", "set", "vault", vault.path)
+    recall(sandbox, "config", "set", "wake.max_chars", "0")
     assert pages.found_in(agent.run(pages.MATCHING_PROMPT, wrapped=False)[0]) == [], "not on the PATH yet"
 
     [failures] = agent.config.glob("mcp*cache*")  # or it would not try the server again for 15 minutes

@@ -69,7 +69,7 @@ def test_the_voice_reaches_the_model_and_is_not_left_behind(agent, sandbox, voic
 def test_with_everything_off_pages_and_guards_still_work(agent, sandbox, vault, voice):
     vault.arm(pages.DENY)
     switches = "".join(f"{name} = false\n" for name in ("mcp", "skill", "write_like_me", "commands"))
-    write(sandbox.home / "recall" / "config.toml", f"[offer]\n{switches}")
+    write(sandbox.home / "recall" / "config.toml", f"[wake]\nmax_chars = 0\n[offer]\n{switches}")
 
     prompt, denied = agent.run(pages.MATCHING_PROMPT, Shell("touch denied-marker"))
 

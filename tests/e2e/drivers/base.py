@@ -25,6 +25,7 @@ class Driver(ABC):
     quit_command = "/quit"
     compact_command = "/compact"
     compacted = "(?i)compacted"  # on the screen once that is done
+    full_context: int  # a count of tokens at which it compacts unasked
     suspend_keys = ("C-z",)
     accept_keys = ("Enter",)  # in a guard's dialog
     refuse_keys = ("Escape",)
@@ -91,6 +92,17 @@ class Driver(ABC):
         assert DONE.text in result.stdout, f"the script was not played to its end: {result}"
         assert len(self.model.turns) == len(steps) + 1, "the agent made a request of its own"
         return [request.text for request in self.model.turns]
+
+    def delegate(self, prompt, task, *, forks=False, wrapped=True):
+        """Have the model start a subagent, and return the text of the subagent's request.
+
+        A subagent that `forks` starts with a copy of its parent's conversation.
+        """
+        return self.run(prompt, self.subagent(task, forks), Say("Reported."), wrapped=wrapped)[1]
+
+    def subagent(self, task, forks):
+        """Return the call that runs a subagent to its end."""
+        raise NotImplementedError(f"{self.name} tells recall of no subagent")
 
     def converse(self, terminal, prompt, *steps, until=None):
         """As `run`, in the TUI. With `until`, wait for that on the screen, not for the closing reply."""

@@ -19,6 +19,7 @@ class Claude(Driver):
     resume = ("-p", "-c")
     ready = "accept edits on"
     quit_command = "/exit"
+    full_context = 990_000
     refused = "Interrupted"
 
     def configure(self):
@@ -49,6 +50,11 @@ class Claude(Driver):
 
     def skill(self, name, request):
         return Call("Skill", {"skill": "recall:recall" if name == "recall" else name})
+
+    def subagent(self, task, forks):
+        kind = "fork" if forks else "general-purpose"
+        arguments = {"description": "Help", "prompt": task, "subagent_type": kind, "run_in_background": False}
+        return Call("Agent", arguments)
 
     def mcp(self, server, tool, arguments):
         return Call(f"mcp__{'plugin_recall_recall' if server == 'recall' else server}__{tool}", arguments)

@@ -10,8 +10,15 @@ import tomlkit
 from tests.e2e import own
 from tests.e2e.drivers.base import Driver
 from tests.e2e.sandbox import write
-from tests.e2e.script import Call
+from tests.e2e.script import Call, Say
 from tests.e2e.wire import responses
+
+# A subagent works beside its parent, so either may ask first. The parent waits, and the subagent reports.
+WAIT_OR_REPORT = object()
+
+
+def is_from_subagent(request):
+    return "x-openai-subagent" in request.body.get("client_metadata", {})
 
 
 def call(tool, argument):
@@ -33,6 +40,7 @@ class Codex(Driver):
     headless = ("exec", "-")
     resume = ("exec", "resume", "--last", "-")
     ready = r"(?i)gpt-6\.2-sol.* · "
+    full_context = 990_000
     accept_keys = ("Down", "Enter")
     refuse_keys = ("Enter",)
 
@@ -76,6 +84,18 @@ class Codex(Driver):
     def argv(self, *arguments, wrapped=True):
         # Plain, the TUI would copy 400 MB and start a daemon. Wrapped, avoiding that is recall's job.
         return super().argv(*([] if wrapped else ["--no-daemon"]), *arguments, wrapped=wrapped)
+
+    def delegate(self, prompt, task, *, forks=False, wrapped=True):
+        arguments = {"task_name": "help", "message": task, "fork_turns": "all" if forks else "none"}
+        spawn = Call("spawn_agent", arguments, "collaboration")
+        self.run(prompt, spawn, WAIT_OR_REPORT, WAIT_OR_REPORT, wrapped=wrapped)
+        [request] = filter(is_from_subagent, self.model.turns)
+        return request.text
+
+    def translate(self, step, request):
+        if step is not WAIT_OR_REPORT:
+            return super().translate(step, request)
+        return Say("Reported.") if is_from_subagent(request) else Call("wait_agent", {}, "collaboration")
 
     def shell(self, command):
         return call("exec_command", {"cmd": command})

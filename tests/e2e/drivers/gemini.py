@@ -20,6 +20,7 @@ class Gemini(Driver):
     ready = "Type your message"
     compact_command = "/compress"
     compacted = "compressed from"
+    full_context = 900_000
     suspend_keys = ("C-z", "C-z")
     refused = "Request cancelled"
 

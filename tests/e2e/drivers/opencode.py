@@ -21,6 +21,7 @@ class Opencode(Driver):
     resume = ("run", "-c")
     ready = "Ask anything"
     quit_command = "/exit"
+    full_context = 99_000
     compacted = r"Compaction · m1 · \d"
 
     def configure(self):
@@ -56,6 +57,9 @@ class Opencode(Driver):
 
     def skill(self, name, request):
         return Call("skill", {"name": name})
+
+    def subagent(self, task, forks):
+        return Call("task", {"description": "Help", "prompt": task, "subagent_type": "general"})
 
     def mcp(self, server, tool, arguments):
         return Call(f"{server}_{tool}", arguments)

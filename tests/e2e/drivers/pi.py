@@ -21,6 +21,7 @@ class Pi(Driver):
     config_folder = ".pi/agent"
     headless = ("-p",)
     resume = ("-p", "-c")
+    full_context = 127_000
     ready = r"m1\s*$"
 
     def configure(self):

@@ -1,7 +1,8 @@
 """One module per model API, each with two functions.
 
 `is_turn(request)` tells a turn of the agent from a side request, such as one for a title.
-`encode(reply, request)` gives the content type and body for a `Say` or a `Call`.
+`encode(reply, request, tokens)` gives the content type and body for a `Say` or a `Call`, and reports that the
+request had that many tokens.
 """
 
 import json

@@ -5,14 +5,13 @@ import json
 from tests.e2e.script import Say
 from tests.e2e.wire import event_stream, new_id
 
-USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
-
 
 def is_turn(request):
     return bool(request.body.get("tools"))
 
 
-def encode(reply, request):
+def encode(reply, request, tokens):
+    usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
     if isinstance(reply, Say):
         finish, delta = "stop", {"content": reply.text}
     else:
@@ -23,7 +22,7 @@ def encode(reply, request):
     return event_stream(
         [
             {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
-            {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": USAGE},
+            {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
         ],
         end="data: [DONE]\n\n",
     )
