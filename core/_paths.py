@@ -55,6 +55,10 @@ class Home:
     def vault_state(self, vault: str) -> str:
         return os.path.join(self.state, "vaults", short_hash(vault))
 
+    def sync_outcome(self, vault: str) -> str:
+        """Return the file that says how the vault's last git sync went."""
+        return os.path.join(self.vault_state(vault), "sync.json")
+
 
 def _platform_folder(variable: str) -> str:
     moved, default = os.environ.get(variable, ""), PLACES[variable][sys.platform == "darwin"]

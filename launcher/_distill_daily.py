@@ -1,6 +1,8 @@
 """The daily run that wrap starts when `distill.auto` is on, and what status says of distilling."""
 
 import time
+from collections.abc import Callable
+from typing import Any
 
 from recall.core import _config, _log
 from recall.core._errors import Precondition, RecallError
@@ -16,14 +18,15 @@ from recall.vault._catalog import open_catalog
 
 # A session that is still going on may yet correct itself.
 _SETTLED_SECONDS = 1800
+_Prover = Callable[[dict[str, Any]], dict[str, Any]]  # tries a guard in the real hook
 
 
-def run(scope: Scope) -> None:
+def run(scope: Scope, prove: _Prover) -> None:
     if not scope.settings["distill.auto"]:
         return
     try:
         with _distilling.alone(scope):
-            notes = [_learn(scope), *_inspect(scope)]
+            notes = [_learn(scope), *_inspect(scope, prove)]
             with ledger.editing(scope) as record:
                 record["upkeep"] = {"time": iso(time.time()), "summary": "; ".join(notes)}
     except (RecallError, OSError) as error:
@@ -55,10 +58,10 @@ def _learn(scope: Scope) -> str:
         return str(error)
 
 
-def _inspect(scope: Scope) -> list[str]:
+def _inspect(scope: Scope, prove: _Prover) -> list[str]:
     with open_catalog(scope.home, scope.vault) as catalog:
         errors = sum(finding.level == "error" for finding in _lint.lint(catalog))
-    failing = [guard["id"] for guard in _guards.overview(scope) if _guards.prove(guard)["misses"]]
+    failing = [guard["id"] for guard in _guards.overview(scope) if prove(guard)["misses"]]
     return [f"lint: {count(errors, 'error')}", f"guards that fail their test: {', '.join(failing) or 'none'}"]
 
 

@@ -1,12 +1,10 @@
-"""Guards as a person manages them: from a page to a rule, their states, and the proof that they fire."""
+"""Guards as a person manages them: from a page to a rule, and their states."""
 
 import os
 from typing import Any
 
-from recall.adapters._registry import NAMES
 from recall.core._errors import InvalidInput, NotFound, Precondition
 from recall.core._scope import Scope
-from recall.launcher import _rehearsal
 from recall.vault import _guard
 from recall.vault._catalog import open_catalog
 from recall.vault._page import Page
@@ -62,26 +60,3 @@ def find(rules: list[_Rule], name: str, noun: str, listing: str = "recall guard 
             f"{name!r} could be {', '.join(rule['id'] for rule in found)}. Give more of the id."
         )
     return found[0]
-
-
-def prove(rule: _Rule) -> dict[str, Any]:
-    """The rule is armed alone in a temporary home, so no other rule can pass the test for it."""
-    misses = []
-    with _rehearsal.scratch_scope(project=rule["project"]) as scope:
-        scope.settings["push.enabled"] = False
-        _guard.store(scope, rule["id"], rule)
-        for example in rule["examples"]:
-            is_path = first_match(rule["match"], subjects("", [example], scope.root, scope.root)) is not None
-            event = (
-                _rehearsal.action(path=example)
-                if is_path and " " not in example
-                else _rehearsal.action(example)
-            )
-            silent = [agent for agent in NAMES if not _rehearsal.rehearse(agent, scope, event).decision]
-            misses += [{"agent": agent, "example": example} for agent in silent]
-    return {
-        "id": rule["id"],
-        "state": rule["state"],
-        "checks": len(rule["examples"]) * len(NAMES),
-        "misses": misses,
-    }

@@ -18,7 +18,6 @@ from recall.core._paths import Home, absolute
 from recall.extraction import _discovery, _drawn, _policy, _store
 from recall.extraction._indexer import Run
 from recall.extraction._profiles import skill
-from recall.launcher._render import say
 from recall.retrieval._push.briefing import follow_history
 
 _SECONDS_BEHIND = 1  # for an agent to start undisturbed, or to finish its transcript
@@ -31,8 +30,6 @@ def index(
     _policy.require_enabled(_config.load(home, ""))
     if not paths and not agent and not rebuild and progress:  # asking for it all is consent
         _policy.set_consent(home, True)
-    if progress and _files.is_locked(_store.lock_path(home)) and sys.stderr.isatty():
-        say("recall: waiting for another run of the indexer...")
     with _spooled(paths, agent) as named, _store.writing(home, afresh=rebuild) as database:
         run = Run(home, database, progress)
         run.follow_archive()
@@ -48,6 +45,11 @@ def index(
         _refresh_skill(home, database, has_news=bool(report["read"]) or rebuild)
     follow_history(home)
     return report | {"problems": run.problems}
+
+
+def is_busy() -> bool:
+    """Say whether another run of the indexer would have to be waited for."""
+    return _files.is_locked(_store.lock_path(Home.find()))
 
 
 def _refresh_skill(home: Home, database: sqlite3.Connection, *, has_news: bool) -> None:

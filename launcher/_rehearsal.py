@@ -4,6 +4,7 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
+from typing import Any
 
 from recall.adapters import _events, _registry
 from recall.adapters._events import Event, Verdict
@@ -11,7 +12,9 @@ from recall.core._config import load
 from recall.core._paths import Home
 from recall.core._scope import Scope
 from recall.launcher._launches import LaunchFolder, call_hook
-from recall.vault import _compiled
+from recall.vault import _compiled, _guard
+from recall.vault._patterns import first_match
+from recall.vault._subjects import subjects
 
 
 @contextlib.contextmanager
@@ -46,3 +49,22 @@ def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
     event.folder = scope.root
     environment = {name: os.environ[name] for name in ("PATH", "HOME", "PYTHONPATH") if name in os.environ}
     return dialect.understand(call_hook(folder.hook, dialect.sample(event), environment))
+
+
+def prove(rule: dict[str, Any]) -> dict[str, Any]:
+    """Try a guard on its examples in each agent. It is armed alone, so no other rule can pass for it."""
+    misses = []
+    with scratch_scope(project=rule["project"]) as scope:
+        scope.settings["push.enabled"] = False
+        _guard.store(scope, rule["id"], rule)
+        for example in rule["examples"]:
+            is_path = first_match(rule["match"], subjects("", [example], scope.root, scope.root)) is not None
+            event = action(path=example) if is_path and " " not in example else action(example)
+            silent = [agent for agent in _registry.NAMES if not rehearse(agent, scope, event).decision]
+            misses += [{"agent": agent, "example": example} for agent in silent]
+    return {
+        "id": rule["id"],
+        "state": rule["state"],
+        "checks": len(rule["examples"]) * len(_registry.NAMES),
+        "misses": misses,
+    }

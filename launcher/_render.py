@@ -18,6 +18,7 @@ class Result:
     text: str
     rows: Sequence[Sequence[object]] = ()
     exit_status: int = 0
+    remarks: Sequence[str] = ()  # for a person, beside the result and not in it
 
 
 def as_text(result: Result) -> str:
@@ -29,6 +30,8 @@ def _envelope(kind: str, **fields: Any) -> str:
 
 
 def emit(result: Result, as_json: bool, minimal: bool = False) -> None:
+    for remark in result.remarks:
+        say(f"recall: {remark}")
     if as_json:
         output = _envelope(result.kind, data=result.data)
     elif minimal:

@@ -7,7 +7,7 @@ from typing import Any
 from recall.core._errors import InvalidInput, NotFound, RecallError
 from recall.core._scope import Scope
 from recall.core._text import count, one_line, well_formed
-from recall.launcher._render import Result, say, table
+from recall.launcher._render import Result, table
 from recall.retrieval._broad import subject_of
 from recall.retrieval._search import LANES, Request, check, history_of, search
 from recall.vault._catalog import Catalog
@@ -36,7 +36,7 @@ def _hits_text(hits: list[dict[str, Any]]) -> str:
     return "\n\n".join(f"== {LANES[lane]} ==\n" + "\n".join(map(_hit_text, group)) for lane, group in lanes)
 
 
-def _mined_docs(scope: Scope) -> str:
+def _mined_docs(scope: Scope, remarks: list[str]) -> str:
     # This look spares an import where nothing was ever mined.
     if not os.path.isdir(os.path.join(scope.home.data, "mined")):
         return ""
@@ -45,12 +45,11 @@ def _mined_docs(scope: Scope) -> str:
     try:
         return fresh_store(scope)
     except (RecallError, OSError) as error:
-        say(f"recall: the project's docs are left out. {error}")
+        remarks.append(f"the project's docs are left out. {error}")
         return ""
 
 
 def _found(catalog: Catalog, scope: Scope, request: Request) -> list[dict[str, Any]]:
-    request = request._replace(docs=_mined_docs(scope))
     with history_of(scope) as history:
         if request.mode == "words":
             return search(catalog, history, request)
@@ -91,7 +90,9 @@ def _with_profile(result: Result, profile: dict[str, Any], most_characters: int 
         shorter = profile | {"claims": profile["claims"][:kept]}
         text = f"{entity_text(shorter)}\n\n{result.text}"
         if not most_characters or len(text) < most_characters:
-            return Result(result.kind, result.data | {"profile": shorter}, text, result.rows)
+            return Result(
+                result.kind, result.data | {"profile": shorter}, text, result.rows, remarks=result.remarks
+            )
     return result
 
 
@@ -102,7 +103,8 @@ def searched(
     most_characters: int | None = None,
     profiles: str = "auto",
 ) -> Result:
-    found = _found(catalog, scope, request)
+    remarks: list[str] = []
+    found = _found(catalog, scope, request._replace(docs=_mined_docs(scope, remarks)))
     hits = list(found)
     while most_characters and len(text := _hits_text(hits)) >= most_characters and hits:
         room = most_characters - 1 - len(text) + len(hits[0]["text"])
@@ -113,7 +115,10 @@ def searched(
     data = {"query": request.query, "results": hits, "left_out": len(found) - len(hits)}
     rows = [(hit["id"], hit["kind"], _row_text(hit)) for hit in hits]
     text = _hits_text(hits) or ("Nothing fits." if found else "Nothing found.")
-    result, profile = Result("search", data, text, rows), _profile(catalog, scope, request, profiles)
+    result, profile = (
+        Result("search", data, text, rows, remarks=remarks),
+        _profile(catalog, scope, request, profiles),
+    )
     return _with_profile(result, profile, most_characters) if profile else result
 
 
@@ -151,7 +156,7 @@ def shown(catalog: Catalog, scope: Scope, name: str, *, all_projects: bool = Fal
 
 
 def _shown_doc(scope: Scope, name: str) -> Result | None:
-    if not (store := _mined_docs(scope)):
+    if not (store := _mined_docs(scope, [])):
         return None
     from recall.vault import _mined
 

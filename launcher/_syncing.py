@@ -12,7 +12,6 @@ from recall.core._text import count
 from recall.core._times import iso
 from recall.launcher import _briefing
 from recall.launcher._render import Result
-from recall.launcher._wrap_sync import outcome_path
 from recall.sync._git import remote
 from recall.sync._git.exchange import Report, exchange
 from recall.sync._git.repository import Repository
@@ -24,7 +23,7 @@ _MOST_NAMED = 10
 
 
 def last_outcome(scope: Scope) -> dict[str, Any]:
-    return _files.read_record(outcome_path(scope), _FORMAT)
+    return _files.read_record(scope.home.sync_outcome(scope.vault), _FORMAT)
 
 
 def sync(
@@ -35,7 +34,7 @@ def sync(
     tell: Callable[[str], None] = lambda _: None,
 ) -> Result:
     scan(scope.vault)  # for its error, if there is no such vault
-    with _files.Lock(outcome_path(scope) + ".lock", patience=300):
+    with _files.Lock(scope.home.sync_outcome(scope.vault) + ".lock", patience=300):
         repository = Repository(scope.home, scope.vault)
         to = _remote(repository, url, reviewed)
         outcome: dict[str, Any] = {"time": iso(time.time()), "error": None, "held_back": []}
@@ -43,9 +42,13 @@ def sync(
             repository.prepare()
             report = exchange(scope.home, repository, to, deletions, tell)
         except (RecallError, OSError) as error:
-            _files.write_record(outcome_path(scope), _FORMAT, outcome | {"error": str(error)})
+            _files.write_record(
+                scope.home.sync_outcome(scope.vault), _FORMAT, outcome | {"error": str(error)}
+            )
             raise
-        _files.write_record(outcome_path(scope), _FORMAT, outcome | {"held_back": report.held_back})
+        _files.write_record(
+            scope.home.sync_outcome(scope.vault), _FORMAT, outcome | {"held_back": report.held_back}
+        )
     with open_catalog(scope.home, scope.vault) as catalog:
         waiting = [page.id for page in catalog.pages() if page.held]
     _briefing.after_write(scope)

@@ -9,12 +9,8 @@ from recall.core._scope import Scope
 from recall.launcher._launches import RECALL
 
 
-def outcome_path(scope: Scope) -> str:
-    return os.path.join(scope.home.vault_state(scope.vault), "sync.json")
-
-
 def start(scope: Scope, environment: dict[str, str]) -> None:
     """Only for a vault that was synced by hand before: any clone has a remote, meant for this or not."""
-    if scope.settings["sync.auto"] and os.path.exists(outcome_path(scope)):
+    if scope.settings["sync.auto"] and os.path.exists(scope.home.sync_outcome(scope.vault)):
         with contextlib.suppress(RecallError, OSError):
             _posix.start_unattended([*RECALL, "sync", "git", "--vault", scope.vault], environment)

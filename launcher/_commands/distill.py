@@ -54,7 +54,9 @@ def run(
         raise InvalidInput("Give one of --list, --print-prompt (for this project), --defer and --audit.")
     scope = scope_here(vault)
     if background:
-        return _distill_daily.run(scope)
+        from recall.launcher._rehearsal import prove
+
+        return _distill_daily.run(scope, prove)
     if defer is not None:
         return emit(_distilling.defer(scope, defer, days), as_json)
     if requeue or not (show_queue or print_prompt):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from recall.core._errors import Cancelled, Precondition
-from recall.launcher import _guards
+from recall.launcher import _guards, _rehearsal
 from recall.launcher._actor import require_person
 from recall.launcher._commands._common import (
     IdArgument,
@@ -87,7 +87,9 @@ def test(
 ) -> None:
     """Prove that each rule fires on its examples, through the real hook, in every agent's dialect."""
     guards = _guards.overview(scope_here(vault))
-    results = [_guards.prove(guard) for guard in ([_guards.find(guards, name, "guard")] if name else guards)]
+    results = [
+        _rehearsal.prove(guard) for guard in ([_guards.find(guards, name, "guard")] if name else guards)
+    ]
     lines = []
     for result in results:
         misses = [f"\n      {miss['agent']} lets through: {miss['example']}" for miss in result["misses"]]

@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -35,6 +36,8 @@ def run(
         return emit(Result("index-exclude", data, text), as_json)
     if background:
         return _indexing.in_background()
+    if sys.stderr.isatty() and _indexing.is_busy():
+        say("recall: waiting for another run of the indexer...")
     with progress("Indexing", long_job=20) as report:
         data = _indexing.index(paths or [], known_agent(agent), jobs, report, rebuild=rebuild)
     for problem in [] if as_json else data["problems"][:10]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from recall.core._scope import Scope
 from recall.core._text import count, one_line
-from recall.launcher import _guards
+from recall.launcher import _guards, _rehearsal
 from recall.launcher._doctor.check import Check, abridged
 from recall.retrieval._push.choice import Choice, Finder, choose
 from recall.vault import _compiled, _lint
@@ -27,7 +27,7 @@ def check_lint(scope: Scope) -> Iterator[Check]:
 
 def check_guards(scope: Scope) -> Iterator[Check]:
     for guard in _guards.overview(scope):
-        proof, name = _guards.prove(guard), f"{guard['id']} ({guard['state']})"
+        proof, name = _rehearsal.prove(guard), f"{guard['id']} ({guard['state']})"
         if proof["misses"]:
             message = "{0} lets `{example}` through in {agent}".format(name, **proof["misses"][0])
             fix = "It would not stop that action. Correct its `match` pattern, and arm it again."
