@@ -7,11 +7,11 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from recall.adapters._agent import Agent
-    from recall.adapters._events import Dialect
-    from recall.adapters._headless import Headless
-    from recall.adapters._install import Client, Installer
-    from recall.adapters._reading import Reader
+    from recall.adapters._base.events import Dialect
+    from recall.adapters._base.headless import Headless
+    from recall.adapters._base.injection import Agent
+    from recall.adapters._base.installation import Client, Installer
+    from recall.adapters._base.reading import Reader
 
 NAMES = ("claude", "codex", "gemini", "opencode", "pi")
 # Those after NAMES get a skill and the MCP server, but no hooks.
@@ -20,41 +20,40 @@ WRAPPED = (*NAMES, "agy")
 CLIENTS = ("cursor", "continue", "cline")
 READ_ONLY = (*CLIENTS, "aider", "goose", "copilot")
 ALL = (*WRAPPED, *READ_ONLY)
-_PACKAGES = {"continue": "continuedev"}  # a keyword cannot be imported
 
 
 def _module(name: str, part: str) -> Any:
-    return __import__(f"recall.adapters.{_PACKAGES.get(name, name)}.{part}", fromlist=["_"])
+    return __import__(f"recall.adapters._{name}.{part}", fromlist=["_"])
 
 
 def dialect(name: str) -> Dialect:
     """Apart from `agent`, because the hook can afford to import only this."""
-    module: Dialect = _module(name, "_dialect")
+    module: Dialect = _module(name, "dialect")
     return module
 
 
 def agent(name: str) -> Agent:
-    found: Agent = _module(name, "_inject").AGENT
+    found: Agent = _module(name, "inject").AGENT
     return found
 
 
 def reader(name: str) -> Reader:
-    found: Reader = _module(name, "_reader").READER
+    found: Reader = _module(name, "reader").READER
     return found
 
 
 def headless(name: str) -> Headless:
-    found: Headless = _module(name, "_headless").HEADLESS
+    found: Headless = _module(name, "headless").HEADLESS
     return found
 
 
 def installer(name: str) -> Installer:
-    found: Installer = _module(name, "_install").INSTALLER
+    found: Installer = _module(name, "install").INSTALLER
     return found
 
 
 def client(name: str) -> Client:
-    found: Client = _module(name, "_client").CLIENT
+    found: Client = _module(name, "client").CLIENT
     return found
 
 

@@ -5,10 +5,10 @@ import math
 
 from benchmarks.bench import DATA, rows, write_vault
 from benchmarks.push_set import as_plain, lessons, prompt_sets
-from recall.launcher._rehearsal import scratch_scope
-from recall.vault import _scorer
-from recall.vault._catalog import open_catalog
-from recall.vault._compile import compile_in_memory
+from recall.launcher._launch.rehearsal import scratch_scope
+from recall.vault._index.catalog import open_catalog
+from recall.vault._index.compiler import compile_in_memory
+from recall.vault._match import scorer
 
 # A false alarm costs more than a miss, and most of all on what people really typed.
 COSTS = {"real": 4, "near": 2, "ordinary": 2}
@@ -23,11 +23,11 @@ def examples(pages, prompts, *, is_plain=False, without=()):
             compiled = compile_in_memory(catalog)
         for row in prompts:
             cost = (PLAIN_COSTS if is_plain else COSTS).get(row["kind"], 1)
-            for match in _scorer.rank(compiled, scope, row["prompt"]):
-                if (match.case == _scorer.PLAIN) == is_plain:
+            for match in scorer.rank(compiled, scope, row["prompt"]):
+                if (match.case == scorer.PLAIN) == is_plain:
                     is_needed = compiled.page(match.number)["id"] in row["expect"]
                     yield (
-                        [match.signals[name] * (name not in without) for name in _scorer.WEIGHTS],
+                        [match.signals[name] * (name not in without) for name in scorer.WEIGHTS],
                         is_needed,
                         cost,
                     )
@@ -44,7 +44,7 @@ def solve(matrix):
 
 def fit(data):
     """Newton's method, with a light pull of each weight but the base towards zero."""
-    size = len(_scorer.WEIGHTS)
+    size = len(scorer.WEIGHTS)
     weights = [0.0] * size
     for _ in range(10):
         system = [[float(i == j > 0) for j in range(size)] + [weights[i] * (i > 0)] for i in range(size)]
@@ -73,7 +73,7 @@ def main():
     no_reports = [row for row in prompts if row["kind"] != "report"]
     on_output = examples(pages, no_reports, without=("key words", "shared words", "pairs", "explained"))
     cases = fit(list(examples(pages, prompts))), fit(plain), fit(list(on_output))
-    for name, *weights in zip(_scorer.WEIGHTS, *cases, strict=True):
+    for name, *weights in zip(scorer.WEIGHTS, *cases, strict=True):
         print(f'    "{name}": {tuple(round(weight, 1) + 0.0 for weight in weights)},')
 
 

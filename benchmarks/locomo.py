@@ -14,13 +14,13 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from benchmarks.bench import RECALL, bench
-from recall.core import _config
-from recall.core._paths import Home
-from recall.core._scope import Scope
-from recall.extraction import _store
-from recall.extraction._filters import Filter
-from recall.retrieval._search import Request, search
-from recall.vault._catalog import open_catalog
+from recall.core._config import config_file
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import access
+from recall.retrieval._search.search import Request, search
+from recall.vault._index.catalog import open_catalog
 
 TARGETS = {5: 0.68, 10: 0.77}
 HYBRID_TARGETS = {5: 0.72, 10: 0.77}
@@ -47,15 +47,15 @@ def write_transcripts(folder, conversation, *, with_names):
 
 
 def by_meaning(catalog, history, home, request):
-    from recall.retrieval._embedding import fusion
+    from recall.retrieval._search.embedding import fusion
 
-    scope = Scope(home, catalog.vault, "", "", _config.load(home, ""))
+    scope = Scope(home, catalog.vault, "", "", config_file.load(home, ""))
     return fusion.search(catalog, history, scope, request._replace(mode="hybrid"))
 
 
 def ranks(home, folder, sample, *, hybrid):
     """For each question outside category 5, the rank of its first evidence turn, or 0."""
-    with open_catalog(home, str(folder)) as catalog, _store.reading(home) as history:
+    with open_catalog(home, str(folder)) as catalog, access.reading(home) as history:
         for item in sample["qa"]:
             if item["category"] != 5:
                 request = Request(item["question"], Filter(), max(TARGETS))

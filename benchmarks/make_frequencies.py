@@ -13,8 +13,8 @@ from pathlib import Path
 
 import wordfreq
 
-from recall.core._stem import stem
-from recall.core._words import is_cjk, words
+from recall.core._lean.stem import stem
+from recall.core._lean.words import is_cjk, words
 
 HEADER = """# How often each stem is met: ten times the log10 of its count per billion words. Sorted by bytes.
 # Made by benchmarks/make_frequencies.py. General frequencies are adapted from wordfreq 3.1 by Robyn Speer

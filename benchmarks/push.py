@@ -17,13 +17,13 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks.bench import DATA, bench, prompt_payload, rows, write_vault
 from benchmarks.push_set import lessons, prompt_sets, tool_results
 from recall.core._fulltext import query_terms
-from recall.core._stem import stem
-from recall.core._words import words
-from recall.launcher._rehearsal import scratch_scope
-from recall.retrieval._evaluation import push_figures
-from recall.retrieval._explain import choice_for
-from recall.vault._catalog import open_catalog
-from recall.vault._compile import compile_in_memory
+from recall.core._lean.stem import stem
+from recall.core._lean.words import words
+from recall.launcher._launch.rehearsal import scratch_scope
+from recall.retrieval._answers.explain import choice_for
+from recall.retrieval._evaluation.measuring import push_figures
+from recall.vault._index.catalog import open_catalog
+from recall.vault._index.compiler import compile_in_memory
 
 PAGES = rows(DATA / "pages.jsonl")
 MOST_FALSE_ALARMS = {"real": 0.01, "ordinary": 0.01, "near": 0.03}

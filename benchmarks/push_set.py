@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from benchmarks.bench import DATA, rows
-from recall.vault._titles import automatic
+from recall.vault._pages.titles import automatic
 
 
 def _is_for_fitting(key):

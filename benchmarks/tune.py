@@ -10,12 +10,12 @@ import zlib
 from benchmarks.bench import write_vault
 from benchmarks.push import MOST_FALSE_ALARMS, PAGES, outcomes, scorer, show
 from benchmarks.push_set import prompt_sets
-from recall.launcher._rehearsal import scratch_scope
-from recall.retrieval._evaluation import push_figures
+from recall.launcher._launch.rehearsal import scratch_scope
+from recall.retrieval._evaluation.measuring import push_figures
 from recall.retrieval._tuning import tuner
 from recall.retrieval._tuning.gate import Replay
 from recall.retrieval._tuning.typed import Typed
-from recall.vault._catalog import open_catalog
+from recall.vault._index.catalog import open_catalog
 
 
 def split(prompts):

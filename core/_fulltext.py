@@ -3,7 +3,7 @@
 import functools
 import re
 
-from recall.core._words import camel_parts, is_cjk, pieces, words
+from recall.core._lean.words import camel_parts, is_cjk, pieces, words
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 _JOINT = re.compile(r"[A-Z](?<=[A-Za-z0-9].)[A-Za-z0-9]*")

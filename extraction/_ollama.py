@@ -6,8 +6,8 @@ import urllib.error
 import urllib.request
 from urllib.parse import urlsplit
 
-from recall.adapters._headless import NoReply, Question, Reply
-from recall.core._text import estimate_tokens, one_line
+from recall.adapters._base.headless import NoReply, Question, Reply
+from recall.core._lean.text import estimate_tokens, one_line
 
 _ROOM_FOR_REPLY = 8192
 _MOST_REPLY = 8 << 20

@@ -6,14 +6,14 @@ import sys
 
 def main() -> None:
     if sys.argv[1:] == ["statusline"]:  # importing the CLI would take several times as long as the answer
-        from recall.core._paths import Home
-        from recall.launcher._statusline import show
+        from recall.core._lean.paths import Home
+        from recall.launcher._hook.statusline import show
 
         show(Home.find())
         os._exit(0)  # tidying up the interpreter would add a tenth
-    from recall.launcher import _cli
+    from recall.launcher._cli import main as cli
 
-    _cli.main()
+    cli.main()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 """The script that agents run: `python -I -S _hook_entry.py AGENT LAUNCH_RECORD`.
-An install has no launch record; see `INSTALLED` in `_hook.py` for its arguments.
+An install has no launch record; see `INSTALLED` in `_hook/serving.py` for its arguments.
 
 `-S` skips site-packages and the finder of an editable install, so `recall` is made here from this
 file's own place. So are the packages whose `__init__` holds no code, which saves a file read for each.
@@ -10,17 +10,10 @@ import gc
 import sys
 
 EMPTY = (
-    "",
-    "/launcher",
-    "/retrieval",
-    "/retrieval/_push",
-    "/extraction",
-    "/extraction/_profiles",
-    "/adapters",
-    "/vault",
-    "/vault/_match",
-    "/core",
-)
+    " /launcher /launcher/_hook /retrieval /retrieval/_push /extraction /extraction/_store"
+    " /extraction/_ingest /extraction/_profiles /adapters /adapters/_base /vault /vault/_match /vault/_guard"
+    " /core /core/_lean /core/_system"
+).split(" ")
 
 if __name__ == "__main__":
     gc.disable()  # the process is over before any garbage could matter
@@ -29,11 +22,11 @@ if __name__ == "__main__":
         package.__path__ = [__file__.rsplit("/", 2)[0] + folder]
         sys.modules[package.__name__] = package
     if sys.argv[1:2] == ["--status"]:  # then recall's four folders
-        from recall.core._paths import Home
-        from recall.launcher._statusline import show
+        from recall.core._lean.paths import Home
+        from recall.launcher._hook.statusline import show
 
         show(Home(*sys.argv[2:]))
     else:
-        from recall.launcher._hook import main
+        from recall.launcher._hook.serving import main
 
         main(sys.argv[1:])

@@ -4,20 +4,21 @@ import os
 import sys
 
 from recall.adapters import _registry
-from recall.core._errors import RecallError
-from recall.core._locate import locate
-from recall.core._paths import Home
-from recall.core._scope import DISTILLING
-from recall.launcher import _launches, _mcp
-from recall.launcher._hook import INSTALLED
-from recall.launcher._installed_scope import scope_of
-from recall.launcher._render import say
+from recall.core._config.locate import locate
+from recall.core._lean.errors import RecallError
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import DISTILLING
+from recall.launcher._cli.output import say
+from recall.launcher._hook.serving import INSTALLED
+from recall.launcher._install.installed_scope import scope_of
+from recall.launcher._launch import launches
+from recall.launcher._mcp import server
 
 
 def serve(agent: str, is_relay: bool) -> None:
     if os.environ.get(DISTILLING):
-        return _mcp.build_idle().run()
-    hook = [*_launches.HOOK, INSTALLED, *Home.find().folders(), agent] if is_relay else None
+        return server.build_idle().run()
+    hook = [*launches.HOOK, INSTALLED, *Home.find().folders(), agent] if is_relay else None
     try:
         # Wrap starts an agent without hooks in this way too, so there a live wrap's vault counts.
         scope = (scope_of if agent in _registry.NAMES else locate)(os.getcwd())
@@ -25,8 +26,8 @@ def serve(agent: str, is_relay: bool) -> None:
         say(f"recall: {error}")
     else:
         if scope.settings["offer.mcp"]:
-            return _mcp.build(scope, hook, f"process:{agent}").run()
-    return (_mcp.build_relay(hook) if hook else _mcp.build_idle()).run()
+            return server.build(scope, hook, f"process:{agent}").run()
+    return (server.build_relay(hook) if hook else server.build_idle()).run()
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import socket
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from recall.core._errors import Precondition
+from recall.core._lean.errors import Precondition
 
 if TYPE_CHECKING:
     from starlette.requests import HTTPConnection

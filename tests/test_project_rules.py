@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recall.adapters._registry import NAMES
 from recall.core._version import VERSION
-from recall.launcher import _manual
+from recall.launcher._cli import manual
 from recall.launcher._hook_entry import EMPTY
 from tests.user import ROOT
 
@@ -27,20 +27,20 @@ def test_the_two_places_that_give_the_version_agree():
 
 def test_only_adapters_know_an_agent_by_name():
     name = re.compile(rf"[\"']({'|'.join(NAMES)})[\"']")
-    folders = ("core", "vault", "retrieval", "launcher", "extraction")
+    folders = ("core", "vault", "retrieval", "launcher", "actions", "extraction")
     files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
     assert len(files) > 40
     assert [path for path in files if name.search(path.read_text("utf-8"))] == []
 
 
 def test_the_packages_that_the_hook_makes_by_itself_hold_no_code():
-    for folder in filter(None, EMPTY):
+    for folder in set(EMPTY) - {"", "/launcher"}:  # the entry does what that one does
         module = ast.parse((ROOT / folder[1:] / "__init__.py").read_bytes())
         assert len(module.body) == 1 and ast.get_docstring(module)
 
 
 def test_the_command_reference_is_what_the_cli_generates():
-    assert (ROOT / "docs" / "commands.md").read_text("utf-8") == _manual.text(), f"Run: {_manual.COMMAND}"
+    assert (ROOT / "docs" / "commands.md").read_text("utf-8") == manual.text(), f"Run: {manual.COMMAND}"
 
 
 def test_every_link_in_the_manual_leads_somewhere():

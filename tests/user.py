@@ -14,11 +14,13 @@ from pathlib import Path
 import yaml
 
 from recall.adapters import _registry
-from recall.core import _log
-from recall.core._locate import locate
-from recall.core._paths import Home
-from recall.launcher import _cli, _rehearsal
-from recall.launcher._launches import LaunchFolder
+from recall.core._config.locate import locate
+from recall.core._lean import hook_log
+from recall.core._lean.paths import Home
+from recall.launcher._cli import main
+from recall.launcher._launch import rehearsal
+from recall.launcher._launch.launches import LaunchFolder
+from recall.retrieval._push.briefing import builder
 
 RECALL = str(Path(sys.executable).with_name("recall"))
 ROOT = Path(__file__).parent.parent
@@ -100,7 +102,7 @@ class User:
         sys.stdin = io.TextIOWrapper(io.BytesIO(stdin.encode()), encoding="utf-8")
         try:
             with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-                status = _cli.run([str(word) for word in arguments])
+                status = main.run([str(word) for word in arguments])
         except SystemExit as ending:
             status = ending.code
         finally:
@@ -153,7 +155,9 @@ class User:
     def hook(self, payload, agent="claude", compile_first=True, **variables):
         """Run the real hook process. It must exit 0 and keep stderr empty, whatever it is given."""
         if compile_first and os.path.isdir(self.scope().vault):
-            _rehearsal.compile_now(self.scope())
+            rehearsal.compile_now(self.scope())
+            if any(kind in str(payload).lower() for kind in ("start", "compact")):
+                builder.renew_quietly(self.scope())  # as wrap does before the launch
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         done = subprocess.run(
             self.hook_command(agent), input=data, capture_output=True, env=os.environ | variables, timeout=20
@@ -167,7 +171,7 @@ class User:
         return dialect.understand(self.hook(dialect.sample(event) | (more or {}), agent, **options))
 
     def prompt(self, text=KAFKA_PROMPT, **options):
-        return self.event(_rehearsal.prompt(text), **options)
+        return self.event(rehearsal.prompt(text), **options)
 
     def start_session(self, session=None, source="startup", folder=None):
         """As Claude Code, and with nothing prepared beyond what recall does by itself."""
@@ -176,7 +180,7 @@ class User:
         return _registry.dialect("claude").understand(self.hook(payload, compile_first=False))
 
     def act(self, command="", path="", **options):
-        return self.event(_rehearsal.action(command, path), **options)
+        return self.event(rehearsal.action(command, path), **options)
 
     def log(self):
-        return list(_log.entries(self.storage))
+        return list(hook_log.entries(self.storage))

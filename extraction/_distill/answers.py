@@ -5,18 +5,18 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
-from recall.adapters._headless import NoReply
-from recall.adapters._records import Record
-from recall.core._errors import InvalidInput
-from recall.core._redact import abridged, redact
-from recall.core._scope import Scope
-from recall.core._text import one_line
+from recall.adapters._base.headless import NoReply
+from recall.adapters._base.records import Record
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.redaction import abridged, redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
 from recall.core._times import day
 from recall.extraction._distill import ledger, pending
 from recall.extraction._distill.pending import Session
-from recall.vault import _applier, _witnessed
-from recall.vault._operations import Seen
-from recall.vault._page import DISTILLER
+from recall.vault._pages.page import DISTILLER
+from recall.vault._write import applier, distilled
+from recall.vault._write.operations import Seen
 
 _LEAST_QUOTE = 15
 _MOST_TRIES = 200
@@ -69,7 +69,7 @@ class _Witnesses:
         starting = [s for s in self._sessions if isinstance(name, str) and name and s.id.startswith(name)]
         return [session for session in starting if session.id == name] or starting
 
-    def verify(self, seen: Seen) -> _witnessed.Witness:
+    def verify(self, seen: Seen) -> distilled.Witness:
         if len(found := self.named(seen.session)) != 1:
             raise InvalidInput("`seen` names no session of this batch")
         session, quote = found[0], _plain(seen.quote)
@@ -81,7 +81,7 @@ class _Witnesses:
             self._read[session.key] = _Transcript(pending.records(self._database, self._home, session))
         if not (place := self._read[session.key].find(quote)):
             raise InvalidInput("a quote is not in its session word for word")
-        return _witnessed.Witness(session.agent, session.origin, day(place[1]), place[0], seen)
+        return distilled.Witness(session.agent, session.origin, day(place[1]), place[0], seen)
 
     def behind(self, operation: Any) -> list[Session]:
         """The sessions that an operation rests on. If it does not say, it could be any of them."""
@@ -101,7 +101,7 @@ def apply(
 ) -> dict[str, Any]:
     """Quotes may come from `sessions`. Those in `sent`, with their sizes then, leave the queue."""
     witnesses = _Witnesses(database, scope, sessions)
-    data = _applier.apply(
+    data = applier.apply(
         scope, envelope, DISTILLER, everywhere=False, dry_run=dry_run, verify=witnesses.verify
     )
     refusals = {

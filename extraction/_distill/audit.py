@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from recall.core._scope import Scope
-from recall.core._text import one_line
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
 from recall.extraction._distill import library
-from recall.extraction._normalise import OWN_PROMPT
-from recall.vault import _applier, _operations
-from recall.vault._catalog import Catalog
-from recall.vault._page import DISTILLER, Page
+from recall.extraction._ingest.normalise import OWN_PROMPT
+from recall.vault._index.catalog import Catalog
+from recall.vault._pages.page import DISTILLER, Page
+from recall.vault._write import applier, operations
 
 _MOST_FINDINGS = 20
 
@@ -43,7 +43,7 @@ def propose(scope: Scope, pages: list[Page], findings: list[Any]) -> list[dict[s
             str(finding.get("why", "")), 400
         )
         envelope = {"operations": [{"op": "mark", "id": doubtful.id, "validity": "stale"}]}
-        results += _applier.apply(
-            scope, envelope, DISTILLER, everywhere=False, offered=_operations.ANY, propose=why
+        results += applier.apply(
+            scope, envelope, DISTILLER, everywhere=False, offered=operations.ANY, propose=why
         )["results"]
     return [result for result in results if result["status"] == "waiting"]

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from recall.adapters import _registry
-from recall.adapters._headless import NoReply, Question, Reply, output_of
-from recall.core import _files
-from recall.core._errors import InvalidInput
-from recall.core._redact import abridged
-from recall.core._scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
-from recall.core._text import estimate_tokens, one_line
+from recall.adapters._base.headless import NoReply, Question, Reply, output_of
+from recall.core._lean import fileio
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.redaction import abridged
+from recall.core._lean.scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
+from recall.core._lean.text import estimate_tokens, one_line
 from recall.extraction import _ollama
 from recall.extraction._distill import budget, ledger
 
@@ -61,7 +61,7 @@ def call(scope: Scope, backend: Backend, system: str, prompt: str) -> tuple[str,
     budget.reserve(scope, size + _ROOM_FOR_REPLY)
     ledger.begin_call(scope)
     shutil.rmtree(folder, ignore_errors=True)
-    _files.make_private_folder(folder)
+    fileio.make_private_folder(folder)
     try:
         reply = backend.ask(question)
     except NoReply as error:

@@ -5,19 +5,19 @@ import json
 import sqlite3
 from typing import NamedTuple
 
-from recall.core._paths import short_hash
-from recall.core._scope import Scope
-from recall.core._text import one_line
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
 from recall.core._times import day
-from recall.extraction._database import span
 from recall.extraction._distill import library, pending
 from recall.extraction._distill.condense import condense
 from recall.extraction._distill.ledger import Ledger
 from recall.extraction._distill.pending import Session
-from recall.extraction._normalise import OWN_PROMPT
+from recall.extraction._ingest.normalise import OWN_PROMPT
+from recall.extraction._store.index_db import span
 from recall.skills._texts import text
-from recall.vault._catalog import Catalog
-from recall.vault._operations import contract
+from recall.vault._index.catalog import Catalog
+from recall.vault._write.operations import contract
 
 _MOST_SESSIONS = 8
 _LEAST_EACH = 4000

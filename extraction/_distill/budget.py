@@ -4,10 +4,10 @@ import os
 import time
 from typing import Any
 
-from recall.core import _files
-from recall.core._errors import Precondition
-from recall.core._paths import Home
-from recall.core._scope import Scope
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
 from recall.core._times import day
 
 _FORMAT = 1
@@ -19,7 +19,7 @@ def lock_path(home: Home) -> str:
 
 
 def today(home: Home) -> dict[str, Any]:
-    record, now = _files.read_record(_path(home), _FORMAT), day(time.time())
+    record, now = fileio.read_record(_path(home), _FORMAT), day(time.time())
     return {"day": now} | {key: record[key] if record.get("day") == now else 0 for key in ("calls", "tokens")}
 
 
@@ -33,12 +33,12 @@ def reserve(scope: Scope, tokens: int) -> None:
                 f"({spent[name]:,} are spent). Wait until tomorrow, or raise distill.daily_{name}."
             )
         spent[name] += more
-    _files.write_record(_path(scope.home), _FORMAT, spent)
+    fileio.write_record(_path(scope.home), _FORMAT, spent)
 
 
 def correct(home: Home, reserved: int, used: int) -> None:
     spent = today(home)
-    _files.write_record(_path(home), _FORMAT, spent | {"tokens": max(spent["tokens"] - reserved, 0) + used})
+    fileio.write_record(_path(home), _FORMAT, spent | {"tokens": max(spent["tokens"] - reserved, 0) + used})
 
 
 def _path(home: Home) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recall.adapters._records import Record
-from recall.core._redact import redact
-from recall.core._text import ends_of, one_line
+from recall.adapters._base.records import Record
+from recall.core._lean.redaction import redact
+from recall.core._lean.text import ends_of, one_line
 
 # The lower, the longer a line is kept.
 _CORRECTION, _PROMPT, _CONCLUSION, _FAILURE, _REMARK, _ROUTINE = range(6)

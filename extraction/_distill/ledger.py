@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from recall.core import _files
-from recall.core._paths import short_hash
-from recall.core._scope import Scope
+from recall.core._lean import fileio
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import Scope
 from recall.core._times import day, iso, seconds
 
 _FORMAT = 1
@@ -31,17 +31,17 @@ def read(scope: Scope) -> Ledger:
     return (
         empty
         | dict.fromkeys(("baseline", "last", "upkeep", "daily"))
-        | _files.read_record(_path(scope), _FORMAT)
+        | fileio.read_record(_path(scope), _FORMAT)
     )
 
 
 @contextlib.contextmanager
 def editing(scope: Scope) -> Iterator[Ledger]:
-    with _files.Lock(_path(scope) + ".lock"):
+    with fileio.Lock(_path(scope) + ".lock"):
         ledger = read(scope)
         ledger["baseline"] = ledger["baseline"] or _first_baseline(scope)
         yield ledger
-        _files.write_record(_path(scope), _FORMAT, ledger)
+        fileio.write_record(_path(scope), _FORMAT, ledger)
 
 
 def _first_baseline(scope: Scope) -> float:

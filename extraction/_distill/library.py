@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Container
 
 from recall.core._fulltext import query_terms
-from recall.core._redact import redact
-from recall.core._scope import Scope
-from recall.core._words import words
-from recall.vault._catalog import Catalog
-from recall.vault._page import Page
-from recall.vault._rarity import rarity, terms_of
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.words import words
+from recall.vault._index.catalog import Catalog
+from recall.vault._match.rarity import rarity, terms_of
+from recall.vault._pages.page import Page
 
 _KINDS_LEFT_OUT = ("case", "handoff")
 _NEAREST = 60

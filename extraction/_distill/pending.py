@@ -5,14 +5,15 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.adapters._records import Record
-from recall.core._paths import Home
-from recall.core._scope import Scope
-from recall.extraction import _archive, _belonging, _sessions
-from recall.extraction._database import PARTS_AND_ITEMS, span
+from recall.adapters._base.records import Record
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
 from recall.extraction._distill.ledger import Ledger
-from recall.extraction._filters import Filter
-from recall.extraction._policy import session_hash
+from recall.extraction._query import belonging, session_list
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import archive
+from recall.extraction._store.index_db import PARTS_AND_ITEMS, span
+from recall.extraction._store.retention import session_hash
 
 _TOLD = ("prompt", "reply", "tool", "interrupt")
 _MOST_STRIKES = 3
@@ -45,7 +46,7 @@ def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline
         "GROUP BY part HAVING sum(kind = 'prompt') ORDER BY ended, name",
         where.values | {"baseline": baseline},
     ).fetchall()
-    served, origin_of = set(_belonging.parts_of(database, scope)), _sessions.origin_finder(database)
+    served, origin_of = set(belonging.parts_of(database, scope)), session_list.origin_finder(database)
     return [
         Session._make([*row, origin_of(row["agent"], row["session"]) or row["session"]])
         for row in rows
@@ -93,5 +94,5 @@ def records(database: sqlite3.Connection, home: Home, session: Session) -> Itera
     """The session's own, without those that it took from the one it was forked from."""
     query = "SELECT key FROM items WHERE is_copy AND number BETWEEN ? AND ?"
     copies = {row[0] for row in database.execute(query, span(session.part))}
-    with _archive.reading(home, session.name) as (_, stored):
+    with archive.reading(home, session.name) as (_, stored):
         yield from (r for r in stored if r.kind in _TOLD and int(r.key, 16) not in copies)

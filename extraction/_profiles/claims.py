@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from recall.core._paths import short_hash
-from recall.core._text import one_line
+from recall.core._lean.paths import short_hash
+from recall.core._lean.text import one_line
 from recall.core._times import iso
 
 _MOST_EVIDENCE = 3

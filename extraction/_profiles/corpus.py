@@ -8,15 +8,15 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from recall.core._scope import Scope
-from recall.extraction import _policy
-from recall.extraction._belonging import parts_of
-from recall.extraction._database import NOT_MESSAGE, PART_SHIFT, span
-from recall.extraction._personal import is_personal
+from recall.core._lean.scope import Scope
 from recall.extraction._profiles import shell
 from recall.extraction._profiles.claims import Seen, Session
-from recall.extraction._sessions import origin_finder
+from recall.extraction._profiles.personal import is_personal
+from recall.extraction._query.belonging import parts_of
+from recall.extraction._query.session_list import origin_finder
 from recall.extraction._signals.prose import sentences
+from recall.extraction._store import retention
+from recall.extraction._store.index_db import NOT_MESSAGE, PART_SHIFT, span
 
 # These keep a profile quick however long the history, and let it follow a change of habits.
 MOST_PROMPTS = 5000
@@ -57,7 +57,7 @@ class Corpus:
     def __init__(self, database: sqlite3.Connection, scope: Scope) -> None:
         self.database = database
         self._allows_personal = scope.settings["profile.personal"]
-        policy, origin_of = _policy.load(scope.home), origin_finder(database)
+        policy, origin_of = retention.load(scope.home), origin_finder(database)
         rows = database.execute(
             "SELECT * FROM parts WHERE part IN (SELECT value FROM json_each(?)) ORDER BY ended DESC, name",
             [json.dumps(parts_of(database, scope))],

@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
 
-from recall.core import _files
-from recall.core._errors import StorageFailed
-from recall.core._paths import short_hash
-from recall.core._scope import Scope
-from recall.extraction._filters import Filter
+from recall.core._lean import fileio
+from recall.core._lean.errors import StorageFailed
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import Scope
 from recall.extraction._profiles.claims import Claim, id_of
+from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
 from recall.extraction._signals.sameness import are_alike, gist_of
 
@@ -23,7 +23,7 @@ def path_of(scope: Scope) -> str:
 
 
 def load(scope: Scope) -> Edits:
-    lines: Edits = _files.read_record(path_of(scope), _FORMAT).get("lines", {})
+    lines: Edits = fileio.read_record(path_of(scope), _FORMAT).get("lines", {})
     if not isinstance(lines, dict) or not all(map(_is_edit, lines.values())):
         raise StorageFailed(f"{path_of(scope)} is damaged. Restore it, or move it away.")
     return lines
@@ -35,9 +35,9 @@ def _is_edit(edit: object) -> bool:
 
 def change(scope: Scope, name: str, edit: dict[str, str] | None) -> None:
     """None takes the line's edit back."""
-    with _files.Lock(os.path.join(scope.home.state, "profiles.lock")):
+    with fileio.Lock(os.path.join(scope.home.state, "profiles.lock")):
         lines = {key: value for key, value in (load(scope) | {name: edit}).items() if value}
-        _files.write_record(path_of(scope), _FORMAT, {"lines": lines})
+        fileio.write_record(path_of(scope), _FORMAT, {"lines": lines})
 
 
 def applied(edits: Edits, part: str, claims: list[Claim]) -> list[Claim]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from recall.core._words import pieces
+from recall.core._lean.words import pieces
 
 PRAISE, FRUSTRATION, CORRECTION, NEUTRAL = "p", "f", "c", "-"
 WINDOW = 5  # prompts

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 
 from recall.core._times import seconds
-from recall.extraction._filters import Filter
 from recall.extraction._profiles import stack
 from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, widespread_first
 from recall.extraction._profiles.corpus import Corpus
+from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
 from recall.extraction._signals.prose import masked
 

@@ -3,13 +3,13 @@
 import json
 from dataclasses import replace
 
-from recall.adapters._headless import NoReply, Question
-from recall.core._redact import redact
-from recall.core._scope import Scope
-from recall.core._text import one_line
+from recall.adapters._base.headless import NoReply, Question
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
 from recall.extraction import _ollama
-from recall.extraction._personal import is_personal
 from recall.extraction._profiles.claims import Claim
+from recall.extraction._profiles.personal import is_personal
 from recall.skills._texts import text
 
 _SUBJECTS = ("host", "term", "project")

@@ -2,10 +2,10 @@
 
 import os
 
-from recall.core import _files
-from recall.core._errors import RecallError
-from recall.core._scope import Scope
-from recall.extraction import _drawn
+from recall.core._lean import fileio
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
+from recall.extraction._store import derived_caches
 from recall.skills._texts import text
 
 _FORMAT = 1
@@ -14,7 +14,7 @@ _FORMAT = 1
 def write_like_me(scope: Scope) -> str:
     """The whole SKILL.md, or nothing when there is too little evidence."""
     try:
-        habits = _files.read_record(_drawn.path(scope, "voice"), _FORMAT).get("habits")
+        habits = fileio.read_record(derived_caches.path(scope, "voice"), _FORMAT).get("habits")
     except (RecallError, OSError):
         return ""
     if not habits or not scope.settings["history.enabled"]:
@@ -23,8 +23,8 @@ def write_like_me(scope: Scope) -> str:
 
 
 def is_stored(scope: Scope) -> bool:
-    return os.path.exists(_drawn.path(scope, "voice"))
+    return os.path.exists(derived_caches.path(scope, "voice"))
 
 
 def store(scope: Scope, habits: list[str]) -> None:
-    _files.write_record(_drawn.path(scope, "voice"), _FORMAT, {"habits": habits})
+    fileio.write_record(derived_caches.path(scope, "voice"), _FORMAT, {"habits": habits})

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from recall.core._stem import stem
+from recall.core._lean.stem import stem
 from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, widespread_first
 from recall.extraction._profiles.corpus import Corpus
-from recall.vault._rarity import frequency
+from recall.vault._match.rarity import frequency
 
 NEEDS = "a term that you defined, or an uncommon word in 3 different sentences of 2 sessions"
 _COMMON = 2.8  # on the Zipf scale

@@ -5,7 +5,7 @@ import sqlite3
 import statistics
 from itertools import islice
 
-from recall.core._scope import Scope
+from recall.core._lean.scope import Scope
 from recall.extraction._profiles import edits, skill
 from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, share
 from recall.extraction._profiles.corpus import Corpus

@@ -5,7 +5,7 @@ import statistics
 import time
 from collections import Counter, defaultdict
 
-from recall.core._text import count
+from recall.core._lean.text import count
 from recall.extraction._profiles.claims import Claim, Seen, Session, claim, sessions_in, share
 from recall.extraction._profiles.corpus import Corpus, Prompt
 

@@ -7,15 +7,15 @@ import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recall.adapters._records import Record
-from recall.core._errors import RecallError
-from recall.core._paths import Home
-from recall.core._scope import Scope
-from recall.core._text import ends_of
-from recall.extraction import _archive
-from recall.extraction._filters import Filter
-from recall.vault._features import terms_in
-from recall.vault._subjects import Action
+from recall.adapters._base.records import Record
+from recall.core._lean.errors import RecallError
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import ends_of
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import archive
+from recall.vault._guard.subjects import Action
+from recall.vault._index.features import terms_in
 
 _MOST_SESSIONS = 200
 _LARGEST_STEP = 16
@@ -68,12 +68,12 @@ def read(home: Home, names: Iterable[str]) -> list[Activity]:
     """Read these sessions from the archive. One that is damaged is the indexer's to report."""
     found = []
     for name in names:
-        with contextlib.suppress(RecallError, OSError), _archive.reading(home, name) as (header, records):
+        with contextlib.suppress(RecallError, OSError), archive.reading(home, name) as (header, records):
             found.append(_activity(header, itertools.islice(records, _MOST_RECORDS)))
     return found
 
 
-def _activity(header: _archive.Header, records: Iterable[Record]) -> Activity:
+def _activity(header: archive.Header, records: Iterable[Record]) -> Activity:
     prompts: list[str] = []
     turns: list[list[str]] = [[]]
     commands, paths, failures = dict[tuple[str, ...], None](), dict[str, None](), dict[str, None]()

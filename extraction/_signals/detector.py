@@ -2,8 +2,8 @@
 
 from hashlib import blake2b
 
-from recall.adapters._records import Record
-from recall.core._text import one_line
+from recall.adapters._base.records import Record
+from recall.core._lean.text import one_line
 from recall.extraction._signals import EVENT, prompts, replies
 from recall.extraction._signals.prompts import Signal
 

@@ -6,11 +6,11 @@ from collections import defaultdict
 from typing import Any
 
 from recall.core._times import iso
-from recall.extraction._database import JOIN_PARTS
-from recall.extraction._filters import Filter
-from recall.extraction._sessions import origin_finder
+from recall.extraction._query.filters import Filter
+from recall.extraction._query.session_list import origin_finder
 from recall.extraction._signals import EVENT, KINDS, LIFT, TASK
 from recall.extraction._signals.sameness import are_alike, gist, gist_of
+from recall.extraction._store.index_db import JOIN_PARTS
 
 Found = dict[str, Any]
 ALL = 10**9

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recall.core._text import one_line
+from recall.core._lean.text import one_line
 from recall.extraction._signals import prose
 from recall.extraction._signals.prompts import Signal
 

@@ -3,8 +3,8 @@
 import functools
 from typing import Any
 
-from recall.core._stem import stem
-from recall.core._words import pieces
+from recall.core._lean.stem import stem
+from recall.core._lean.words import pieces
 
 _EMPTY = frozenset(
     map(

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from recall.core._fulltext import query_terms
-from recall.extraction._filters import Filter
-from recall.extraction._sessions import origin_finder
+from recall.extraction._query.filters import Filter
+from recall.extraction._query.session_list import origin_finder
 from recall.extraction._signals import CORRECTIONS, EVENT, query
 from recall.extraction._signals.query import Found
 from recall.extraction._signals.sameness import gist

@@ -15,10 +15,10 @@ from typing import IO, Annotated, Any, NamedTuple
 
 import msgspec
 
-from recall.adapters._records import Record
-from recall.core._errors import InvalidInput, Precondition
-from recall.core._text import one_line
-from recall.extraction._archive import Header
+from recall.adapters._base.records import Record
+from recall.core._lean.errors import InvalidInput, Precondition
+from recall.core._lean.text import one_line
+from recall.extraction._store.archive import Header
 
 FORMAT, VERSION = "recall-sessions", 1
 MOST_LINE = 4 << 20

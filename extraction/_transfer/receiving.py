@@ -9,17 +9,18 @@ from typing import IO, Any, NamedTuple
 import msgspec
 
 from recall.adapters import _registry
-from recall.adapters._records import Record
-from recall.core import _files
-from recall.core._errors import StorageFailed
-from recall.core._paths import Home, is_within
-from recall.core._scope import named_vault_record
-from recall.core._text import well_formed
-from recall.extraction import _archive, _belonging, _forgetting, _policy
-from recall.extraction._archive import Header
-from recall.extraction._indexer import Run
-from recall.extraction._normalise import clean_again
-from recall.extraction._store import Progress
+from recall.adapters._base.records import Record
+from recall.core._lean import fileio
+from recall.core._lean.errors import StorageFailed
+from recall.core._lean.paths import Home, is_within
+from recall.core._lean.scope import named_vault_record
+from recall.core._lean.text import well_formed
+from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.normalise import clean_again
+from recall.extraction._query import belonging
+from recall.extraction._store import archive, forgetting, retention
+from recall.extraction._store.access import Progress
+from recall.extraction._store.archive import Header
 from recall.extraction._transfer import lines
 
 # A session with subagents has several parts, and is counted under the first of these that any part has.
@@ -49,7 +50,7 @@ def receive(
 ) -> dict[str, Any]:
     """The caller holds the history's lock."""
     Run(home, database).follow_archive()
-    removed = _forgetting.adopt(home, database, surveyed.forgotten)
+    removed = forgetting.adopt(home, database, surveyed.forgotten)
     merger = _Merger(home, reader.home)
     outcomes: dict[tuple[str, str], set[str]] = defaultdict(set)
     for done, session in enumerate((item for item in reader if isinstance(item, lines.Session)), 1):
@@ -94,8 +95,8 @@ def _fullness(record: Record) -> tuple[bool, int, int]:
 class _Merger:
     def __init__(self, home: Home, their_home: str) -> None:
         self.home = home
-        self.policy = _policy.load(home)
-        self.vaults = _belonging.Vaults(home)
+        self.policy = retention.load(home)
+        self.vaults = belonging.Vaults(home)
         self.their_home = their_home.rstrip(os.sep)
         self.our_home = well_formed(os.path.realpath(os.path.expanduser("~"))).rstrip(os.sep)
         self.problems: list[str] = []
@@ -109,7 +110,7 @@ class _Merger:
         self._move_home(header, records)
         if kept := [record for record in records if record.key not in self.policy.forgotten_keys]:
             header.title = header.title if len(kept) == len(records) else ""  # it may sum up what is dropped
-        if not kept or _policy.session_hash(header.agent, header.session) in self.policy.forgotten:
+        if not kept or retention.session_hash(header.agent, header.session) in self.policy.forgotten:
             return "forgotten"
         if is_refused or self._is_refused(header):
             return "excluded"
@@ -142,15 +143,15 @@ class _Merger:
     def _store(self, about: lines.About, theirs: list[Record]) -> str:
         header = about.header
         try:
-            with _archive.reading(self.home, header.name) as (old, stored):
+            with archive.reading(self.home, header.name) as (old, stored):
                 ours = list(stored)
         except FileNotFoundError:
             self._keep_vault(about)
-            _archive.replace(self.home, header, merged([], theirs))
+            archive.replace(self.home, header, merged([], theirs))
             return "added"
         if (records := merged(ours, theirs)) == ours:
             return "unchanged"
-        _archive.replace(self.home, msgspec.structs.replace(old, title=header.title or old.title), records)
+        archive.replace(self.home, msgspec.structs.replace(old, title=header.title or old.title), records)
         return "updated"
 
     def _keep_vault(self, about: lines.About) -> None:
@@ -160,4 +161,4 @@ class _Merger:
             return
         if about.is_vault_named or self.vaults.by_folder(header) == self.vaults.default:
             path = named_vault_record(self.home, header.agent, header.session)
-            _files.write_atomic(path, about.vault.encode())
+            fileio.write_atomic(path, about.vault.encode())

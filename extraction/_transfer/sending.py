@@ -5,13 +5,14 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 
-from recall.core._errors import InvalidInput, StorageFailed
-from recall.core._paths import Home, short_hash
-from recall.core._text import well_formed
-from recall.extraction import _archive, _belonging, _policy
-from recall.extraction._filters import Filter
-from recall.extraction._normalise import clean_again
-from recall.extraction._store import Progress
+from recall.core._lean.errors import InvalidInput, StorageFailed
+from recall.core._lean.paths import Home, short_hash
+from recall.core._lean.text import well_formed
+from recall.extraction._ingest.normalise import clean_again
+from recall.extraction._query import belonging
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import archive, retention
+from recall.extraction._store.access import Progress
 from recall.extraction._transfer import lines
 
 _KEYS_IN_A_LINE = 50_000
@@ -25,10 +26,10 @@ class Export:
         recent = "SELECT agent, session FROM parts WHERE :since IS NULL OR ended >= :since"
         query = f"SELECT name FROM parts WHERE {where.parts} AND (agent, session) IN ({recent}) ORDER BY name"
         self.names = [row[0] for row in database.execute(query, where.values)]
-        self.forgotten = _policy.forgotten_sessions(home)
+        self.forgotten = retention.forgotten_sessions(home)
         self.sessions: set[tuple[str, str]] = set()
         self.problems: list[str] = []
-        self._vaults = _belonging.Vaults(home)
+        self._vaults = belonging.Vaults(home)
 
     def chunks(self) -> Iterator[bytes]:
         packer, size = zlib.compressobj(3, wbits=31), 0
@@ -52,13 +53,13 @@ class Export:
                 self.problems.append(str(error))
             except ValueError as error:
                 self.problems.append(
-                    f"{os.path.join(_archive.folder_of(self.home), name)} was left out: {error}."
+                    f"{os.path.join(archive.folder_of(self.home), name)} was left out: {error}."
                 )
             self.progress(done, len(self.names))
         yield lines.line(lines.Closing())
 
     def _session(self, name: str) -> bytes:
-        with _archive.reading(self.home, name) as (header, stored):
+        with archive.reading(self.home, name) as (header, stored):
             records = list(stored)
         clean_again(header, records)
         named = self._vaults.named(header)

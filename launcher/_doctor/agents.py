@@ -7,21 +7,23 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from recall.adapters import _registry
-from recall.adapters._agent import Agent
-from recall.core._errors import RecallError
-from recall.core._posix import probe
-from recall.core._scope import Scope
-from recall.core._text import one_line
-from recall.launcher import _demo, _rehearsal, _wrap
+from recall.adapters._base.injection import Agent
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
+from recall.core._system import probe
+from recall.launcher._cli import demo
 from recall.launcher._doctor.check import Check
-from recall.launcher._identify import Target
-from recall.launcher._installing import UNVERIFIED
+from recall.launcher._install.installing import UNVERIFIED
+from recall.launcher._launch import rehearsal
+from recall.launcher._wrap import wrapping
+from recall.launcher._wrap.identify import Target
 
 
 def check_agents(scope: Scope, log: list[dict[str, Any]]) -> list[Check]:
     last_fired = {entry.get("agent"): entry["time"] for entry in log}
-    with _rehearsal.scratch_scope() as example, ThreadPoolExecutor(2) as pool:
-        _demo.copy_example(example)
+    with rehearsal.scratch_scope() as example, ThreadPoolExecutor(2) as pool:
+        demo.copy_example(example)
         found = pool.map(
             lambda agent: _check(agent, scope, example, last_fired.get(agent.name)), _registry.agents()
         )
@@ -59,12 +61,12 @@ def _version(agent: Agent, path: str) -> Check:
 def _hook(agent: Agent, path: str, scope: Scope, example: Scope, last_fired: str | None) -> Check:
     name = f"{agent.name} hook"
     try:
-        _wrap.plan(Target(agent, [path], [], dict(os.environ)), [], scope)
+        wrapping.plan(Target(agent, [path], [], dict(os.environ)), [], scope)
     except (RecallError, OSError) as error:
         fix = f"Change that, or install the tested {agent.tested_version}. Until then it starts plain."
         return Check(name, "fail", f"recall cannot be injected: {error}", fix)
-    verdict = _rehearsal.rehearse(agent.name, example, _rehearsal.prompt(_demo.MATCHING_PROMPT))
-    if _demo.MATCHING_PAGE not in verdict.context:
+    verdict = rehearsal.rehearse(agent.name, example, rehearsal.prompt(demo.MATCHING_PROMPT))
+    if demo.MATCHING_PAGE not in verdict.context:
         return Check(name, "fail", "the hook did not answer a test prompt", "Reinstall recall.")
     history = f"last fired in a session at {last_fired}" if last_fired else "has not fired in a session yet"
     return Check(name, "ok", f"fires on a test prompt; {history}")

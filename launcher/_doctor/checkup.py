@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from recall.core import _files, _log
-from recall.core._errors import RecallError
-from recall.core._journal import Journal
-from recall.core._locate import locate
-from recall.core._scope import Scope
-from recall.core._shelf import Damaged, Shelf
-from recall.core._text import count
-from recall.launcher import _guards, _wrap
+from recall.actions._pages import guarding
+from recall.core._config.locate import locate
+from recall.core._journal.journal import Journal
+from recall.core._lean import fileio, hook_log
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
+from recall.core._lean.shelf import Damaged, Shelf
+from recall.core._lean.text import count
 from recall.launcher._doctor import deep
 from recall.launcher._doctor.agents import check_agents
 from recall.launcher._doctor.check import Check, abridged
@@ -22,8 +22,11 @@ from recall.launcher._doctor.history import check_history
 from recall.launcher._doctor.installs import check_installs
 from recall.launcher._doctor.server import check_server
 from recall.launcher._doctor.sync import check_sync
-from recall.vault import _bundle, _compiled, _guard
-from recall.vault._catalog import open_catalog
+from recall.launcher._wrap import wrapping
+from recall.vault._guard import arming
+from recall.vault._index.catalog import open_catalog
+from recall.vault._match import compiled_vault
+from recall.vault._pages import bundle
 
 
 def check_all(vault: str | None, is_deep: bool, progress: Callable[[int, int], None]) -> list[Check]:
@@ -45,7 +48,7 @@ def check_all(vault: str | None, is_deep: bool, progress: Callable[[int, int], N
         "installs": check_installs,
         "leftovers": _leftovers,
         "hook log": _recent_errors,
-        "agents": lambda scope: check_agents(scope, list(_log.entries(scope.home))),
+        "agents": lambda scope: check_agents(scope, list(hook_log.entries(scope.home))),
     }
     if is_deep:
         parts |= {"lint": deep.check_lint, "guard test": deep.check_guards}
@@ -73,8 +76,8 @@ def _storage(scope: Scope) -> Iterator[Check]:
     for folder in (scope.home.state, scope.home.cache):
         probe = os.path.join(folder, f"probe-{os.getpid()}")
         try:
-            _files.write_atomic(probe, bytes(8 << 20))
-            _files.remove(probe)
+            fileio.write_atomic(probe, bytes(8 << 20))
+            fileio.remove(probe)
         except OSError as error:
             fix = "Free some space or correct its permissions, or point RECALL_HOME elsewhere."
             yield Check("storage", "fail", f"cannot write in {folder}: {error.strerror}", fix)
@@ -84,7 +87,7 @@ def _storage(scope: Scope) -> Iterator[Check]:
 
 def _vault(scope: Scope) -> Iterator[Check]:
     if scope.chosen_by == "default":
-        _bundle.create(scope.vault)
+        bundle.create(scope.vault)
     with open_catalog(scope.home, scope.vault) as catalog:
         pages = catalog.pages()
     pushable = sum(page.can_be_pushed and scope.serves(page.project) for page in pages)
@@ -92,7 +95,7 @@ def _vault(scope: Scope) -> Iterator[Check]:
         "vault", "ok", f"{scope.vault}: {count(len(pages), 'file')}, of which {pushable:,} can be pushed here"
     )
     if scope.former and any(page.project == scope.former for page in pages):
-        yield Check("vault", "warn", *_wrap.stranded(scope))
+        yield Check("vault", "warn", *wrapping.stranded(scope))
     pages.sort(key=lambda page: page.can_be_pushed)  # the worst first
     yield from abridged(
         [
@@ -106,24 +109,24 @@ def _vault(scope: Scope) -> Iterator[Check]:
 def _cache(scope: Scope) -> Iterator[Check]:
     if not os.path.isdir(scope.vault):
         return
-    path = _compiled.compiled_path(scope.home, scope.vault)
+    path = compiled_vault.compiled_path(scope.home, scope.vault)
     check = Check("cache", "ok", "the compiled vault is sound")
     try:
         if os.path.exists(path):
             Shelf.open(path).verify()
     except Damaged as error:
-        _files.remove(path)
+        fileio.remove(path)
         check = Check("cache", "warn", f"{path} was corrupt ({error})", "None: it has been rebuilt.")
-    _compiled.up_to_date(scope.home, scope.vault)
+    compiled_vault.up_to_date(scope.home, scope.vault)
     yield check
 
 
 def _armed(scope: Scope) -> Iterator[Check]:
-    rules = _guard.all_armed(scope.home)
-    guards = _guards.overview(scope) if os.path.isdir(scope.vault) else []
+    rules = arming.all_armed(scope.home)
+    guards = guarding.overview(scope) if os.path.isdir(scope.vault) else []
     unarmed = sum(guard["state"] == "unarmed" for guard in guards)
     rest = f", and {unarmed} not armed on this machine (see `recall guard list`)" * bool(unarmed)
-    yield Check("guards", "ok", f"{len(_guard.armed(scope))} armed for this vault{rest}")
+    yield Check("guards", "ok", f"{len(arming.armed(scope))} armed for this vault{rest}")
     for rule in rules:
         if not os.path.isdir(rule["vault"]):
             fix = f"Arm it in the vault's new place, and `recall guard disarm {rule['id']} --vault OLD`."
@@ -144,7 +147,7 @@ def _leftovers(scope: Scope) -> Iterator[Check]:
 
 def _recent_errors(scope: Scope) -> Iterator[Check]:
     since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 24 * 3600))
-    recent: list[dict[str, Any]] = [entry for entry in _log.entries(scope.home) if entry["time"] >= since]
+    recent: list[dict[str, Any]] = [entry for entry in hook_log.entries(scope.home) if entry["time"] >= since]
     errors = Counter(error for entry in recent for error in entry.get("errors", []))
     for error, times in errors.most_common(5):
         fix = f"Nothing was blocked. If it goes on, see {scope.home.hook_log}"

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator
 
-from recall.core._scope import Scope
-from recall.core._text import count, one_line
-from recall.launcher import _guards, _rehearsal
+from recall.actions._pages import guarding
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count, one_line
 from recall.launcher._doctor.check import Check, abridged
+from recall.launcher._launch import rehearsal
 from recall.retrieval._push.choice import Choice, Finder, choose
-from recall.vault import _compiled, _lint
-from recall.vault._catalog import open_catalog
+from recall.vault._index.catalog import open_catalog
+from recall.vault._lint import checks
+from recall.vault._match import compiled_vault
 from recall.vault._match.triggers import SYMPTOM
-from recall.vault._page import Page
+from recall.vault._pages.page import Page
 
 
 def check_lint(scope: Scope) -> Iterator[Check]:
     with open_catalog(scope.home, scope.vault) as catalog:
-        findings = _lint.lint(catalog)
+        findings = checks.lint(catalog)
     errors = [finding for finding in findings if finding.level == "error"]
     meaning = "Until it is mended the page, or that part of it, may do nothing. `recall lint` lists all."
     yield from abridged([Check("lint", "fail", str(finding), meaning) for finding in errors])
@@ -26,8 +28,8 @@ def check_lint(scope: Scope) -> Iterator[Check]:
 
 
 def check_guards(scope: Scope) -> Iterator[Check]:
-    for guard in _guards.overview(scope):
-        proof, name = _rehearsal.prove(guard), f"{guard['id']} ({guard['state']})"
+    for guard in guarding.overview(scope):
+        proof, name = rehearsal.prove(guard), f"{guard['id']} ({guard['state']})"
         if proof["misses"]:
             message = "{0} lets `{example}` through in {agent}".format(name, **proof["misses"][0])
             fix = "It would not stop that action. Correct its `match` pattern, and arm it again."
@@ -43,7 +45,7 @@ def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterat
     """A prompt that is made of a page's own symptoms has to bring the page."""
     with open_catalog(scope.home, scope.vault) as catalog:
         pages = [page for page in catalog.pages() if page.can_be_pushed and page.symptoms]
-    compiled = _compiled.up_to_date(scope.home, scope.vault)
+    compiled = compiled_vault.up_to_date(scope.home, scope.vault)
     silent = []
     for done, page in enumerate(pages, 1):
         silent += _canary(compiled, scope.but(project=page.project or scope.project), page)
@@ -53,7 +55,7 @@ def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterat
         yield Check("canary", "ok", f"{count(len(pages), 'page')} with symptoms, and each fires on them")
 
 
-def _canary(compiled: _compiled.Compiled, scope: Scope, page: Page) -> list[Check]:
+def _canary(compiled: compiled_vault.Compiled, scope: Scope, page: Page) -> list[Check]:
     def choice(text: str) -> Choice:
         # Not `choice_for`: a broken condition holds a page back on purpose, and review lists those.
         # And no one types a symptom word for word, which always fires.

@@ -3,15 +3,15 @@
 import shlex
 from collections.abc import Iterator
 
-from recall.core._errors import RecallError
-from recall.core._scope import Scope
-from recall.launcher import _drive
+from recall.actions._upkeep import drive_copy
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
 from recall.launcher._doctor.check import Check
 
 
 def check_drive(scope: Scope) -> Iterator[Check]:
-    last = _drive.record(scope)
-    way_out = f"To stop using Drive, delete {_drive.record_path(scope)}"
+    last = drive_copy.record(scope)
+    way_out = f"To stop using Drive, delete {drive_copy.record_path(scope)}"
     if failure := last.get("failure"):
         again = ["recall", "sync", "download", *(["--folder", failure["folder"]] * bool(failure["folder"]))]
         message = f"wrap's download failed at {failure['time']}: {failure['error']}"
@@ -21,8 +21,8 @@ def check_drive(scope: Scope) -> Iterator[Check]:
         yield Check("drive", "warn", message, "Take the secret out, then run `recall sync upload`.")
     if last.get("folder"):
         try:
-            with _drive.connected(retries=1, patience=10) as drive:
-                folder = _drive.remembered_folder(drive, scope)
+            with drive_copy.connected(retries=1, patience=10) as drive:
+                folder = drive_copy.remembered_folder(drive, scope)
                 check = Check("drive", "ok", f"{folder.name} ({folder.id}) can be read. Login: {drive.login}")
         except RecallError as error:
             check = Check("drive", "fail", str(error), f"Then run `recall doctor` again. {way_out}")

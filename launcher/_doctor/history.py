@@ -4,18 +4,18 @@ import os
 from collections.abc import Iterator
 
 from recall.adapters import _registry
-from recall.adapters._reading import Places
-from recall.core._scope import Scope
-from recall.core._text import count
-from recall.extraction import _metrics
+from recall.adapters._base.reading import Places
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
 from recall.extraction._distill import ledger
+from recall.extraction._query import metrics
 from recall.launcher._doctor.check import Check
-from recall.retrieval._search import history_of
+from recall.retrieval._search.search import history_of
 
 
 def check_history(scope: Scope) -> Iterator[Check]:
     with history_of(scope) as database:
-        health = _metrics.ingest_health(database)
+        health = metrics.ingest_health(database)
     if not scope.settings["history.enabled"]:
         yield Check("history", "skip", "switched off (history.enabled)")
     elif health["indexed_at"] is None:

@@ -5,24 +5,24 @@ import shlex
 from collections.abc import Iterator
 
 from recall.adapters import _registry
-from recall.core._errors import RecallError
-from recall.core._journal import Journal
-from recall.core._scope import Scope
-from recall.launcher import _installing
+from recall.core._journal.journal import Journal
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
 from recall.launcher._doctor.check import Check
+from recall.launcher._install import installing
 
 
 def check_installs(scope: Scope) -> Iterator[Check]:
     journal = Journal(scope.home)
-    installs = [install for install in journal.installs() if install["scope"] in _installing.SCOPES]
+    installs = [install for install in journal.installs() if install["scope"] in installing.SCOPES]
     if not installs:
         yield Check("installs", "skip", "none (`recall install` covers sessions that are not wrapped)")
     for install in installs:
         yield _check(journal, scope, install)
 
 
-def _check(journal: Journal, scope: Scope, install: _installing.Install) -> Check:
-    agent, project, where = install["agent"], install["project"], _installing.where(install)
+def _check(journal: Journal, scope: Scope, install: installing.Install) -> Check:
+    agent, project, where = install["agent"], install["project"], installing.where(install)
     name, command = f"{agent} install", f"recall install {agent}"
     again = f"Run: cd {shlex.quote(project)} && {command} --scope project" if project else f"Run: {command}"
     if project and not os.path.isdir(project):
@@ -33,8 +33,8 @@ def _check(journal: Journal, scope: Scope, install: _installing.Install) -> Chec
             f"Run `recall uninstall {agent}`, in its new place if any.",
         )
     try:
-        place = _installing.place_of(scope.home, install)
-        due = journal.preview(install, _installing.changes_for(place))
+        place = installing.place_of(scope.home, install)
+        due = journal.preview(install, installing.changes_for(place))
     except (RecallError, OSError) as error:
         return Check(name, "fail", f"{where}: {error}", again)
     if missing := [path for path in due if not os.path.exists(path)]:
@@ -46,4 +46,4 @@ def _check(journal: Journal, scope: Scope, install: _installing.Install) -> Chec
     if obstacle := _registry.installer(agent).obstacle(place):
         return Check(name, "warn", f"{where}, but {obstacle.cause}", obstacle.fix)
     is_tested = _registry.agent(agent).tested_version
-    return Check(name, "ok", where if is_tested else f"{where}; {_installing.UNVERIFIED}")
+    return Check(name, "ok", where if is_tested else f"{where}; {installing.UNVERIFIED}")

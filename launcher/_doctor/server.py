@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from recall.core._scope import Scope
-from recall.core._text import count
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
 from recall.launcher._doctor.check import Check
-from recall.launcher._shared_server import SharedServer, status_of, url_of
+from recall.launcher._mcp.shared_server import SharedServer, status_of, url_of
 
 _SECONDS_TO_ANSWER = 5
 

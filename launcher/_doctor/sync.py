@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from recall.core._scope import Scope
-from recall.launcher import _syncing
+from recall.actions._upkeep import syncing
+from recall.core._lean.scope import Scope
 from recall.launcher._doctor.check import Check
 
 
 def check_sync(scope: Scope) -> Iterator[Check]:
-    last = _syncing.last_outcome(scope)
+    last = syncing.last_outcome(scope)
     if scope.settings["sync.auto"] and not last:
         message = "sync.auto is on, but this vault was never synced"
         yield Check("sync", "warn", message, "Run `recall sync git --remote URL` once.")

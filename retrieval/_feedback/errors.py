@@ -11,15 +11,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from recall.core._error_lines import error_lines
-from recall.core._scope import Scope
-from recall.core._words import pieces
-from recall.extraction import _belonging
-from recall.extraction._database import PARTS_AND_ITEMS
-from recall.extraction._filters import Filter
-from recall.extraction._signatures import distinctive, signature
-from recall.vault._page import Page
-from recall.vault._rarity import rarity, terms_of
+from recall.core._lean.error_lines import error_lines
+from recall.core._lean.scope import Scope
+from recall.core._lean.words import pieces
+from recall.extraction._ingest.signatures import distinctive, signature
+from recall.extraction._query import belonging
+from recall.extraction._query.filters import Filter
+from recall.extraction._store.index_db import PARTS_AND_ITEMS
+from recall.vault._match.rarity import rarity, terms_of
+from recall.vault._pages.page import Page
 
 MOST_FAILURES = 5000
 _TELLING = 3.0  # the least that a phrase's words must add up to in rarity; one word alone never does
@@ -81,7 +81,7 @@ def _is_about(page: Page, line: str) -> bool:
 
 
 def _failures(database: sqlite3.Connection, scope: Scope, where: Filter) -> list[Failure]:
-    parts = ", ".join(map(str, _belonging.parts_of(database, scope, where)))
+    parts = ", ".join(map(str, belonging.parts_of(database, scope, where)))
     rows = database.execute(
         f"SELECT time, agent, session, project, text FROM {PARTS_AND_ITEMS} JOIN texts USING (number) "
         f"WHERE part IN ({parts}) AND outcome = 'failed' AND NOT is_copy ORDER BY time DESC LIMIT ?",

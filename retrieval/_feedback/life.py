@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recall.core._scope import Scope
+from recall.core._lean.scope import Scope
 from recall.core._times import iso
 from recall.retrieval._feedback.outcomes import Judge
 from recall.retrieval._feedback.usage import Entry
-from recall.vault import _guard, _links, _proposals, _reports
-from recall.vault._catalog import Catalog
-from recall.vault._document import bullets
-from recall.vault._page import Page
+from recall.vault._guard import arming
+from recall.vault._index.catalog import Catalog
+from recall.vault._pages import links
+from recall.vault._pages.document import bullets
+from recall.vault._pages.page import Page
+from recall.vault._write import proposals, reports
 
 Event = dict[str, Any]
 _FATES = {"pushed": "pushed", "lost": "lost its slot", "near": "came close"}
@@ -42,10 +44,10 @@ def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list
     for entry in entries:
         outcomes = [guard["outcome"] for guard in entry.get("guards", ()) if guard["id"] == page.id]
         found += [_event(entry["time"], f"guard {one}", entry.get("command", ""), entry) for one in outcomes]
-    for rule in _guard.armed(scope):
+    for rule in arming.armed(scope):
         found += [_event(rule["armed_at"], "guard armed", rule["match"])] if rule["id"] == page.id else []
-    for report in _reports.about(page, _proposals.stored(scope.vault)).values():
-        found.append(_event(report["at"], f"reported {report['verdict']}", _reports.said(report)))
+    for report in reports.about(page, proposals.stored(scope.vault)).values():
+        found.append(_event(report["at"], f"reported {report['verdict']}", reports.said(report)))
     return sorted(found, key=lambda event: event["time"])
 
 
@@ -62,8 +64,8 @@ def _changes(page: Page, judge: Judge, since: float) -> Iterator[Event]:
         yield _event(day, "written", f"by {page.author or 'hand'}")
     for line in changes:
         kind = {"Creation": "written", "Deprecation": "retired"}.get(line.label, "changed")
-        yield _event(line.day, kind, _links.as_text(line.what))
+        yield _event(line.day, kind, links.as_text(line.what))
     for revision in bullets(page.body, "Revisions"):
         what = revision.partition(": ")[2]
         if revision[:4].isdigit() and not any(what and what in line.what for line in changes):
-            yield _event(revision[:10], "changed", _links.as_text(revision[10:].lstrip(",: ")))
+            yield _event(revision[:10], "changed", links.as_text(revision[10:].lstrip(",: ")))

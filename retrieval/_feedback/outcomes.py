@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from recall.core import _log
-from recall.core._scope import Scope
+from recall.core._lean import hook_log
+from recall.core._lean.scope import Scope
 from recall.core._times import iso, seconds
-from recall.extraction._filters import Filter
+from recall.extraction._query.filters import Filter
 from recall.retrieval._feedback.recurrence import Recurrence, Recurrences
 from recall.retrieval._feedback.usage import BRIEFED, Entry, Mention, mentions
-from recall.vault._page import Page
+from recall.vault._pages.page import Page
 
 
 class Outcome(NamedTuple):
@@ -45,7 +45,7 @@ class Judge:
         self.mentions = mentions(entries)
         self._agent = where.agent
         # What was pushed before the log's start is not known, so what came again then cannot be judged.
-        self._start = max(where.since or 0, seconds(_log.lost_until(scope.home)))
+        self._start = max(where.since or 0, seconds(hook_log.lost_until(scope.home)))
         self._watched = {entry.get("session", "").partition("/")[0] for entry in entries}
 
     def outcome(self, page: Page) -> dict[str, Any]:

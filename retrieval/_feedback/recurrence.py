@@ -7,16 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall.core._scope import Scope
-from recall.core._text import one_line
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
 from recall.core._times import iso, seconds
-from recall.extraction._filters import Filter
+from recall.extraction._query.filters import Filter
 from recall.retrieval._feedback.errors import Errors
 from recall.retrieval._feedback.usage import Mention
-from recall.vault import _bundle, _links
-from recall.vault._catalog import Catalog
-from recall.vault._document import bullets
-from recall.vault._page import DISTILLER, Page
+from recall.vault._index.catalog import Catalog
+from recall.vault._pages import bundle, links
+from recall.vault._pages.document import bullets
+from recall.vault._pages.page import DISTILLER, Page
 
 _DAY = 86_400
 _DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
@@ -40,11 +40,11 @@ class Recurrences:
         self._cases = {page.path: page for page in catalog.where("type", "case")}
         starts = "SELECT session, min(started), agent FROM parts GROUP BY session"
         self._sessions = {row[0]: (row[1], row[2]) for row in (database.execute(starts) if database else [])}
-        self._changes: dict[str, list[_bundle.LogLine]] = defaultdict(list)
-        for line in _bundle.log_lines(catalog.vault):
+        self._changes: dict[str, list[bundle.LogLine]] = defaultdict(list)
+        for line in bundle.log_lines(catalog.vault):
             self._changes[line.path].append(line)
 
-    def changes(self, page: Page) -> list[_bundle.LogLine]:
+    def changes(self, page: Page) -> list[bundle.LogLine]:
         return self._changes.get(page.path, [])
 
     def existed_since(self, page: Page, scored: list[Mention]) -> float:
@@ -77,7 +77,7 @@ class Recurrences:
     def _if_newer(self, page: Page, item: str, since: float) -> Iterator[Recurrence]:
         """Evidence is dated by its session, else by its case page, a date in it, or the vault's log."""
         session = agent = None
-        cases = [self._cases[path] for path in _links.targets(item, page.path) if path in self._cases]
+        cases = [self._cases[path] for path in links.targets(item, page.path) if path in self._cases]
         if sessions := self._sessions_in(item):
             moment, agent = self._sessions[session := sessions[0]]
         elif cases:
@@ -86,7 +86,7 @@ class Recurrences:
         elif date := _DATE.search(item):
             moment = seconds(date[0])
         else:
-            days = [line.day for line in self.changes(page) if _bundle.adds_evidence(line, item)]
+            days = [line.day for line in self.changes(page) if bundle.adds_evidence(line, item)]
             moment = max(seconds(days[0]), since + 1) if days and days[0] >= iso(since)[:10] else 0
         if since < moment <= time.time() + _DAY:  # a date ahead is a deadline, not an event
             yield Recurrence(iso(moment), "evidence", one_line(item, 200), session, agent)

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from recall.adapters._events import PROMPT
-from recall.core import _log
-from recall.core._scope import Scope
-from recall.core._text import BYTES_IN_A_TOKEN, one_line
+from recall.adapters._base.events import PROMPT
+from recall.core._lean import hook_log
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import BYTES_IN_A_TOKEN, one_line
 from recall.core._times import iso
-from recall.extraction._filters import Filter
-from recall.vault._page import Page
+from recall.extraction._query.filters import Filter
+from recall.vault._pages.page import Page
 
 FATES = ("pushed", "lost", "near")
 BRIEFED = "briefed"
@@ -45,7 +45,7 @@ def logged(scope: Scope, where: Filter) -> list[Entry]:
     since = iso(max(where.since or 0, 0))
     return [
         entry
-        for entry in _log.entries(scope.home)
+        for entry in hook_log.entries(scope.home)
         if entry.get("vault") == scope.vault
         and entry["time"] >= since
         and entry.get("agent")

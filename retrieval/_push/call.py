@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import time
 
-from recall.adapters._events import Event
-from recall.core._paths import short_hash
-from recall.core._scope import Scope
-from recall.retrieval._session import Session, key_of
+from recall.adapters._base.events import Event
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import Scope
+from recall.retrieval._push.hook_state import Session, key_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from recall.vault._subjects import Action
+    from recall.vault._guard.subjects import Action
 
 
 class HookCall:
@@ -31,9 +31,9 @@ class HookCall:
         self._wait_until = wait_until
         self.action: Action | None = None
         if event.command or event.paths:
-            from recall.vault import _subjects
+            from recall.vault._guard import subjects
 
-            self.action = _subjects.Action(event.command, event.paths, event.folder or scope.root, scope.root)
+            self.action = subjects.Action(event.command, event.paths, event.folder or scope.root, scope.root)
 
     def time_left(self) -> float:
         """Return the seconds for which a child process may still be awaited."""

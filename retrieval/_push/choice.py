@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 
-from recall.core._scope import Scope
-from recall.core._shelf import Damaged
-from recall.core._stem import stem
-from recall.core._text import ends_of, one_line
-from recall.core._words import words
-from recall.retrieval import _wording
-from recall.retrieval._push import stored
+from recall.core._lean.scope import Scope
+from recall.core._lean.shelf import Damaged
+from recall.core._lean.stem import stem
+from recall.core._lean.text import ends_of, one_line
+from recall.core._lean.words import words
+from recall.retrieval._push import stored, wording
 from recall.retrieval._push.places import existing, from_root, overlaps, part_of_project
-from recall.vault._compiled import Compiled
+from recall.vault._match.compiled_vault import Compiled
 from recall.vault._match.triggers import COMMAND, Trigger, Triggers, paths_named
 
 TYPE_CHECKING = False
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
     from typing import Any
 
-    from recall.vault._subjects import Action
+    from recall.vault._guard.subjects import Action
 
 FLAGGED = "flagged"
 _MOST_CANDIDATES = 60
@@ -92,7 +91,7 @@ class Finder:
     def _by_words(self, text: str, *, is_output: bool) -> list[Candidate]:
         if not text:
             return []
-        from recall.vault._scorer import rank
+        from recall.vault._match.scorer import rank
 
         matches = rank(self._compiled, self._scope, text, is_output=is_output, share_of=self._share_of)
         return [
@@ -132,7 +131,7 @@ class Finder:
         """The decisions that a request runs against."""
         if not self._compiled.get("#has stances"):
             return []
-        from recall.vault._stance import runs_against
+        from recall.vault._match.stance import runs_against
 
         request = ends_of(request, _MOST_REQUEST)
         entries = (
@@ -154,7 +153,7 @@ class Finder:
         for needle, pattern, number, project in self._compiled.get("#acts") if subjects else ():
             if needle not in everything or not self._scope.serves(project):
                 continue
-            from recall.vault._patterns import BadPattern, first_match
+            from recall.vault._guard.patterns import BadPattern, first_match
 
             try:
                 if first_match(pattern, subjects) is not None:
@@ -188,7 +187,7 @@ def why_flagged(compiled: Compiled, scope: Scope, conditions: list[str]) -> str:
     """Return the first of a page's conditions that is broken, in words. Empty if all hold."""
     if not conditions:
         return ""
-    from recall.vault._conditions import broken
+    from recall.vault._match.conditions import broken
 
     def claim_status(key: str) -> str:
         known = sorted(
@@ -236,8 +235,8 @@ def choose(
         if (first := distinct.setdefault(candidate.page["id"], candidate)).why_not and not candidate.why_not:
             distinct[first.page["id"]] = candidate
     qualified = [one for name, one in distinct.items() if not one.why_not and name not in seen]
-    room = _wording.room_beside("") if room is None else room
-    slots = _wording.fitting(scope.vault, qualified[: scope.settings["push.max_pages"]], room)
+    room = wording.room_beside("") if room is None else room
+    slots = wording.fitting(scope.vault, qualified[: scope.settings["push.max_pages"]], room)
     for name, candidate in distinct.items():
         if not candidate.why_not and candidate not in slots:
             candidate.why_not = _SEEN if name in seen else _NO_SLOT

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from recall.adapters import _events
-from recall.adapters._events import Verdict
-from recall.core._errors import RecallError
-from recall.core._shelf import Damaged
-from recall.retrieval import _past, _wording
+from recall.adapters._base import events
+from recall.adapters._base.events import Verdict
+from recall.core._lean.errors import RecallError
+from recall.core._lean.shelf import Damaged
+from recall.retrieval._push import wording
 from recall.retrieval._push.call import HookCall
-from recall.retrieval._session import DUE, GIVEN
-from recall.vault import _compiled
+from recall.retrieval._push.evidence import Evidence, for_event, retraction
+from recall.retrieval._push.hook_state import DUE, GIVEN
+from recall.vault._match import compiled_vault
 from recall.vault._match.triggers import COMMAND, ERROR, PATH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recall.retrieval._push.choice import Candidate, Choice
-    from recall.retrieval._session import Session
+    from recall.retrieval._push.hook_state import Session
 
 # After this many prompts and tool calls the brief lies far back, and a page in it may be pushed once more.
 LATE_IN_SESSION = 100
@@ -32,21 +33,21 @@ def deliver(call: HookCall) -> Verdict:
     if not event.can_push:
         return Verdict()
     is_due = _note_event(call)
-    past = _past.for_event(event, scope, call.faults)
+    past = for_event(event, scope, call.faults)
     brief, label = _brief(call, past.text if past else "") if is_due else ("", "")
     blocks, names, explanation = [brief], [label], ""
     if event.text or call.action or past:
         choice, past = _choose(call, past, brief if event.has_limit else "")
         if choice.pushed or past:
             blocks.append(
-                _wording.block(scope.vault, choice.pushed, len(choice.lost), past.text if past else "")
+                wording.block(scope.vault, choice.pushed, len(choice.lost), past.text if past else "")
             )
             names += [candidate.page["id"] for candidate in choice.pushed] + [past.label if past else ""]
         if scope.settings["debug"] and (event.text or choice.candidates):
             explanation = choice.explain()
     verdict = Verdict("\n".join(filter(None, blocks)))
     if verdict.context:
-        verdict.notice = _wording.notice(list(filter(None, names)))
+        verdict.notice = wording.notice(list(filter(None, names)))
         call.entry.update(
             bytes=len(verdict.context.encode()), evidence=past.kind if past else brief and "wake"
         )
@@ -70,7 +71,7 @@ def _note_event(call: HookCall) -> bool:
         with call.session as session:
             if call.event.compaction_mark:
                 session.notice_compaction(*call.event.compaction_mark)
-            session.calls += call.event.kind in (_events.PROMPT, _events.AFTER_TOOL) and bool(session.briefed)
+            session.calls += call.event.kind in (events.PROMPT, events.AFTER_TOOL) and bool(session.briefed)
     settings = call.scope.settings
     return bool(call.session.wake == DUE and settings["push.enabled"] and settings.get("wake.max_chars"))
 
@@ -79,7 +80,7 @@ def _brief(call: HookCall, evidence: str) -> tuple[str, str]:
     """Return the part of the brief that the session lacks, and what the human is told of it."""
     from recall.retrieval._push.opening import LATE, opening
 
-    is_start = call.event.kind in (_events.SESSION_START, _events.SUBAGENT_START, _events.COMPACTION)
+    is_start = call.event.kind in (events.SESSION_START, events.SUBAGENT_START, events.COMPACTION)
     # A tool call never waits for it. Its child carries on, and a later event finds it ready.
     timeout = 0 if call.action else call.time_left() - (0 if is_start else _SECONDS_KEPT_FOR_PAGES)
     found, call.has_read_brief = opening(call.scope, call.folder(), timeout), True
@@ -87,7 +88,7 @@ def _brief(call: HookCall, evidence: str) -> tuple[str, str]:
         call.faults.append(LATE)
     with call.session as session:
         block = found.block(session.briefed) if session.wake == DUE else ""
-        if call.event.has_limit and len((block + evidence).encode()) > _wording.MOST_CONTEXT - 200 * bool(
+        if call.event.has_limit and len((block + evidence).encode()) > wording.MOST_CONTEXT - 200 * bool(
             evidence
         ):
             return "", ""  # it stays due
@@ -100,13 +101,13 @@ def _brief(call: HookCall, evidence: str) -> tuple[str, str]:
     return block, found.label() if block else ""
 
 
-def _choose(call: HookCall, past: _past.Evidence | None, brief: str) -> tuple[Choice, _past.Evidence | None]:
+def _choose(call: HookCall, past: Evidence | None, brief: str) -> tuple[Choice, Evidence | None]:
     """Return the pages to push, and the evidence unless the session has seen it."""
     from recall.retrieval._push.choice import choose
 
     candidates = _candidates(call)
     if call.retired and not past:
-        past = _past.retraction(call.retired)
+        past = retraction(call.retired)
         with call.session as session:
             session.forget_pages(call.retired)
     if past is None and all(candidate.why_not for candidate in candidates):
@@ -116,7 +117,7 @@ def _choose(call: HookCall, past: _past.Evidence | None, brief: str) -> tuple[Ch
             seen = _seen(session, candidates, call.event.kind) if call.event.session else set()
             past = None if past and past.key in seen else past
             choice = choose(
-                call.scope, candidates, seen, _wording.room_beside(past.text if past else "", brief)
+                call.scope, candidates, seen, wording.room_beside(past.text if past else "", brief)
             )
             session.pushed += [candidate.page["id"] for candidate in choice.pushed] + (
                 [past.key] if past else []
@@ -128,7 +129,7 @@ def _choose(call: HookCall, past: _past.Evidence | None, brief: str) -> tuple[Ch
 def _seen(session: Session, candidates: list[Candidate], kind: str) -> set[str]:
     """Return what is not to be pushed again."""
     seen = {*session.pushed, *session.briefed}
-    if kind == _events.PROMPT or session.calls < LATE_IN_SESSION:
+    if kind == events.PROMPT or session.calls < LATE_IN_SESSION:
         return seen
     # Much of the brief concerns files that are always in use, and must not all come again at once.
     reminded = len(set(session.pushed).intersection(session.briefed))
@@ -146,31 +147,33 @@ def _candidates(call: HookCall) -> list[Candidate]:
     if not scope.settings["push.enabled"]:
         return []
     # There are ten tool calls to a prompt. A page that has changed is held back all the same.
-    depth = _compiled.FOLDERS if call.action else _compiled.LIKELY_FILES
+    depth = compiled_vault.FOLDERS if call.action else compiled_vault.LIKELY_FILES
     try:
         try:
             found = _found_in(
-                _compiled.load(scope.home, scope.vault, call.time_left(), call.faults, depth), call
+                compiled_vault.load(scope.home, scope.vault, call.time_left(), call.faults, depth), call
             )
         except Damaged as error:
             call.faults.append(f"The compiled vault was rebuilt because {error}.")
-            found = _found_in(_compiled.rebuild(scope.home, scope.vault, call.time_left(), call.faults), call)
+            found = _found_in(
+                compiled_vault.rebuild(scope.home, scope.vault, call.time_left(), call.faults), call
+            )
     except RecallError as error:
         call.faults.append(str(error))
         return []
     if any(candidate.is_outdated for candidate in found):  # an edit in a vault too large to watch
         try:
-            _compiled.rebuild(scope.home, scope.vault, 0, call.faults)
+            compiled_vault.rebuild(scope.home, scope.vault, 0, call.faults)
         except RecallError:
             pass  # still at work, as intended
     return found
 
 
-def _found_in(compiled: _compiled.Compiled, call: HookCall) -> list[Candidate]:
+def _found_in(compiled: compiled_vault.Compiled, call: HookCall) -> list[Candidate]:
     from recall.retrieval._push.choice import Finder, flag
 
     finder, text = Finder(compiled, call.scope, call.folder()), call.event.text
-    if call.event.kind == _events.PROMPT:
+    if call.event.kind == events.PROMPT:
         call.retired, heirs = finder.for_retired(call.session.briefed + call.session.pushed)
         found = heirs + finder.for_prompt(text)
     else:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from recall.adapters._events import Verdict
-from recall.core._errors import RecallError
-from recall.retrieval import _wording
+from recall.adapters._base.events import Verdict
+from recall.core._lean.errors import RecallError
+from recall.retrieval._push import wording
 from recall.retrieval._push.call import HookCall
-from recall.vault._guard import tripped
+from recall.vault._guard.arming import tripped
 
 
 def objection(call: HookCall) -> Verdict | None:
@@ -21,11 +21,11 @@ def objection(call: HookCall) -> Verdict | None:
     rules = [rule for rule, _ in found]
     outcome = "denied" if rules[0]["action"] == "deny" else "asked" if call.event.can_ask() else "unattended"
     call.entry["guards"] = [{"id": rules[0]["id"], "outcome": outcome}]
-    denial = _wording.denial(rules, outcome)
+    denial = wording.denial(rules, outcome)
     if outcome != "asked":
-        return Verdict(notice=_wording.stopped(rules), decision="deny", reason=denial)
+        return Verdict(notice=wording.stopped(rules), decision="deny", reason=denial)
     with call.session as session:
         session.asked[call.action_key()] = rules[0]["id"]
-    verdict = Verdict(decision="ask", reason=_wording.question(rules, found[0][1]))
+    verdict = Verdict(decision="ask", reason=wording.question(rules, found[0][1]))
     verdict.refusal = denial
     return verdict

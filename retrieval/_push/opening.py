@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from recall.core import _files, _posix
-from recall.core._scope import Scope
-from recall.core._shelf import Damaged
-from recall.core._text import count
-from recall.retrieval import _wording
-from recall.retrieval._push import stored
-from recall.vault import _compiled
+from recall.core._lean import fileio
+from recall.core._lean.scope import Scope
+from recall.core._lean.shelf import Damaged
+from recall.core._lean.text import count
+from recall.core._system import posix
+from recall.retrieval._push import stored, wording
+from recall.vault._match import compiled_vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,18 +31,18 @@ class Opening:
     def block(self, given: list[str]) -> str:
         """Return the block for a session that has the `given` pages already. Empty if nothing is new."""
         new = [line for line in self.lines if line["id"] not in given]
-        text = _wording.brief(new, self.total - len(self.lines), "" if given else self.evidence)
-        return text and _wording.tagged(text)
+        text = wording.brief(new, self.total - len(self.lines), "" if given else self.evidence)
+        return text and wording.tagged(text)
 
     def label(self) -> str:
         """Return the line for the human."""
         return f"{len(self.lines):,} of {count(self.total, 'page')}" if self.total else "the brief"
 
 
-def if_fresh(scope: Scope, depth: int = _compiled.LIKELY_FILES) -> Briefing | None:
+def if_fresh(scope: Scope, depth: int = compiled_vault.LIKELY_FILES) -> Briefing | None:
     """Return the stored briefing if nothing that it rests on has changed."""
     briefing = stored.open_at(stored.path_of(scope))
-    compiled = briefing and _compiled.if_fresh(scope.home, scope.vault, depth)
+    compiled = briefing and compiled_vault.if_fresh(scope.home, scope.vault, depth)
     if not briefing or not compiled:
         return None
     try:
@@ -89,19 +89,19 @@ def opening(scope: Scope, folder: str, timeout: float) -> Opening:
 
 
 def _is_unchanged(scope: Scope, line: Line) -> bool:
-    return _files.signature(os.path.join(scope.vault, line["path"])) == line["stamp"]
+    return fileio.signature(os.path.join(scope.vault, line["path"])) == line["stamp"]
 
 
 def check_large_vault(scope: Scope) -> None:
     """Look, behind the session, at the files that are too many to look at before it."""
 
     def check() -> None:
-        if not _compiled.if_fresh(scope.home, scope.vault, _compiled.ALL_FILES):
+        if not compiled_vault.if_fresh(scope.home, scope.vault, compiled_vault.ALL_FILES):
             stored.renewed(scope, 0)
 
-    compiled = _compiled.if_fresh(scope.home, scope.vault, _compiled.FOLDERS)
+    compiled = compiled_vault.if_fresh(scope.home, scope.vault, compiled_vault.FOLDERS)
     try:
         if compiled and not compiled.get("#is watched whole"):
-            _posix.call_unattended(check)
+            posix.call_unattended(check)
     except Damaged:
         pass  # the next prompt rebuilds it

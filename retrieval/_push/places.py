@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from recall.core import _files
-from recall.core._paths import is_within
-from recall.core._scope import Scope
+from recall.core._lean import fileio
+from recall.core._lean.paths import is_within
+from recall.core._lean.scope import Scope
 
 
 def from_root(scope: Scope, path: str) -> str:
@@ -22,7 +22,7 @@ def _is_worktree(scope: Scope, folder: str) -> bool:
     """An agent can make one, and move into it, after the session has begun."""
     if not os.path.isfile(link := os.path.join(folder, ".git")):
         return False
-    target = os.fsdecode(_files.read_bytes(link) or b"").removeprefix("gitdir: ").strip()
+    target = os.fsdecode(fileio.read_bytes(link) or b"").removeprefix("gitdir: ").strip()
     main, mark, _ = os.path.normpath(os.path.join(folder, target)).rpartition("/.git/worktrees/")
     return bool(mark) and main in (scope.root, scope.former, scope.project)
 

@@ -9,12 +9,13 @@ from __future__ import annotations
 import os
 import sys
 
-from recall.core import _files, _json, _posix
-from recall.core._code import code_stamp
-from recall.core._scope import Scope
-from recall.core._shelf import Damaged, Shelf
-from recall.extraction import _drawn
-from recall.vault._compiled import Compiled
+from recall.core._lean import fileio, quick_json
+from recall.core._lean.own_code import code_stamp
+from recall.core._lean.scope import Scope
+from recall.core._lean.shelf import Damaged, Shelf
+from recall.core._system import posix
+from recall.extraction._store import derived_caches
+from recall.vault._match.compiled_vault import Compiled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
         id: str
         path: str
-        stamp: _files.Signature
+        stamp: fileio.Signature
         is_from_user: bool
         text: str  # with the page's id in front
         is_abridged: bool  # the page says more
@@ -82,12 +83,12 @@ def basis(compiled: Compiled, scope: Scope, watched: list[str]) -> str:
     pages = [compiled.get(f"#stamp {project}") for project in ("", scope.project, scope.former)]
     code = code_stamp("core", "vault", "extraction", "retrieval")
     return repr(
-        [code, pages, [scope.settings.get(key) for key in _SETTINGS], *map(_files.signature, watched)]
+        [code, pages, [scope.settings.get(key) for key in _SETTINGS], *map(fileio.signature, watched)]
     )
 
 
 def path_of(scope: Scope) -> str:
-    return _drawn.project_path(scope, NAME)
+    return derived_caches.project_path(scope, NAME)
 
 
 def open_at(path: str) -> Briefing | None:
@@ -101,7 +102,7 @@ def open_at(path: str) -> Briefing | None:
 
 def format_stamp() -> str:
     """Return a value that differs when another version of this file wrote the entries."""
-    return repr(_files.signature(os.path.realpath(__file__)))
+    return repr(fileio.signature(os.path.realpath(__file__)))
 
 
 def command(scope: Scope) -> list[str]:
@@ -112,14 +113,14 @@ def command(scope: Scope) -> list[str]:
         "-X",
         "utf8",
         "-m",
-        "recall.retrieval._push.briefing",
-        _json.dumps(scope.to_record()),
+        "recall.retrieval._push.briefing.builder",
+        quick_json.dumps(scope.to_record()),
     ]
 
 
 def renewed(scope: Scope, timeout: float) -> Briefing | None:
     """Have a child work it out. It carries on if we stop waiting, and then None is returned."""
     try:
-        return Briefing(Shelf(_posix.run_detached(command(scope), timeout) or b""))
+        return Briefing(Shelf(posix.run_detached(command(scope), timeout) or b""))
     except Damaged:
         return None

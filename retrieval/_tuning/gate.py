@@ -5,15 +5,15 @@ from collections import ChainMap, defaultdict
 from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
-from recall.core._scope import Scope
-from recall.retrieval._explain import choice_for
+from recall.core._lean.scope import Scope
+from recall.retrieval._answers.explain import choice_for
 from recall.retrieval._push.choice import Choice
 from recall.retrieval._tuning.typed import Typed
-from recall.vault._catalog import Catalog
-from recall.vault._compile import compile_in_memory
-from recall.vault._compiled import Compiled
-from recall.vault._features import features, revised_index, terms_in
-from recall.vault._page import Page
+from recall.vault._index.catalog import Catalog
+from recall.vault._index.compiler import compile_in_memory
+from recall.vault._index.features import features, revised_index, terms_in
+from recall.vault._match.compiled_vault import Compiled
+from recall.vault._pages.page import Page
 
 
 class _Revised(Compiled):

@@ -3,11 +3,11 @@
 import math
 import re
 
-from recall.core._redact import MARK
-from recall.core._words import is_cjk
-from recall.vault._features import terms_in
-from recall.vault._page import Page
-from recall.vault._rarity import rarity
+from recall.core._lean.redaction import MARK
+from recall.core._lean.words import is_cjk
+from recall.vault._index.features import terms_in
+from recall.vault._match.rarity import rarity
+from recall.vault._pages.page import Page
 
 # Paths, addresses and numbers belong to one occurrence, and would carry it into a vault that is shared.
 _BREAK = re.compile(r"\S*[/\\@=]\S*|\b\d[\w.:-]*|[\n,;()\[\]{}\"|<>，。；：？！、]|[.:?!](?:\s|$)")

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 from typing import Any
 
-from recall.core._text import one_line
+from recall.core._lean.text import one_line
 from recall.retrieval._tuning import phrases
 from recall.retrieval._tuning.gate import Replay, Trial
-from recall.vault import _proposals
-from recall.vault._document import bullets
-from recall.vault._features import terms_in
-from recall.vault._rarity import rarity
+from recall.vault._index.features import terms_in
+from recall.vault._match.rarity import rarity
+from recall.vault._pages.document import bullets
+from recall.vault._write.proposals import id_of
 
 _MOST_MISSES = 200
 _MOST_TRIALS = 4  # for each
@@ -41,7 +41,7 @@ def misses(replay: Replay) -> dict[int, str]:
 
 
 def proposal_id(page: str, symptoms: list[str]) -> str:
-    return _proposals.id_of(["tune", page, symptoms])
+    return id_of(["tune", page, symptoms])
 
 
 def proposals(

@@ -3,8 +3,8 @@
 import sqlite3
 from dataclasses import dataclass, field
 
-from recall.core import _log
-from recall.core._scope import Scope
+from recall.core._lean import hook_log
+from recall.core._lean.scope import Scope
 from recall.extraction._profiles.corpus import MOST_PROMPTS, Corpus
 
 
@@ -31,7 +31,7 @@ def gather(scope: Scope, history: sqlite3.Connection | None) -> list[Typed]:
         return typed
 
     ahead: dict[str, list[list[str]]] = {}
-    logged = [e for e in _log.entries(scope.home) if e.get("vault") == scope.vault and e.get("text")]
+    logged = [e for e in hook_log.entries(scope.home) if e.get("vault") == scope.vault and e.get("text")]
     for entry in reversed(logged[-MOST_PROMPTS:]):
         source, session = "prompt" if entry.get("event") == "prompt" else "output", entry.get("session", "")
         later = ahead.setdefault(session, []) if session else []
@@ -39,5 +39,5 @@ def gather(scope: Scope, history: sqlite3.Connection | None) -> list[Typed]:
         later.append([page["id"] for page in entry.get("pushed", [])])
     for prompt in Corpus(history, scope).prompts if history else []:
         if prompt.whole:
-            add(_log.excerpt(prompt.whole), prompt.seen.session.project, "prompt", prompt.seen.session.id)
+            add(hook_log.excerpt(prompt.whole), prompt.seen.session.project, "prompt", prompt.seen.session.id)
     return list(found.values())

@@ -7,24 +7,26 @@ import time
 from collections.abc import Container, Iterator
 from typing import Any
 
-from recall.core import _files
-from recall.core._errors import RecallError
-from recall.core._scope import Scope
-from recall.core._text import count
+from recall.core._lean import fileio
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
 from recall.core._times import day
-from recall.extraction import _drawn
-from recall.vault._page import Page
+from recall.extraction._store import derived_caches
+from recall.vault._pages.page import Page
 
 _FORMAT = 1
 
 
 def store(scope: Scope, proposals: list[dict[str, Any]]) -> None:
-    _files.write_record(_drawn.path(scope, "tuned"), _FORMAT, {"day": day(time.time()), "found": proposals})
+    fileio.write_record(
+        derived_caches.path(scope, "tuned"), _FORMAT, {"day": day(time.time()), "found": proposals}
+    )
 
 
 def _stored(scope: Scope) -> dict[str, Any]:
     try:
-        return _files.read_record(_drawn.path(scope, "tuned"), _FORMAT)
+        return fileio.read_record(derived_caches.path(scope, "tuned"), _FORMAT)
     except RecallError:
         return {}  # a cache
 

@@ -15,9 +15,9 @@ from googleapiclient.errors import HttpError
 from googleapiclient.http import HttpRequest, MediaInMemoryUpload
 from googleapiclient.model import JsonModel
 
-from recall.core._errors import InvalidInput, Precondition, StorageFailed
-from recall.core._redact import redact
-from recall.core._text import one_line
+from recall.core._lean.errors import InvalidInput, Precondition, StorageFailed
+from recall.core._lean.redaction import redact
+from recall.core._lean.text import one_line
 from recall.sync._drive.items import FOLDER, Item, Refused, TooLarge
 from recall.sync._drive.logins import LOGINS, remedy
 

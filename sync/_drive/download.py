@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from recall.core._text import decode
+from recall.core._lean.text import decode
 from recall.sync._drive.items import DOC, FOLDER, Item
 from recall.sync._drive.transfer import OVERSIZE, Skip, Transfer
-from recall.vault import _bundle, _listed
-from recall.vault._change import Change, changing
-from recall.vault._reader import MOST_BYTES, parse
+from recall.vault._lint import index_page
+from recall.vault._pages import bundle
+from recall.vault._pages.reader import MOST_BYTES, parse
+from recall.vault._write.change import Change, changing
 
 _BATCH = 100
 _PICTURE = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]*")
@@ -25,7 +26,7 @@ class _Arrival(NamedTuple):
 
 def download(run: Transfer, progress: Callable[[int, int], None]) -> None:
     run.report.skipped |= run.tree.skipped
-    files = {p: item for p, item in run.tree.items.items() if item.type != FOLDER and p != _bundle.MARKER}
+    files = {p: item for p, item in run.tree.items.items() if item.type != FOLDER and p != bundle.MARKER}
     batch: list[_Arrival] = []
     try:
         for done, path in enumerate(sorted(files)):
@@ -103,6 +104,6 @@ def _relist(run: Transfer, change: Change, batch: list[_Arrival]) -> None:
     if not run.is_bookkeeping("index.md") or os.path.islink(os.path.join(run.vault, "index.md")):
         return
     if (index := change.read("index.md")) is not None:
-        relisted = _listed.relisted(index, {path: parse(text, path, path) for path, _, text, _ in batch})
+        relisted = index_page.relisted(index, {path: parse(text, path, path) for path, _, text, _ in batch})
         if relisted != index:
             change.write("index.md", relisted)

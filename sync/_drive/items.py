@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recall.core._errors import StorageFailed
+from recall.core._lean.errors import StorageFailed
 
 NATIVE = "application/vnd.google-apps."  # types that have no stored content
 FOLDER, DOC, SHORTCUT = (NATIVE + kind for kind in ("folder", "document", "shortcut"))

@@ -11,8 +11,8 @@ from google.auth.credentials import Credentials
 from google.auth.exceptions import DefaultCredentialsError, RefreshError
 from google.oauth2.credentials import Credentials as UserCredentials
 
-from recall.core._posix import contained
-from recall.core._text import decode, one_line
+from recall.core._lean.text import decode, one_line
+from recall.core._system import contained
 
 _SCOPE = "https://www.googleapis.com/auth/drive"
 _SET_QUOTA_PROJECT = "gcloud auth application-default set-quota-project PROJECT_ID"

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from recall.core import _files
-from recall.core._paths import Home, short_hash
-from recall.core._text import decode
+from recall.core._lean import fileio
+from recall.core._lean.paths import Home, short_hash
+from recall.core._lean.text import decode
 from recall.sync._drive.items import Item, Refused, TooLarge
 from recall.sync._drive.tree import Tree, same_file_key
-from recall.sync._travelling import is_writable
-from recall.vault import _bundle
-from recall.vault._reader import MOST_BYTES
-from recall.vault._scan import FOLDERS
+from recall.sync._synced_files import is_writable
+from recall.vault._pages import bundle
+from recall.vault._pages.reader import MOST_BYTES
+from recall.vault._pages.scan import FOLDERS
 
 if TYPE_CHECKING:
     from recall.sync._drive.client import Drive
@@ -54,11 +54,11 @@ class Transfer:
         self.report, self.key = Report(), same_file_key(vault)
         self._record = os.path.join(home.vault_state(vault), f"drive-{short_hash(folder.id)}.json")
         # By id: the path, Drive's stamp and the local MD5 when the two sides last agreed.
-        self._agreed: dict[str, list[str]] = _files.read_record(self._record, _FORMAT).get("files", {})
+        self._agreed: dict[str, list[str]] = fileio.read_record(self._record, _FORMAT).get("files", {})
         self.tree = Tree(drive, folder, {name: entry[0] for name, entry in self._agreed.items()}, self.key)
-        _bundle.marker(vault)  # for its error, if the format is newer
-        if (marker := self.tree.items.get(_bundle.MARKER)) and marker.size <= MOST_BYTES:
-            _bundle.check_format(decode(drive.content(marker)), f"The Drive folder {folder.name!r}")
+        bundle.marker(vault)  # for its error, if the format is newer
+        if (marker := self.tree.items.get(bundle.MARKER)) and marker.size <= MOST_BYTES:
+            bundle.check_format(decode(drive.content(marker)), f"The Drive folder {folder.name!r}")
         self._has_pages = any(os.path.isdir(os.path.join(vault, name)) for name in FOLDERS.values())
 
     def is_bookkeeping(self, path: str) -> bool:
@@ -84,7 +84,7 @@ class Transfer:
         try:
             if os.path.exists(place) and os.path.getsize(place) > MOST_BYTES:
                 raise Skip(OVERSIZE)
-            return _files.read_bytes(place)
+            return fileio.read_bytes(place)
         except OSError as error:
             raise Refused(f"It cannot be read here: {error.strerror}.") from None
 
@@ -102,11 +102,11 @@ class Transfer:
 
     def remember(self) -> None:
         if not self.dry_run:
-            _files.write_record(self._record, _FORMAT, {"files": self._agreed})
+            fileio.write_record(self._record, _FORMAT, {"files": self._agreed})
 
     def save(self, path: str, data: bytes) -> None:
         """Keep what is about to be overwritten, outside the vault, so that it is never pushed or synced."""
         if self.report.saved_in is None:
             name = time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()) + os.urandom(3).hex()
             self.report.saved_in = os.path.join(self.home.data, "overwritten", name)
-        _files.write_atomic(os.path.join(self.report.saved_in, path), data)
+        fileio.write_atomic(os.path.join(self.report.saved_in, path), data)

@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from recall.core._errors import InvalidInput, NotFound
-from recall.core._paths import short_hash
-from recall.core._text import printable
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.paths import short_hash
+from recall.core._lean.text import printable
 from recall.sync._drive.items import DOC, FOLDER, NATIVE, SHORTCUT, Item
-from recall.sync._travelling import is_markdown, travels
-from recall.vault._bundle import MARKER
+from recall.sync._synced_files import is_markdown, travels
+from recall.vault._pages.bundle import MARKER
 
 if TYPE_CHECKING:
     from recall.sync._drive.client import Drive

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 
-from recall.core._redact import redact
-from recall.core._text import decode
+from recall.core._lean.redaction import redact
+from recall.core._lean.text import decode
 from recall.sync._drive.items import DOC, FOLDER, Item, Refused
 from recall.sync._drive.transfer import OVERSIZE, SYMLINK, Skip, Transfer, md5
 from recall.sync._drive.tree import is_visible, local_name
-from recall.sync._travelling import gains_secret, is_markdown
-from recall.vault._bundle import MARKER
-from recall.vault._reader import MOST_BYTES
+from recall.sync._synced_files import gains_secret, is_markdown
+from recall.vault._pages.bundle import MARKER
+from recall.vault._pages.reader import MOST_BYTES
 
 
 def upload(run: Transfer, progress: Callable[[int, int], None]) -> None:

@@ -6,24 +6,25 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from recall.core import _files
-from recall.core._errors import Precondition, StorageFailed
-from recall.core._paths import Home
-from recall.core._redact import redact
-from recall.core._text import count, decode, well_formed
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition, StorageFailed
+from recall.core._lean.paths import Home
+from recall.core._lean.redaction import redact
+from recall.core._lean.text import count, decode, well_formed
 from recall.sync._git import files, others, remote
 from recall.sync._git.files import Files
 from recall.sync._git.remote import Remote
 from recall.sync._git.repository import Entry, GitFailed, Repository, Tree
-from recall.sync._travelling import is_writable, travels
-from recall.vault import _bundle, _held, _proposals
-from recall.vault._change import Change, changing
-from recall.vault._reader import MOST_BYTES
-from recall.vault._scan import scan
+from recall.sync._synced_files import is_writable, travels
+from recall.vault._pages import bundle, held
+from recall.vault._pages.reader import MOST_BYTES
+from recall.vault._pages.scan import scan
+from recall.vault._write import proposals
+from recall.vault._write.change import Change, changing
 
 _TRIES = 6
 _MANY = 20  # deletions, past which losing half of a vault looks like an accident
-_BOOKKEEPING = ("index.md", "log.md", _bundle.MARKER)
+_BOOKKEEPING = ("index.md", "log.md", bundle.MARKER)
 
 
 @dataclass
@@ -74,9 +75,9 @@ class _Round:
     def run(self, change: Change, deletions: str) -> None:
         paths = self._paths()
         base, theirs = (self._texts(tree, paths) for tree in (self.trees[0], self.trees[2]))
-        if _bundle.MARKER in theirs:
-            _bundle.check_format(theirs[_bundle.MARKER], f"The vault at {self.to.shown}")
-        _bundle.marker(self.vault)
+        if bundle.MARKER in theirs:
+            bundle.check_format(theirs[bundle.MARKER], f"The vault at {self.to.shown}")
+        bundle.marker(self.vault)
         ours = {path: text for path in paths if (text := change.read(path)) is not None}
         merged = files.merge(_without_accidents(base, ours, deletions), ours, theirs)
         rest = ({p: entry for p, entry in tree.items() if not travels(p)} for tree in self.trees)
@@ -93,13 +94,13 @@ class _Round:
         local = {
             *scan(self.vault).files,
             *_BOOKKEEPING,
-            *map(_proposals.path_of, _proposals.stored(self.vault)),
+            *map(proposals.path_of, proposals.stored(self.vault)),
         }
         new = set(filter(travels, local)) - set(tracked)
         sizes = self.repository.sizes(entry.blob for entry in tracked.values())
 
         def is_ordinary(path: str) -> bool:
-            entry, here = tracked.get(path), _files.signature(os.path.join(self.vault, path))
+            entry, here = tracked.get(path), fileio.signature(os.path.join(self.vault, path))
             is_file = entry is None or entry.mode.startswith("100")
             size = max(sizes.get(entry.blob, 0) if entry else 0, here[2] if here else 0)
             return is_file and size <= MOST_BYTES and path == well_formed(path)
@@ -117,7 +118,7 @@ class _Round:
     def _receive(self, change: Change, ours: Files, merged: Files) -> None:
         arriving = _differing(merged, ours)
         if self.to.is_reviewed:  # first, so that no page is ever there without its entry
-            _held.hold(change, [path for path in arriving if files.holds_page(merged, path)])
+            held.hold(change, [path for path in arriving if files.holds_page(merged, path)])
         for path in arriving:
             change.write(path, merged.get(path))
         change.commit()

@@ -4,11 +4,13 @@ from collections import Counter
 
 from recall.sync._git.pages import Merged, with_rival
 from recall.sync._git.texts import marked_sides
-from recall.sync._travelling import gains_secret, is_markdown
-from recall.vault import _links, _listed, _proposals
-from recall.vault._page import Page
-from recall.vault._reader import parse
-from recall.vault._scan import FOLDERS, assign_ids
+from recall.sync._synced_files import gains_secret, is_markdown
+from recall.vault._lint import index_page
+from recall.vault._pages import links
+from recall.vault._pages.page import Page
+from recall.vault._pages.reader import parse
+from recall.vault._pages.scan import FOLDERS, assign_ids
+from recall.vault._write import proposals
 
 Files = dict[str, str]
 
@@ -22,7 +24,7 @@ def merge(base: Files, ours: Files, theirs: Files) -> Files:
         elif mine is None or other is None:  # an edit outweighs a deletion
             text = mine if other is None else other
         elif not is_markdown(path):
-            text = mine if _proposals.state_in(mine) == "rejected" else other
+            text = mine if proposals.state_in(mine) == "rejected" else other
         else:
             merged.merge(path, *(_unmarked(merged, path, side) for side in (old or "", mine, other)))
             continue
@@ -57,9 +59,9 @@ def _relisted(files: Files, ours: Files, theirs: Files) -> Files:
     now, mine, other = (Counter(side.get("index.md", "").split("\n")) for side in (files, ours, theirs))
     for line in now + mine + other:
         if not now[line] == mine[line] == other[line]:
-            differing |= paths.intersection(_links.targets(line, "index.md"))
+            differing |= paths.intersection(links.targets(line, "index.md"))
     pages = {path: _page(files, path) for path in sorted(differing)}
-    return files | {"index.md": _listed.relisted(files["index.md"], pages)}
+    return files | {"index.md": index_page.relisted(files["index.md"], pages)}
 
 
 def _page(files: Files, path: str) -> Page | None:
@@ -77,5 +79,5 @@ def outgoing(files: Files, theirs: Files) -> tuple[Files, list[str]]:
     sent = {path: text for path, text in files.items() if path not in held}
     sent |= {path: theirs[path] for path in held if path in theirs}
     if held and "index.md" in sent:
-        sent["index.md"] = _listed.relisted(sent["index.md"], {path: _page(sent, path) for path in held})
+        sent["index.md"] = index_page.relisted(sent["index.md"], {path: _page(sent, path) for path in held})
     return sent, held

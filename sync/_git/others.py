@@ -2,10 +2,10 @@
 
 import os
 
-from recall.core import _files
-from recall.core._errors import Precondition
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition
 from recall.sync._git.repository import Entry, Repository, Tree
-from recall.sync._travelling import is_writable
+from recall.sync._synced_files import is_writable
 
 
 def reconcile(repository: Repository, base: Tree, ours: Tree, theirs: Tree) -> dict[str, Entry | None]:
@@ -25,7 +25,7 @@ def reconcile(repository: Repository, base: Tree, ours: Tree, theirs: Tree) -> d
 
     for path in incoming:
         place = os.path.join(repository.vault, path)
-        is_edited = path in files and _files.read_bytes(place) not in (
+        is_edited = path in files and fileio.read_bytes(place) not in (
             content(ours, path),
             content(theirs, path),
         )
@@ -37,7 +37,7 @@ def reconcile(repository: Repository, base: Tree, ours: Tree, theirs: Tree) -> d
     for path in files:
         place = os.path.join(repository.vault, path)
         if (data := content(theirs, path)) is None:
-            _files.remove(place)
+            fileio.remove(place)
         else:
-            _files.write_atomic(place, data, mode=0o777 if theirs[path].mode == "100755" else 0o666)
+            fileio.write_atomic(place, data, mode=0o777 if theirs[path].mode == "100755" else 0o666)
     return {path: ours.get(path) for path in changed if path not in incoming}

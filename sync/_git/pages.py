@@ -3,14 +3,14 @@
 import os
 from typing import Any
 
-from recall.core._errors import InvalidInput
-from recall.core._paths import short_hash
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.paths import short_hash
 from recall.sync._git.texts import marked_sides, merged_body, merged_list
-from recall.vault._document import Document, as_list, with_bullets
-from recall.vault._page import Page
-from recall.vault._reader import parse
-from recall.vault._scan import assign_ids
-from recall.vault._titles import LINE_MARK, MARK
+from recall.vault._pages.document import Document, as_list, with_bullets
+from recall.vault._pages.page import Page
+from recall.vault._pages.reader import parse
+from recall.vault._pages.scan import assign_ids
+from recall.vault._pages.titles import LINE_MARK, MARK
 
 # Two different values for one of these are two opinions, and nothing that a program could blend.
 _CLAIM = ("description", "claim_key", "stance", "subject", "project", "guard", "type")

@@ -5,11 +5,11 @@ import re
 import tempfile
 from typing import NamedTuple
 
-from recall.core._errors import InvalidInput
-from recall.core._redact import redact
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.redaction import redact
 from recall.sync._git.repository import Repository, git
-from recall.vault._bundle import MARKER
-from recall.vault._scan import SUFFIXES
+from recall.vault._pages.bundle import MARKER
+from recall.vault._pages.scan import SUFFIXES
 
 _BESIDE_CODE = "recall-vault"
 

@@ -6,12 +6,12 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from recall.core import _files
-from recall.core._errors import Precondition, StorageFailed
-from recall.core._paths import Home, short_hash
-from recall.core._redact import redact
-from recall.core._text import one_line
-from recall.vault._held import UNREVIEWED
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition, StorageFailed
+from recall.core._lean.paths import Home, short_hash
+from recall.core._lean.redaction import redact
+from recall.core._lean.text import one_line
+from recall.vault._pages.held import UNREVIEWED
 
 _SECONDS = 600
 # Set inside a git hook, these would point each command at another repository.
@@ -75,7 +75,7 @@ class Repository:
 
     def prepare(self) -> None:
         if not self.exists:
-            _files.make_private_folder(os.path.dirname(self.folder))
+            fileio.make_private_folder(os.path.dirname(self.folder))
             self.run("init", "-q")
         flags = [word for name in (*_UNDER_WAY, "info/exclude") for word in ("--git-path", name)]
         *states, excluded = (os.path.join(self.vault, p) for p in self.ask("rev-parse", *flags).split("\n"))
@@ -84,9 +84,9 @@ class Repository:
                 f"git is in the middle of a merge or rebase in {self.vault}, or on no branch. "
                 "Finish or abort that (`git status` says how), then sync again."
             )
-        present = _files.read_bytes(excluded) or b""
+        present = fileio.read_bytes(excluded) or b""
         if missing := [line for line in _NEVER_LISTED if line.encode() not in present.splitlines()]:
-            _files.write_atomic(excluded, present + "\n".join(["", *missing, ""]).encode(), mode=0o666)
+            fileio.write_atomic(excluded, present + "\n".join(["", *missing, ""]).encode(), mode=0o666)
 
     @property
     def branch(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from recall.sync._git.repository import git
-from recall.vault._links import prose
+from recall.vault._pages.links import prose
 
 Item = TypeVar("Item")
 _HEADING = re.compile(r"#{1,2} ")

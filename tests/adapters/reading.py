@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from recall.adapters import _registry
-from recall.adapters._reading import Places, Tally
-from recall.adapters._records import Session
+from recall.adapters._base.reading import Places, Tally
+from recall.adapters._base.records import Session
 
 SAMPLES = Path(__file__).with_name("samples")
 

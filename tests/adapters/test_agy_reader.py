@@ -5,8 +5,8 @@ import sqlite3
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.agy._reader import READER
+from recall.adapters._agy.reader import READER
+from recall.adapters._base.reading import Tally
 from tests.adapters.reading import find, read
 
 CALLS = [

@@ -3,7 +3,7 @@ from datetime import datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters.aider._reader import READER
+from recall.adapters._aider.reader import READER
 from tests.adapters.reading import find, read
 
 NAME = ".aider.chat.history.md"

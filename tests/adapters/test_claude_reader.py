@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Places, Tally
-from recall.adapters.claude._reader import READER
+from recall.adapters._base.reading import Places, Tally
+from recall.adapters._claude.reader import READER
 from tests.adapters.reading import SAMPLES, find, read
 
 OWN = SAMPLES / "claude"

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters.cline._reader import READER
+from recall.adapters._cline.reader import READER
 from tests.adapters.reading import find, read
 from tests.adapters.test_continue_reader import mutated, saved
 

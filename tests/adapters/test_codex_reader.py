@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.codex._reader import READER, _zstd
-from recall.core._errors import InvalidInput
+from recall.adapters._base.reading import Tally
+from recall.adapters._codex.reader import READER, _zstd
+from recall.core._lean.errors import InvalidInput
 from tests.adapters.reading import SAMPLES, find, read
 
 OWN = SAMPLES / "codex"

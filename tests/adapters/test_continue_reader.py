@@ -3,8 +3,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.continuedev._reader import READER
+from recall.adapters._base.reading import Tally
+from recall.adapters._continue.reader import READER
 from tests.adapters.reading import find, read
 
 ODD = st.sampled_from([None, True, -1, 1e300, "", "\ud800", [], [None], [{}], {}, {"text": []}])

@@ -6,8 +6,8 @@ import sqlite3
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.cursor._reader import READER
+from recall.adapters._base.reading import Tally
+from recall.adapters._cursor.reader import READER
 from tests.adapters.reading import find, read
 from tests.adapters.test_continue_reader import mutated, saved
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.adapters import _registry
-from recall.adapters._agent import parse_jsonc
+from recall.adapters._base.injection import parse_jsonc
+from recall.adapters._codex.trust import trust_table
 from recall.adapters._registry import NAMES
-from recall.adapters.codex._trust import trust_table
 from tests.adapters.payloads import after_command
 from tests.user import KAFKA_PROMPT, write
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._failure import reads_as_error
-from recall.core._error_lines import error_lines, without_colours
+from recall.adapters._base.failure import reads_as_error
+from recall.core._lean.error_lines import error_lines, without_colours
 
 ERRORS = [
     "./cart.go:50:21: undefined: total",

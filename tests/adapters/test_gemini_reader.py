@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Places, Tally
-from recall.adapters.gemini._reader import READER
+from recall.adapters._base.reading import Places, Tally
+from recall.adapters._gemini.reader import READER
 from tests.adapters.reading import SAMPLES, find, read
 
 INTERACTIVE, HEADLESS = sorted((SAMPLES / "gemini").glob("*.jsonl"))

@@ -6,8 +6,8 @@ import sqlite3
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.goose._reader import READER
+from recall.adapters._base.reading import Tally
+from recall.adapters._goose.reader import READER
 from tests.adapters.reading import find, read
 
 SCHEMA = """

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from recall.adapters import _registry
-from recall.adapters.claude import _inject as claude
-from recall.launcher import _rehearsal
+from recall.adapters._claude import inject as claude
+from recall.launcher._launch import rehearsal
 from tests.user import KAFKA_PROMPT, tree, write
 
 
@@ -30,10 +30,10 @@ def test_timeouts_are_in_each_agents_unit(user):
 @pytest.mark.parametrize("agent", ["claude", "gemini"])
 def test_the_hook_command_survives_a_shell_and_a_deleted_recall(user, agent):
     user.page()
-    _rehearsal.compile_now(user.scope())
+    rehearsal.compile_now(user.scope())
     user.hook_command(agent)
     plan = preview(user, agent)
-    payload = json.dumps(_registry.dialect(agent).sample(_rehearsal.prompt(KAFKA_PROMPT)))
+    payload = json.dumps(_registry.dialect(agent).sample(rehearsal.prompt(KAFKA_PROMPT)))
 
     def run(command, variables):
         done = subprocess.run(

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.opencode._reader import READER
+from recall.adapters._base.reading import Tally
+from recall.adapters._opencode.reader import READER
 from tests.adapters.reading import SAMPLES, find, read
 
 FIRST = "ses_d54e5ab18ffec07XDCUKUGwt10"

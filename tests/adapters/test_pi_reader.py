@@ -3,8 +3,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.adapters._reading import Tally
-from recall.adapters.pi._reader import READER
+from recall.adapters._base.reading import Tally
+from recall.adapters._pi.reader import READER
 from tests.adapters.reading import SAMPLES, find, read
 
 HEADLESS, INTERACTIVE = sorted((SAMPLES / "pi").glob("*.jsonl"))

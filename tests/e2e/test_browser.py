@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.e2e import machine
 from tests.extraction.transcripts import Transcript
-from tests.launcher.test_ui import VIEWS, by_an_agent
+from tests.launcher.web.test_ui import VIEWS, by_an_agent
 from tests.user import KAFKA, KAFKA_PROMPT, tree, write
 
 pytestmark = [pytest.mark.e2e, pytest.mark.slow]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from recall.core._locate import locate
+from recall.core._config.locate import locate
 from recall.extraction._profiles import skill
 from tests.e2e import machine, pages
 from tests.e2e.drivers import only

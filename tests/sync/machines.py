@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from unittest import mock
 
-from recall.core._paths import Home
-from recall.vault._catalog import open_catalog
+from recall.core._lean.paths import Home
+from recall.vault._index.catalog import open_catalog
 from tests.user import User, git, page_text, write
 
 

@@ -6,9 +6,9 @@ with the vault. `trigger_index.py` makes those entries.
 
 from __future__ import annotations
 
-from recall.core._stem import stem
-from recall.core._text import ends_of
-from recall.core._words import pieces
+from recall.core._lean.stem import stem
+from recall.core._lean.text import ends_of
+from recall.core._lean.words import pieces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

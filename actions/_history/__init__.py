@@ -1,0 +1,1 @@
+"""Filling the history, asking it, and learning from it."""

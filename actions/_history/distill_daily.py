@@ -1,0 +1,82 @@
+"""The daily run that wrap starts when `distill.auto` is on, and what status says of distilling."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from recall.actions._history import distilling
+from recall.actions._pages import guarding
+from recall.actions._result import Result
+from recall.core._config import config_file
+from recall.core._lean import hook_log
+from recall.core._lean.errors import Precondition, RecallError
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
+from recall.core._times import iso
+from recall.extraction._distill import backends, budget, ledger, pending
+from recall.extraction._query.filters import Filter
+from recall.vault._index.catalog import open_catalog
+from recall.vault._lint import checks
+
+# A session that is still going on may yet correct itself.
+_SETTLED_SECONDS = 1800
+_Prover = Callable[[dict[str, Any]], dict[str, Any]]  # tries a guard in the real hook
+
+
+def run(scope: Scope, prove: _Prover) -> None:
+    if not scope.settings["distill.auto"]:
+        return
+    try:
+        with distilling.alone(scope):
+            notes = [_learn(scope), *_inspect(scope, prove)]
+            with ledger.editing(scope) as record:
+                record["upkeep"] = {"time": iso(time.time()), "summary": "; ".join(notes)}
+    except (RecallError, OSError) as error:
+        hook_log.append(scope.home, {"event": "distill", "errors": [f"The daily run did not start: {error}"]})
+
+
+def _learn(scope: Scope) -> str:
+    """The first failure ends the day's calls: a rate limit is not helped by asking again."""
+    try:
+        backend = backends.choose(scope, None)
+        distilling.catch_up(scope)
+        record, sessions = distilling.queue(scope, Filter())
+
+        def require_agreement(*_: object) -> None:
+            if backend.recipient not in record["agreed"]:
+                raise Precondition(f"nothing goes to {backend.name} until you agree, in `recall distill`")
+
+        settled = [s for s in pending.waiting(record, sessions) if s.ended < time.time() - _SETTLED_SECONDS]
+        willing = {p for p in {s.project for s in settled} if config_file.load(scope.home, p)["distill.auto"]}
+        if not (waiting := [session for session in settled if session.project in willing]):
+            return "no session was pending"
+        distilled = distilling.distil(scope, backend, record, waiting, require_agreement)
+        if distilled.exit_status:
+            return str(distilled.data["summary"])
+        project = distilling.in_project_of(scope, waiting[0])
+        audited = distilling.audited(project, backend, require_agreement)
+        return f"{distilled.data['summary']}; {audited.text.rstrip('.')}"
+    except RecallError as error:
+        return str(error)
+
+
+def _inspect(scope: Scope, prove: _Prover) -> list[str]:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        errors = sum(finding.level == "error" for finding in checks.lint(catalog))
+    failing = [guard["id"] for guard in guarding.overview(scope) if prove(guard)["misses"]]
+    return [f"lint: {count(errors, 'error')}", f"guards that fail their test: {', '.join(failing) or 'none'}"]
+
+
+def status(scope: Scope) -> Result:
+    record, spent, settings = ledger.read(scope), budget.today(scope.home), scope.settings
+    caps = {name: settings[f"distill.daily_{name}"] for name in ("calls", "tokens")}
+    data = {"auto": settings["distill.auto"], "spent": spent, "caps": caps}
+    data |= {key: record[key] for key in ("last", "upkeep", "failures")}
+    spend = ", ".join(f"{spent[name]:,} of {cap:,} {name}" for name, cap in caps.items())
+    rows = [("distill", f"{'daily' if data['auto'] else 'only when asked'}; today {spend}")]
+    rows += [
+        ("", f"{label}, {record[key]['time']}: {record[key]['summary']}")
+        for key, label in (("last", "last call"), ("upkeep", "last daily run"))
+        if record[key]
+    ]
+    return Result("distill-status", data, "", rows)

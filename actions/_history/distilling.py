@@ -1,0 +1,194 @@
+"""A distilling run, by request, by hand through `--print-prompt` and `add`, or once a day from wrap."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from recall.actions._history import indexing, looking_back
+from recall.actions._pages import briefing, writing
+from recall.actions._result import Result
+from recall.adapters._base.headless import NoReply
+from recall.core._config import config_file
+from recall.core._lean import fileio
+from recall.core._lean.errors import InvalidInput, NotFound, Precondition, StorageFailed
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
+from recall.core._times import iso
+from recall.extraction._distill import answers, audit, backends, batch, budget, ledger, pending
+from recall.extraction._distill.backends import Backend
+from recall.extraction._distill.pending import Session
+from recall.extraction._query import session_list
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import retention
+from recall.skills._texts import text
+from recall.vault._index.catalog import open_catalog
+
+# Given what would be sent, to whom, and its size in characters. It raises unless the user agrees.
+Consent = Callable[[str, str, int], None]
+_KEPT_BATCHES = 20
+
+
+def here(scope: Scope) -> Filter:
+    return Filter(scope.project, scope.root)
+
+
+@contextlib.contextmanager
+def alone(scope: Scope) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(fileio.Lock(budget.lock_path(scope.home), patience=0))
+        except StorageFailed:
+            raise Precondition("Another run is distilling now. Try again when it is done.") from None
+        yield
+
+
+def catch_up(scope: Scope) -> None:
+    """Take in the latest transcripts, where the user has agreed to that."""
+    retention.require_enabled(scope.settings)
+    if retention.consent(scope.home):
+        indexing.index([], None, None, None, rebuild=False)
+
+
+def queue(scope: Scope, where: Filter, requeue: int = 0) -> tuple[ledger.Ledger, list[Session]]:
+    """The ledger, and every session that it could concern."""
+    with looking_back.opened(scope) as database, ledger.editing(scope) as record:
+        sessions = pending.in_scope(database, scope, where, record["baseline"]) if database else []
+        pending.requeue(record, sessions, requeue)
+    return record, sessions
+
+
+def in_project_of(scope: Scope, session: Session) -> Scope:
+    if here(scope).is_about(session.project):
+        return scope
+    settings = config_file.load(scope.home, session.project)
+    return scope.but(project=session.project, root=session.root, settings=settings, chosen_by="")
+
+
+def next_batch(scope: Scope, record: ledger.Ledger, waiting: list[Session]) -> tuple[Scope, batch.Batch]:
+    """One project at a time, so that no project's sessions end up in another's pages."""
+    scope = in_project_of(scope, waiting[0])
+    alike = [session for session in waiting if here(scope).is_about(session.project)]
+    with open_catalog(scope.home, scope.vault) as catalog, looking_back.opened(scope) as database:
+        assert database
+        return scope, batch.assemble(database, catalog, scope, record, alike)
+
+
+def listed(record: ledger.Ledger, sessions: list[Session]) -> Result:
+    waiting = pending.waiting(record, sessions)
+    shown = [
+        {
+            **{key: getattr(session, key) for key in ("id", "agent", "project", "title")},
+            "ended": iso(session.ended),
+            "state": "pending" if session in waiting else "deferred",
+            "refusal": record["sessions"].get(session.key, {}).get("refusal"),
+        }
+        for session in sessions
+        if pending.done(record, session) < session.size
+    ]
+    older = len(pending.before_baseline(record, sessions))
+    lines = [looking_back.session_table(shown, "state") or "No session is pending."]
+    if older:
+        lines.append(
+            f"{count(older, 'session')} from before {iso(record['baseline'])} will not be sent, "
+            "unless you ask for the latest N with --requeue N."
+        )
+    data = {"sessions": shown, "baseline": iso(record["baseline"]), "before_baseline": older}
+    rows = [(item["id"], item["agent"], item["state"], item["title"]) for item in shown]
+    return Result("distill-queue", data, "\n".join(lines), rows)
+
+
+def defer(scope: Scope, name: str, days: int) -> Result:
+    with looking_back.opened(scope) as database:
+        row = session_list.find(database, name, Filter())
+    with ledger.editing(scope) as record:
+        pending.defer(record, retention.session_hash(row["agent"], row["session"]), days)
+    outcome = f"is put off for {count(days, 'day')}" if days else "is no longer put off"
+    return Result("distill-defer", {"id": row["session"], "days": days}, f"{row['session']} {outcome}.")
+
+
+def printed(scope: Scope, record: ledger.Ledger, sessions: list[Session]) -> Result:
+    if not (waiting := pending.waiting(record, sessions)):
+        raise NotFound("No session is pending. `recall distill --list` shows the queue.")
+    _, made = next_batch(scope, record, waiting)
+    with ledger.editing(scope) as record:
+        kept = list(record["batches"].items())[-_KEPT_BATCHES:]
+        record["batches"] = dict(kept) | {made.id: {session.key: session.size for session in made.sessions}}
+    prompt = f"{made.prompt}\n\n{made.system}\nSave the answer as FILE, then run: recall add FILE"
+    data = {"batch": made.id, "sessions": [session.id for session in made.sessions], "prompt": prompt}
+    return Result("distill-prompt", data, prompt)
+
+
+def by_hand(scope: Scope, envelope: dict[str, Any], *, dry_run: bool) -> dict[str, Any]:
+    """The answer to a printed prompt is held to the same rules as any other."""
+    record, sessions = queue(scope, here(scope))
+    sent = record["batches"].get(str(envelope.get("batch")), {})
+    with looking_back.opened(scope) as database:
+        if database is None:
+            raise InvalidInput("There is no history to check the quotes against. Run `recall index` first.")
+        return answers.apply(database, scope, envelope, sessions, sent, dry_run=dry_run)
+
+
+def _asked(scope: Scope, backend: Backend, system: str, prompt: str, key: str) -> tuple[dict[str, Any], int]:
+    try:
+        answer, tokens = backends.call(scope, backend, system, prompt)
+        return answers.parse(answer, key), tokens
+    except NoReply as error:
+        ledger.end_call(scope, str(error), ok=False)
+        raise NoReply(f"{str(error).rstrip('.')}. Nothing is lost: try again later.") from None
+
+
+def distil(
+    scope: Scope, backend: Backend, record: ledger.Ledger, waiting: list[Session], consent: Consent
+) -> Result:
+    """One batch. The caller holds `alone`."""
+    scope, made = next_batch(scope, record, waiting)
+    agents = ", ".join(f"{n} from {agent}" for agent, n in Counter(s.agent for s in made.sessions).items())
+    what = (
+        f"{count(len(made.sessions), 'session')} of {scope.project} ({agents}), and the vault's conclusions"
+    )
+    consent(what, backend.recipient, len(made.system + made.prompt))
+    envelope, tokens = _asked(scope, backend, made.system, made.prompt, "operations")
+    with looking_back.opened(scope) as database:
+        if database is None:
+            raise StorageFailed("The history was removed while the model was answering. Nothing was written.")
+        # The index may have been made again meanwhile, or a session forgotten.
+        sent = {session.key: session.size for session in made.sessions}
+        sessions = [s for s in pending.in_scope(database, scope, here(scope), 0) if s.key in sent]
+        data = answers.apply(database, scope, envelope, sessions, sent)
+    outcomes = Counter(result["status"] for result in data["results"])
+    left = len(waiting) - len(sent) + len(data["still_pending"])
+    briefing.after_write(scope)
+    summary = f"{count(len(sent), 'session')} distilled by {backend.name}: " + (
+        ", ".join(f"{number} {status}" for status, number in outcomes.items()) or "nothing worth a page"
+    )
+    ledger.end_call(scope, summary, ok=list(outcomes) != ["refused"])
+    lines = [writing.describe(result, "Applied") for result in data["results"]]
+    lines.append(f"{summary}. About {tokens:,} tokens; {left:,} still pending.")
+    data |= {
+        "sessions": [s.id for s in made.sessions],
+        "backend": backend.name,
+        "tokens": tokens,
+        "pending": left,
+        "summary": summary,
+    }
+    return Result("distill", data, "\n".join(lines), exit_status=4 if outcomes["refused"] else 0)
+
+
+def audited(scope: Scope, backend: Backend, consent: Consent) -> Result:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        pages = audit.pages_for(catalog, scope)
+    found, tokens = [], 0
+    if len(pages) > 1:
+        system, prompt = text("distill", "audit.md"), audit.prompt(pages)
+        consent(
+            f"the conclusions and symptoms of {count(len(pages), 'page')}",
+            backend.recipient,
+            len(system + prompt),
+        )
+        answer, tokens = _asked(scope, backend, system, prompt, "contradictions")
+        found = audit.propose(scope, pages, answer["contradictions"])
+    summary = f"{count(len(pages), 'page')} audited: {count(len(found), 'contradiction')} for `recall review`"
+    if tokens:
+        ledger.end_call(scope, summary, ok=True)
+    return Result("distill-audit", {"pages": len(pages), "proposals": found, "tokens": tokens}, f"{summary}.")

@@ -1,0 +1,120 @@
+"""Run the indexer, by request or from wrap."""
+
+import contextlib
+import os
+import shutil
+import sqlite3
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from recall.adapters import _registry
+from recall.adapters._base.reading import Places
+from recall.core._config import config_file, projects
+from recall.core._config.locate import locate
+from recall.core._lean import fileio, hook_log
+from recall.core._lean.errors import InvalidInput, RecallError, StorageFailed
+from recall.core._lean.paths import Home, absolute
+from recall.extraction._ingest import discovery
+from recall.extraction._ingest.indexer import Run
+from recall.extraction._profiles import skill
+from recall.extraction._store import access, derived_caches, retention
+from recall.retrieval._push.briefing.builder import follow_history
+
+_SECONDS_BEHIND = 1  # for an agent to start undisturbed, or to finish its transcript
+
+
+def index(
+    paths: list[str], agent: str | None, jobs: int | None, progress: access.Progress | None, *, rebuild: bool
+) -> dict[str, Any]:
+    home = Home.find()
+    retention.require_enabled(config_file.load(home, ""))
+    if not paths and not agent and not rebuild and progress:  # asking for it all is consent
+        retention.set_consent(home, True)
+    with _spooled(paths, agent) as named, access.writing(home, afresh=rebuild) as database:
+        run = Run(home, database, progress)
+        run.follow_archive()
+        if named:
+            found = discovery.at_paths(named, agent, run.problems)
+        elif rebuild and not retention.consent(home):
+            found = []
+        else:
+            places = Places(os.environ, tuple({projects.identify(os.getcwd()).root, *run.known_folders()}))
+            found = discovery.everywhere(places, [agent] if agent else _registry.ALL, run.problems)
+        report = run.read(found, jobs or os.cpu_count() or 1)
+        run.finish()
+        _refresh_skill(home, database, has_news=bool(report["read"]) or rebuild)
+    follow_history(home)
+    return report | {"problems": run.problems}
+
+
+def is_busy() -> bool:
+    """Say whether another run of the indexer would have to be waited for."""
+    return fileio.is_locked(access.lock_path(Home.find()))
+
+
+def _refresh_skill(home: Home, database: sqlite3.Connection, *, has_news: bool) -> None:
+    """For this folder's vault. Wrap indexes at each launch, so every vault in use has its turn."""
+    try:
+        scope = locate(os.getcwd())
+        if has_news or not skill.is_stored(scope):
+            from recall.extraction._profiles.voice import fill_skill
+
+            fill_skill(database, scope)
+    except (RecallError, OSError) as error:
+        hook_log.append(home, {"event": "index", "errors": [f"write-like-me was not refreshed: {error}"]})
+
+
+@contextlib.contextmanager
+def _spooled(paths: list[str], agent: str | None) -> Iterator[list[str]]:
+    """Readers take paths, and some a database, so standard input passes through a private temporary file."""
+    if "-" not in paths:
+        yield paths
+        return
+    if not agent:
+        raise InvalidInput("Say which agent wrote the transcript: recall index - --agent NAME")
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="recall-") as folder:
+        with open(path := os.path.join(folder, "stdin"), "wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        yield [path if name == "-" else name for name in paths]
+
+
+def in_background() -> None:
+    """One run at a time, and at most one waiting: that one will see all that a third would."""
+    home = Home.find()
+    time.sleep(_SECONDS_BEHIND)
+    if not retention.consent(home):  # withdrawn meanwhile, or recall's folders were removed
+        return
+    try:
+        with fileio.Lock(access.lock_path(home) + ".next", patience=0):
+            while fileio.is_locked(access.lock_path(home)):
+                time.sleep(0.2)
+    except StorageFailed:
+        return
+    try:
+        index([], None, None, None, rebuild=False)
+    except (RecallError, OSError) as error:
+        hook_log.append(home, {"event": "index", "errors": [f"Indexing failed: {error}"]})
+    from recall.actions._pages import tuning
+
+    tuning.daily(home)
+
+
+def exclude(name: str) -> dict[str, Any]:
+    home = Home.find()
+    is_folder = os.path.isdir(os.path.expanduser(name)) or name.startswith(("/", "~", "."))
+    names = [absolute(name) if is_folder else projects.normalise(name)]
+    if is_folder and (project := projects.identify(names[0])).root == names[0]:
+        names.append(project.id)
+    config_file.store(
+        home,
+        ["history", "exclude"],
+        list(dict.fromkeys([*config_file.load(home, "")["history.exclude"], *names])),
+    )
+    derived_caches.drop(home)
+    purged = access.enforce_policy(home)
+    follow_history(home)
+    return {"excluded": names[-1], "purged": purged}

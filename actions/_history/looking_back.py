@@ -1,0 +1,138 @@
+"""The history's results, which the CLI and the MCP server share."""
+
+import os
+import sqlite3
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from recall.actions._result import Result, table
+from recall.adapters._base.reading import Places
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.paths import absolute
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count, one_line, well_formed
+from recall.core._times import iso
+from recall.extraction._handoff import latest
+from recall.extraction._handoff.digest import as_text
+from recall.extraction._ingest.loader import relative
+from recall.extraction._query import earlier_fixes, session_list
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import archive, retention
+from recall.retrieval._answers.blame import pages_about
+from recall.retrieval._search.search import history_of
+from recall.vault._index.catalog import Catalog
+
+_NO_HISTORY = "`recall index` reads your agents' transcripts."
+
+
+def opened(scope: Scope) -> AbstractContextManager[sqlite3.Connection | None]:
+    retention.require_enabled(scope.settings)
+    return history_of(scope)
+
+
+def session_table(found: list[dict[str, Any]], figure: str) -> str:
+    ids = [session["id"] for session in found]
+    # Some agents' ids begin with the time, so their first characters are all alike.
+    size = next(size for size in (13, 18, 1000) if len({name[:size] for name in ids}) == len(set(ids)))
+    return table(
+        [
+            (
+                s["id"][:size],
+                s["agent"],
+                s["ended"][:16].replace("T", " "),
+                s[figure],
+                one_line(s["title"], 70),
+            )
+            for s in found
+        ]
+    )
+
+
+def sessions(scope: Scope, where: Filter, limit: int, by: str = "time") -> Result:
+    with opened(scope) as database:
+        found = session_list.with_corrections(database, where) if database else []
+    unit = "correction" if by == "corrections" else "prompt"
+    found = (sorted(found, key=lambda s: -s["corrections"]) if by == "corrections" else found)[:limit]
+    text = session_table([session | {"size": count(session[f"{unit}s"], unit)} for session in found], "size")
+    rows = [(s["id"], s["agent"], s["ended"], str(s[f"{unit}s"]), s["project"], s["title"]) for s in found]
+    empty = f"No sessions{' in this project (try --all-projects)' if where.project else ''}. {_NO_HISTORY}"
+    return Result("sessions", {"sessions": found}, text or empty, rows)
+
+
+def session(scope: Scope, where: Filter, prefix: str) -> Result:
+    with opened(scope) as database:
+        row = session_list.find(database, prefix, where)
+    with archive.reading(scope.home, row["name"]) as (header, records):
+        shown = [
+            {"id": r.id or None, "key": r.key, "time": iso(r.time), "files": list(r.files)}
+            | {key: getattr(r, key) for key in ("kind", "text", "tool", "command", "outcome", "in_subagent")}
+            for r in records
+            if r.kind != "usage"
+        ]
+    about = {
+        "id": header.session,
+        "title": row["title"],
+        "started": iso(header.started),
+        "ended": iso(header.ended),
+    }
+    about |= {key: getattr(header, key) for key in ("agent", "project", "folder", "source")}
+    head = "{id}: {title}\n{agent}, in {project}, {started} to {ended}\n".format(**about)
+    return Result("session", about | {"records": shown}, "\n".join([head, *map(_record_text, shown)]))
+
+
+def _record_text(record: dict[str, Any]) -> str:
+    if record["kind"] == "tool":
+        target = one_line(record["command"] or " ".join(record["files"]), 200)
+        error = f": {one_line(record['text'][-200:])}" if record["outcome"] == "failed" else ""
+        return f"    {record['tool']} {target} [{record['outcome'] or 'no result'}{error}]"
+    labels = {"prompt": f"\nYou, {record['time'][11:16]}: ", "reply": "  Agent: "}
+    return labels.get(record["kind"], f"    [{record['kind']}]") + str(record["text"]).replace(
+        "\n", "\n      "
+    )
+
+
+def brief(scope: Scope, where: Filter, prefix: str, environment: Mapping[str, str] = os.environ) -> Result:
+    retention.require_enabled(scope.settings)
+    digest = latest.digest(scope.home, Places(environment, (scope.root,)), where, prefix)
+    is_here = digest.header.project in (scope.project, scope.root) and not os.path.isdir(digest.header.root)
+    data = digest.brief(scope.root if is_here else digest.header.root)
+    return Result("brief", data, as_text(data))
+
+
+def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result:
+    if not error.strip():
+        raise InvalidInput("The error is empty. Give its text, or - to read it from standard input.")
+    with opened(scope) as database:
+        found = earlier_fixes.similar(database, error, where, scope.root, limit) if database else []
+    text = "\n\n".join(
+        f"{fix['date']}, {fix['agent']}, session {fix['session']}{' (similar)' * (not fix['exact'])}\n"
+        f"  `{one_line(fix['command'], 200)}` failed with: "
+        f"{fix['error']}\n  It worked after the agent {earlier_fixes.summary(fix)}."
+        for fix in found
+    )
+    rows = [(fix["date"], fix["session"], fix["error"], earlier_fixes.summary(fix)) for fix in found]
+    empty = "No session got past this error." + ("" if database else f" {_NO_HISTORY}")
+    return Result("fix", {"fixes": found}, text or empty, rows)
+
+
+def blamed(catalog: Catalog, scope: Scope, name: str, limit: int) -> Result:
+    path = relative(absolute(well_formed(name)), scope.root, scope.root)
+    with history_of(scope) as database:
+        found = (
+            session_list.touching(database, path, Filter(scope.project, scope.root), limit)
+            if database
+            else []
+        )
+    pages = pages_about(catalog, scope, path)[:limit]
+    lines = [f"page {page['id']} ({page['why']}): {page['description'] or page['title']}" for page in pages]
+    lines += [
+        f"session {s['session']} ({s['agent']}, {s['time'][:10]}): {count(s['edits'], 'edit')}, "
+        f"{count(s['reads'], 'read')}\n  asked: {one_line(s['prompt'] or s['title'], 200)}"
+        for s in found
+    ]
+    rows = [("page", page["id"], page["why"]) for page in pages] + [
+        ("session", s["session"], s["time"]) for s in found
+    ]
+    data = {"path": path, "sessions": found, "pages": pages}
+    return Result("blame", data, "\n".join(lines) or f"No session or page concerns {path}.", rows)

@@ -1,0 +1,1 @@
+"""Reading, writing, reviewing and guarding with pages."""

@@ -1,0 +1,153 @@
+"""The results of `recall usage` and `recall show --life`, which the web page shares."""
+
+from collections import Counter
+from typing import Any
+
+from recall.actions._result import Result, table
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count, one_line
+from recall.extraction._query.filters import Filter
+from recall.retrieval._feedback import life, usage
+from recall.retrieval._feedback.outcomes import OUTCOMES, Judge
+from recall.retrieval._feedback.recurrence import Recurrences
+from recall.retrieval._search.search import history_of
+from recall.vault._index.catalog import Catalog
+from recall.vault._pages.page import Page
+
+_NO_LOG = "The hook has not run on this vault yet. Start an agent with `recall wrap`."
+_MOST_NAMED = 10
+_MOST_EVENTS = 40
+
+
+def _pushable(catalog: Catalog, where: Filter) -> list[Page]:
+    """A case is evidence for another page, and a handoff has no problem to prevent."""
+    pages = catalog.visible(where.project)
+    return [page for page in pages if page.can_be_pushed and page.type not in ("case", "handoff")]
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def used(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
+    """`limit` shortens only the text."""
+    entries = usage.logged(scope, where)
+    scored = usage.mentions(entries)
+    wanted = [p for p in catalog.pages() if p.id in scored or p.can_be_pushed and _is_in(p, where)]
+    pages = [usage.of_page(page, scored.get(page.id, [])) for page in wanted]
+    pages.sort(
+        key=lambda page: (-page["pushed"] - page["guarded"], -page["lost"], -page["near"], -page["briefed"])
+    )
+    data = {"log_since": entries[0]["time"] if entries else None, **usage.totals(entries)}
+    data |= {"agents": list(usage.by_agent(entries)), "pages": pages}
+    rows = [(p["id"], p["state"], *(str(p[key]) for key in (*usage.FATES, "tokens"))) for p in pages]
+    return Result("usage", data, _usage_text(data, limit) if entries else _NO_LOG, rows)
+
+
+def _is_in(page: Page, where: Filter) -> bool:
+    return where.project is None or page.project in ("", where.project)
+
+
+def _usage_text(data: dict[str, Any], limit: int) -> str:
+    scored = [page for page in data["pages"] if page["state"] != "never_scored" or page["briefed"]]
+    never = [page["id"] for page in data["pages"] if page["state"] == "never_scored" and not page["briefed"]]
+    rows = [
+        (
+            p["id"],
+            p["briefed"],
+            p["pushed"],
+            p["lost"],
+            p["near"],
+            p["guarded"],
+            p["tokens"],
+            _by_agent(p["pushed_by_agent"]),
+        )
+        for p in scored[:limit]
+    ]
+    close = [
+        f"  {page['id']} ({one['score']:.2f} of 1, on {', '.join(one['words']) or 'its words'})"
+        + f': "{one_line(one["text"], 100)}"' * bool(one["text"])
+        for page in scored[:limit]
+        for one in page["wordings"]
+    ]
+    agents = [("agent", "prompts", "with a push", "pushes from tools", "tokens", "briefs", "tokens in those")]
+    parts = [
+        f"Since {data['log_since'][:10]}: {data['prompt_pushes']:,} of {count(data['prompts'], 'prompt')} "
+        f"brought a page, and {count(data['briefs'], 'brief')} went out. All that came to about "
+        f"{count(data['tokens'], 'token')}, {data['brief_tokens']:,} of them in briefs.",
+        table([*agents, *(tuple(agent.values()) for agent in data["agents"])]),
+        table([("page", "in briefs", "pushed", "lost slot", "came close", "guarded", "tokens", "by"), *rows])
+        if rows
+        else "",
+        f"And {len(scored) - limit:,} more: see --limit." if len(scored) > limit else "",
+        "\n".join(["Came close:", *close]) if close else "",
+        f"Never scored: {_some(never)}" if never else "",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _by_agent(pushes: dict[str, int]) -> str:
+    return ", ".join(f"{agent} {number}" for agent, number in sorted(pushes.items()))
+
+
+def _judge(catalog: Catalog, scope: Scope, where: Filter, entries: list[usage.Entry]) -> Judge:
+    with history_of(scope) as database:
+        return Judge(scope, where, entries, Recurrences(catalog, database, scope, where))
+
+
+def outcomes(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
+    judge = _judge(catalog, scope, where, usage.logged(scope, where))
+    names = [outcome.name for outcome in OUTCOMES.values()]
+    pages = sorted(
+        map(judge.outcome, _pushable(catalog, where)),
+        key=lambda page: (names.index(page["outcome"]), -len(page["recurrences"]), -page["pushed"]),
+    )
+    counts = dict.fromkeys(names, 0) | Counter(page["outcome"] for page in pages)
+    lines = []
+    for outcome in OUTCOMES.values():
+        own = [page for page in pages if page["outcome"] == outcome.name]
+        lines.append(f"{outcome.label.capitalize()} ({len(own):,}): {outcome.meaning}")
+        if outcome.move:
+            lines += map(_needing_work, own[:limit])
+        elif own:
+            lines.append(f"  {_some([page['id'] for page in own])}")
+    rows = [(p["id"], p["outcome"], str(p["pushed"]), str(len(p["recurrences"]))) for p in pages]
+    return Result("usage-outcomes", {"counts": counts, "pages": pages}, "\n".join(lines), rows)
+
+
+def _needing_work(page: dict[str, Any]) -> str:
+    latest = page["recurrences"][-1]
+    return (
+        f"  {page['id']}: pushed {count(page['pushed'], 'time')}, came again "
+        f"{count(len(page['recurrences']), 'time')}, last on {latest['time'][:10]}\n"
+        f"    {latest['kind']}: {one_line(latest['text'], 100)}\n    {page['move']}"
+    )
+
+
+def life_of(catalog: Catalog, scope: Scope, name: str) -> Result:
+    page, everywhere = catalog.find(name), Filter()
+    entries = usage.logged(scope, everywhere)
+    judge = _judge(catalog, scope, everywhere, entries)
+    chain, events = life.chain(catalog, page), life.events(scope, page, judge, entries)
+    outcome = judge.outcome(page) if page.can_be_pushed else {"outcome": None, "move": ""}
+    data = page.summary() | {key: outcome[key] for key in ("outcome", "move")}
+    data |= {"chain": [one.summary() for one in chain], "events": events}
+    rows = [
+        (e["time"][:16].replace("T", " "), e["kind"], e["agent"] or "", one_line(e["text"], 110))
+        for e in events[-_MOST_EVENTS:]
+    ]
+    standing = next((f"{o.label}: {o.meaning}" for o in OUTCOMES.values() if o.name == data["outcome"]), "")
+    lines = [f"{page.id}: {page.title}", page.description]
+    lines += [f"Superseded: {one.id} -> {one.superseded_by}" for one in chain if one.superseded_by]
+    lines += [
+        "",
+        *[f"({len(events) - len(rows):,} earlier events are in --json)"] * (len(events) > len(rows)),
+    ]
+    lines += [table(rows), "", f"Now {standing or _why_not_pushed(page)}. {data['move']}".strip()]
+    return Result("show-life", data, "\n".join(lines))
+
+
+def _why_not_pushed(page: Page) -> str:
+    state = page.validity if page.status == "deprecated" else page.held or page.status
+    return f"not pushed: {state if page.is_page else 'a plain note'}"

@@ -1,0 +1,40 @@
+"""A project's name changes with its remote. Its pages and guards have to be told."""
+
+from recall.actions._actor import author, require_person
+from recall.actions._pages import writing
+from recall.actions._result import Result
+from recall.core._config.projects import normalise
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
+from recall.vault._guard import arming
+from recall.vault._index.catalog import open_catalog
+from recall.vault._write import applier
+from recall.vault._write.operations import ANY
+
+
+def move_here(scope: Scope, old: str, dry_run: bool) -> Result:
+    require_person("move pages to another project")
+    if (old := normalise(old)) in ("", scope.project):
+        raise InvalidInput(
+            "Name the project as it was called before. `recall show ID` has it under `project`."
+        )
+    with open_catalog(scope.home, scope.vault) as catalog:
+        operations = [{"op": "move", "id": page.path} for page in catalog.where("project", old)]
+    if not operations:
+        raise NotFound(f"No page belongs to {old}. `recall show ID` has a page's project under `project`.")
+    data = applier.apply(
+        scope,
+        {"operations": operations},
+        author(),
+        everywhere=False,
+        dry_run=dry_run,
+        offered=ANY,
+    )
+    for rule in [] if dry_run else arming.armed(scope):
+        if rule["project"] == old:
+            arming.store(scope, rule["id"], rule | {"project": scope.project})
+    refused = [writing.describe(item, "Moved") for item in data["results"] if item["status"] == "refused"]
+    moved = f"{'Would move' if dry_run else 'Moved'} {count(len(operations) - len(refused), 'page')}"
+    text = "\n".join([*refused, f"{moved} to {scope.project}."])
+    return Result("move", data, text, exit_status=InvalidInput.exit_status if refused else 0)

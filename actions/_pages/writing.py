@@ -1,0 +1,233 @@
+"""The everyday writes, which the CLI and the MCP server share. Each becomes an operation for the applier."""
+
+import os
+from typing import Any, NamedTuple
+
+from recall.actions._pages import briefing
+from recall.actions._pages.arrival import arrival
+from recall.actions._result import Result
+from recall.core._fulltext import query_terms
+from recall.core._lean.errors import InvalidInput, NotFound, Precondition
+from recall.core._lean.paths import absolute, is_within
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count, one_line, whole_sentences
+from recall.retrieval._answers.plan_check import claim_statuses
+from recall.vault._index.catalog import open_catalog
+from recall.vault._match import conditions
+from recall.vault._pages import titles
+from recall.vault._pages.page import When
+from recall.vault._write import applier, reports
+from recall.vault._write.operations import ANY
+
+_ERRORS = {error.code: error for error in (InvalidInput, NotFound, Precondition)}
+_MOST_CONCLUSION = 600
+_TELL_ARRIVAL = ("remember", "decide", "supersede", "triggers")
+
+
+def wording(text: str) -> dict[str, str]:
+    """A title, a conclusion and, if the text is longer than that can be, a body."""
+    text = redact(text).strip()  # before it is cut
+    if not (line := one_line(text)):
+        raise InvalidInput("The text is empty. Say what there is to record.")
+    conclusion = whole_sentences(line, _MOST_CONCLUSION) or one_line(line, _MOST_CONCLUSION)
+    is_whole = conclusion == line and "\n" not in text
+    return {
+        "title": titles.automatic(conclusion),
+        "description": conclusion,
+        "body": "" if is_whole else text,
+    }
+
+
+def describe(item: dict[str, Any], verb: str, dry_run: bool = False) -> str:
+    if item["status"] == "refused":
+        return f"Refused operation {item['index'] + 1}: {item['reason']}"
+    if item["status"] == "waiting":
+        return f"Waiting in `recall review` as {item['id']}, since {item['reason']}."
+    if item["status"] == "unchanged":
+        return f"Nothing changed: {item['id']} is so already."
+    hidden = f", with {count(item['redacted'], 'secret')} redacted" if item["redacted"] else ""
+    return f"{'Would be ' + verb.lower() + ':' if dry_run else verb} {item['id']} ({item['path']}){hidden}"
+
+
+def _is_distilled(envelope: Any) -> bool:
+    if not isinstance(envelope, dict) or not isinstance(operations := envelope.get("operations"), list):
+        return False
+    return bool(envelope.get("batch")) or any(isinstance(o, dict) and o.get("seen") for o in operations)
+
+
+def applied(
+    scope: Scope, envelope: Any, author: str, *, everywhere: bool = False, dry_run: bool = False
+) -> Result:
+    """Operations from a file or a model, so only those in the contract."""
+    if _is_distilled(envelope):
+        from recall.actions._history.distilling import by_hand
+
+        data = by_hand(scope, envelope, dry_run=dry_run)
+    else:
+        data = applier.apply(scope, envelope, author, everywhere=everywhere, dry_run=dry_run)
+    if not dry_run and any(item["status"] == "applied" for item in data["results"]):
+        briefing.after_write(scope)
+    lines = [describe(item, "Applied", dry_run) for item in data["results"]] or ["There were no operations."]
+    status = InvalidInput.exit_status if any(item["status"] == "refused" for item in data["results"]) else 0
+    return Result("add", data, (data["diff"] or "") + "\n".join(lines), exit_status=status)
+
+
+def one(
+    scope: Scope,
+    kind: str,
+    verb: str,
+    operation: dict[str, Any],
+    author: str,
+    *,
+    everywhere: bool = False,
+    dry_run: bool = False,
+    settles: str = "",
+) -> Result:
+    """A command's own operation. A refusal is the command's error."""
+    if isinstance(when := operation.get("when"), dict) and kind in _TELL_ARRIVAL:
+        operation = operation | {
+            "when": when | {"paths": [_from_root(scope, path) for path in when.get("paths", [])]}
+        }
+    envelope = {"operations": [{key: value for key, value in operation.items() if value is not None}]}
+    data = applier.apply(
+        scope,
+        envelope,
+        author,
+        everywhere=everywhere,
+        dry_run=dry_run,
+        offered=ANY,
+        settles=settles,
+    )
+    [item] = data["results"]
+    if item["status"] == "refused":
+        raise _ERRORS[item["code"]](f"Nothing was changed: {item['reason']}")
+    fields = {key: item[key] for key in ("id", "path", "status", "redacted")} | {"diff": data["diff"]}
+    result = Result(kind, fields, (data["diff"] or "") + describe(item, verb, dry_run))
+    if dry_run or item["status"] == "waiting":
+        return result
+    brief = briefing.after_write(scope)
+    if kind not in _TELL_ARRIVAL:
+        return result
+    with open_catalog(scope.home, scope.vault) as catalog:
+        comes = arrival(scope, catalog.find(item["id"]), brief)
+    fields |= {"arrives": comes.fields(), "warnings": comes.warnings}
+    return Result(kind, fields, "\n".join([result.text, comes.text, *comes.warnings]))
+
+
+def _from_root(scope: Scope, path: str) -> str:
+    """Make a path trigger hold in every checkout, if it was given in full or from the current folder."""
+    top = path.partition("/")[0]
+    is_from_here = "/" in path and os.path.exists(top) and not os.path.exists(os.path.join(scope.root, top))
+    if not path.startswith(("/", "~/", "./", "../")) and path != "." and not is_from_here:
+        return path
+    whole = absolute(path)
+    if not is_within(whole, scope.root):
+        return path
+    inside = os.path.relpath(whole, scope.root)
+    return "**" if inside == "." else inside if "/" in inside else f"/{inside}"
+
+
+class TriggerChange(NamedTuple):
+    """What `recall triggers` was asked to do. None leaves a thing as it is."""
+
+    more: When
+    without: list[str]
+    clears: bool
+    always: bool | None
+    line: str | None
+
+
+def retriggered(scope: Scope, name: str, change: TriggerChange, author: str, *, dry_run: bool) -> Result:
+    """Change when a page arrives, and say when that now is."""
+    with open_catalog(scope.home, scope.vault) as catalog:
+        page = catalog.find(name)
+    declared = [text for texts in page.when[1:] for text in texts]
+    if unknown := [text for text in change.without if text not in declared]:
+        has = (
+            f"It has: {', '.join(declared)}."
+            if declared
+            else "Those that its text names go when you give it one."
+        )
+        raise NotFound(f"{page.id} declares no trigger {unknown[0]!r}. {has}")
+    kept = ([text for text in texts if text not in change.without] for texts in page.when[1:])
+    when = (When() if change.clears else When(page.when.always, *kept)).joined(change.more)
+    when = when if change.always is None else when._replace(always=change.always)
+    operation = {"op": "triggers", "id": page.id, "line": change.line, "when": when.fields()}
+    result = one(scope, "triggers", "Updated", operation, author, dry_run=dry_run)
+    if change == TriggerChange(change.more, [], False, None, None) and not change.more.fields():
+        return Result(result.kind, result.data, f"{page.id}: {result.text.partition(chr(10))[2]}")
+    return result
+
+
+def remembered(
+    scope: Scope,
+    kind: str,
+    text: str,
+    fields: dict[str, Any],
+    author: str,
+    *,
+    everywhere: bool = False,
+    dry_run: bool = False,
+) -> Result:
+    operation = {"op": "remember", **wording(text), **fields}
+    with open_catalog(scope.home, scope.vault) as catalog:
+        terms = query_terms(operation["description"])
+        hits = [page for page, _ in catalog.search(terms, scope.project, 4)] if terms else []
+    result = one(scope, kind, "Recorded", operation, author, everywhere=everywhere, dry_run=dry_run)
+
+    def is_close(page: Any) -> bool:
+        shared = set(terms).intersection(query_terms(f"{page.title} {page.description}"))
+        return page.id != result.data["id"] and page.status != "deprecated" and 3 * len(shared) > len(terms)
+
+    close = [page.summary() for page in hits if is_close(page)][:3]
+    lines = [f"Close: {page['id']}: {page['description'] or page['title']}" for page in close]
+    lines += ["If this replaces one of them: recall supersede ID TEXT"] * bool(
+        close and not fields.get("claim_key")
+    )
+    has_terms = fields.get("holds_while") or fields.get("valid_until")
+    is_written = result.data["status"] == "applied" and not dry_run
+    warnings = _doubts(scope, result.data["id"]) if has_terms and is_written else []
+    data = result.data | {"close": close, "warnings": [*result.data.get("warnings", []), *warnings]}
+    return Result(kind, data, "\n".join([result.text, *warnings, *lines]))
+
+
+def _doubts(scope: Scope, name: str) -> list[str]:
+    """A slip in a predicate would else go unseen, while the page is silent or never lapses."""
+    labels = {
+        conditions.BROKEN: "Flagged already, so not pushed as plain truth",
+        conditions.UNKNOWN: "Left as a question for `recall review`",
+    }
+    with open_catalog(scope.home, scope.vault) as catalog:
+        status = claim_statuses(catalog, scope)
+        outcomes = [conditions.evaluate(item, scope.root, status) for item in catalog.find(name).conditions]
+    return [f"{labels[state]}: {reason}" for state, reason in outcomes if state in labels]
+
+
+def reported(scope: Scope, name: str, verdict: str, reason: str, author: str) -> Result:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        page = catalog.find(name, None if author.startswith("human:") else scope.project)
+    is_new = reports.add(scope, page, verdict, reason, author)
+    briefing.after_write(scope)
+    data = {"id": page.id, "verdict": verdict, "status": "waiting" if is_new else "unchanged"}
+    said = "The report waits in `recall review`." if is_new else "That has been reported already."
+    return Result("report", data, f"{said} {page.id} is still pushed until a person decides otherwise.")
+
+
+def handoff_fields(text: str, decisions: list[str], next_steps: list[str]) -> tuple[str, dict[str, Any]]:
+    """The conclusion of a handoff, and the rest of its operation."""
+    parts = {"Decisions": decisions, "Next steps": next_steps}
+    body = "\n\n".join(
+        f"## {title}\n\n" + "\n".join(f"* {one_line(i)}" for i in items)
+        for title, items in parts.items()
+        if items
+    )
+    brief = [
+        f"{label}: {'; '.join(items)}"
+        for label, items in (("Next", next_steps), ("Decided", decisions))
+        if items
+    ]
+    return " | ".join(filter(None, [one_line(text), *brief])), {
+        "type": "handoff",
+        "body": f"{text}\n\n{body}".strip(),
+    }

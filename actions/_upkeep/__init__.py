@@ -1,0 +1,1 @@
+"""Syncing, restoring and repairing."""

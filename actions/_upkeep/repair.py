@@ -1,0 +1,120 @@
+"""Mend what recall can make again: an unfinished change, the caches and `index.md`. Never a page."""
+
+import os
+import sys
+import tempfile
+from dataclasses import asdict
+from typing import Any
+
+from recall.core._lean import fileio
+from recall.core._lean.errors import RecallError, StorageFailed
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
+from recall.extraction._ingest.indexer import Run
+from recall.extraction._store import access, archive
+from recall.vault._guard import arming
+from recall.vault._index.catalog import Catalog, Progress, open_catalog
+from recall.vault._lint import index_page
+from recall.vault._lint.checks import lint
+from recall.vault._match import compiled_vault
+from recall.vault._mined import docs_store
+from recall.vault._pages.scan import scan
+from recall.vault._write.change import Change, changing
+
+
+def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> dict[str, Any]:
+    home, vault = scope.home, scope.vault
+    scan(vault)  # refuses a vault that is not there, before anything is touched
+    intent = os.path.join(home.vault_state(vault), "intent.json")
+    has_history = os.path.isdir(archive.folder_of(home)) or os.path.exists(home.history_index)
+    has_docs = os.path.isdir(home.mined)
+    optional = {"history index": has_history, "index of mined docs": has_docs}
+    problems = _check_intent(intent, dry_run) + _check_guards(home)
+    report = {
+        "dry_run": dry_run,
+        "interrupted_change": os.path.exists(intent),
+        "caches": ["catalog", "compiled vault", *(name for name, is_used in optional.items() if is_used)],
+        "problems": problems,
+    }
+    if dry_run:
+        # A cache of its own, since opening the real one would already mend it.
+        with (
+            tempfile.TemporaryDirectory(prefix="recall-") as folder,
+            open_catalog(Home.under(folder), vault, progress) as catalog,
+        ):
+            return report | _mend_index(catalog, Change(vault, intent)) | _errors(catalog)
+    with changing(home, vault) as change:
+        _drop_caches(home, vault)
+        with open_catalog(home, vault, progress) as catalog:
+            report |= _mend_index(catalog, change)
+            change.commit()
+            report |= _errors(catalog)
+    compiled_vault.rebuild(home, vault, 600, problems)
+    if has_history:
+        problems += _rebuild_history(home, progress)
+    if has_docs:
+        problems += _rebuild_docs(scope)
+    return report
+
+
+def _check_intent(intent: str, dry_run: bool) -> list[str]:
+    """A damaged one would block every write for good."""
+    with fileio.Lock(os.path.join(os.path.dirname(intent), "write.lock"), patience=60):
+        try:
+            fileio.read_record(intent, sys.maxsize)  # whoever finishes it checks the version
+        except StorageFailed:
+            if not dry_run:
+                os.replace(intent, intent + ".damaged")
+            kept = intent if dry_run else intent + ".damaged"
+            return [f"The record of the last change is damaged ({kept}). Check that change, or redo it."]
+    return []
+
+
+def _check_guards(home: Home) -> list[str]:
+    try:
+        arming.all_armed(home)
+    except StorageFailed as error:
+        return [str(error)]
+    return []
+
+
+def _drop_caches(home: Home, vault: str) -> None:
+    for path in (
+        os.path.join(home.vault_cache(vault), "catalog.db"),
+        compiled_vault.compiled_path(home, vault),
+    ):
+        with fileio.Lock(path + ".lock", patience=60):
+            for suffix in ("", "-wal", "-shm"):
+                fileio.remove(path + suffix)
+
+
+def _mend_index(catalog: Catalog, change: Change) -> dict[str, Any]:
+    if not index_page.has_index(catalog):
+        return {"index_added": [], "index_dropped": [], "diff": ""}
+    index, dropped = index_page.without_dead_lines(catalog.vault, change.read("index.md") or "")
+    missing = index_page.unlisted(catalog, index)
+    if missing or dropped:
+        change.write("index.md", index_page.with_pages(index, missing))
+    return {"index_added": [page.path for page in missing], "index_dropped": dropped, "diff": change.diff()}
+
+
+def _errors(catalog: Catalog) -> dict[str, Any]:
+    return {"errors": [asdict(finding) for finding in lint(catalog) if finding.level == "error"]}
+
+
+def _rebuild_docs(scope: Scope) -> list[str]:
+    try:
+        docs_store.rebuild(scope)
+    except RecallError as error:
+        return [str(error)]
+    return []
+
+
+def _rebuild_history(home: Home, progress: Progress | None) -> list[str]:
+    try:
+        with access.writing(home, afresh=True) as database:
+            run = Run(home, database, progress)
+            run.follow_archive()
+    except StorageFailed as error:
+        return [str(error)]
+    return run.problems

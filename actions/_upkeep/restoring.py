@@ -1,0 +1,136 @@
+"""Put a backup back: the vault, then config and guards, then history under today's policy."""
+
+import os
+from typing import Any
+
+from recall.actions._actor import require_person
+from recall.core._config import config_file
+from recall.core._lean import fileio
+from recall.core._lean.errors import InvalidInput, Precondition
+from recall.core._lean.paths import Home, is_within
+from recall.core._lean.scope import Scope
+from recall.extraction._ingest.indexer import Run
+from recall.extraction._store import access, index_db, retention
+from recall.vault._guard import arming
+from recall.vault._pages import bundle
+from recall.vault._pages.scan import scan
+from recall.vault._write.backup import CONFIG, HISTORY, MINED, VAULT, Backup, save_aside, verified
+from recall.vault._write.change import changing
+
+_BLANK = {"index.md": bundle.EMPTY_INDEX.encode(), "log.md": bundle.EMPTY_LOG.encode()}
+
+
+def restore(scope: Scope, path: str) -> dict[str, Any]:
+    notes: list[str] = []
+    with verified(path) as backup:
+        report = _vault(scope, backup)
+        report |= _settings(scope, backup, notes)
+        report["mined"] = _mined_paths(scope.home, backup, notes)
+        report["history_files"] = _history(scope.home, backup, notes)
+    return {"path": path, "vault": scope.vault, **report, "notes": notes}
+
+
+def _vault(scope: Scope, backup: Backup) -> dict[str, Any]:
+    vault, paths = scope.vault, backup.under(VAULT)
+    if os.path.lexists(vault) and not os.path.isdir(vault):
+        raise InvalidInput(f"{vault} is not a folder. Name a folder with --to.")
+    with changing(scope.home, vault):
+        changed = [path for path in paths if not backup.matches(VAULT + path, os.path.join(vault, path))]
+        for path in changed:
+            _check_place(vault, path)
+        replaced = [path for path in changed if _holds_something(vault, path)]
+        if replaced:
+            require_person("restore over files that have changed")
+        saved = save_aside(scope.home, vault, replaced) if replaced else None
+        fileio.make_private_folder(vault)
+        for path in changed:
+            backup.extract(VAULT + path, os.path.join(vault, path))
+        kept = sorted(set(scan(vault).files) - set(paths))
+    return {"files": len(changed), "replaced": replaced, "saved": saved, "kept": kept}
+
+
+def _check_place(vault: str, path: str) -> None:
+    place = os.path.realpath(os.path.join(vault, path))
+    if not is_within(place, vault) or ".git" in os.path.relpath(place, vault).lower().split(os.sep):
+        raise Precondition(
+            f"{path} leads out of {vault} by a link. Nothing was restored; use --to with a new folder."
+        )
+    above = os.path.dirname(place)
+    while not os.path.lexists(above):
+        above = os.path.dirname(above)
+    if not os.path.isdir(above) or (os.path.lexists(place) and not os.path.isfile(place)):
+        raise Precondition(
+            f"Something else is in the way of {path}. Nothing was restored; use --to with a new folder."
+        )
+
+
+def _holds_something(vault: str, path: str) -> bool:
+    """A vault that was only just made has nothing to lose."""
+    place = os.path.join(vault, path)
+    return os.path.exists(place) and (path not in _BLANK or fileio.read_bytes(place) != _BLANK[path])
+
+
+def _settings(scope: Scope, backup: Backup, notes: list[str]) -> dict[str, Any]:
+    done = {"config": False, "guards": 0}
+    if CONFIG not in backup.digests and not backup.guards:
+        return done
+    try:
+        require_person("restore config and guards")
+    except Precondition as refusal:
+        notes.append(str(refusal))
+        return done
+    if CONFIG in backup.digests:
+        with fileio.Lock(os.path.join(scope.home.state, "config.lock")):
+            if not os.path.lexists(scope.home.config_file):
+                backup.extract(CONFIG, scope.home.config_file)
+                done["config"] = True
+            elif not backup.matches(CONFIG, scope.home.config_file):
+                notes.append("There is a config already, so it stays.")
+    if backup.guards and arming.armed(scope):
+        notes.append("This vault has armed guards already, so they stay as they are.")
+    else:
+        for rule in backup.guards:
+            arming.store(scope, rule["id"], rule)
+        done["guards"] = len(backup.guards)
+    return done
+
+
+def _mined_paths(home: Home, backup: Backup, notes: list[str]) -> int:
+    """They name folders that recall will read, which makes them a person's to restore."""
+    missing = [name for name in backup.under(MINED) if not os.path.lexists(os.path.join(home.mined, name))]
+    try:
+        if missing:
+            require_person("restore the list of mined paths")
+    except Precondition as refusal:
+        notes.append(str(refusal))
+        return 0
+    for name in missing:
+        backup.extract(MINED + name, os.path.join(home.mined, name))
+    return len(missing)
+
+
+def _history(home: Home, backup: Backup, notes: list[str]) -> int:
+    """Only what is missing is added: a session that is here is at least as new as its backup."""
+    missing = [name for name in backup.under(HISTORY) if not os.path.exists(os.path.join(home.history, name))]
+    if not missing:
+        return 0
+    sessions = [name for name in missing if name.startswith("archive/")]
+    if sessions and not config_file.load(home, "")["history.enabled"]:
+        notes.append("History is switched off, so no session was restored.")
+        sessions = []
+    with access.writing(home) as database:
+        # Forks may quote a forgotten session. This has them purged, by the next run if this one is killed.
+        for fact in ("forgotten", "whole"):
+            index_db.set_fact(database, fact, None)
+        database.commit()
+        for name in missing:
+            if not name.startswith("archive/"):
+                backup.extract(HISTORY + name, os.path.join(home.history, name))
+        forgotten = retention.load(home).forgotten
+        for name in sessions:
+            if os.path.basename(name).partition("-")[0] not in forgotten:
+                backup.extract(HISTORY + name, os.path.join(home.history, name))
+        run = Run(home, database)
+        run.follow_archive()
+    notes += run.problems
+    return sum(os.path.exists(os.path.join(home.history, name)) for name in sessions)

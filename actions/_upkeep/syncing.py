@@ -1,0 +1,87 @@
+"""`recall sync git`: asked for, or started by wrap. The last outcome is kept for doctor."""
+
+import dataclasses
+import time
+from collections.abc import Callable
+from typing import Any
+
+from recall.actions._pages import briefing
+from recall.actions._result import Result
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition, RecallError
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
+from recall.core._times import iso
+from recall.sync._git import remote
+from recall.sync._git.exchange import Report, exchange
+from recall.sync._git.repository import Repository
+from recall.vault._index.catalog import open_catalog
+from recall.vault._pages.scan import scan
+
+_FORMAT = 1
+_MOST_NAMED = 10
+
+
+def last_outcome(scope: Scope) -> dict[str, Any]:
+    return fileio.read_record(scope.home.sync_outcome(scope.vault), _FORMAT)
+
+
+def sync(
+    scope: Scope,
+    url: str | None = None,
+    reviewed: bool | None = None,
+    deletions: str = "",
+    tell: Callable[[str], None] = lambda _: None,
+) -> Result:
+    scan(scope.vault)  # for its error, if there is no such vault
+    with fileio.Lock(scope.home.sync_outcome(scope.vault) + ".lock", patience=300):
+        repository = Repository(scope.home, scope.vault)
+        to = _remote(repository, url, reviewed)
+        outcome: dict[str, Any] = {"time": iso(time.time()), "error": None, "held_back": []}
+        try:
+            repository.prepare()
+            report = exchange(scope.home, repository, to, deletions, tell)
+        except (RecallError, OSError) as error:
+            fileio.write_record(
+                scope.home.sync_outcome(scope.vault), _FORMAT, outcome | {"error": str(error)}
+            )
+            raise
+        fileio.write_record(
+            scope.home.sync_outcome(scope.vault), _FORMAT, outcome | {"held_back": report.held_back}
+        )
+    with open_catalog(scope.home, scope.vault) as catalog:
+        waiting = [page.id for page in catalog.pages() if page.held]
+    briefing.after_write(scope)
+    data = {"remote": to.shown, **dataclasses.asdict(report), "to_review": waiting}
+    return Result("sync-git", data, _described(to.shown, report, waiting))
+
+
+def _remote(repository: Repository, url: str | None, reviewed: bool | None) -> remote.Remote:
+    if url is not None:
+        url = remote.checked(url)
+        repository.prepare()
+        remote.remember(repository, url)
+    if (to := remote.find(repository)) is None:
+        raise Precondition(f"{repository.vault} has no remote yet. Name one: recall sync git --remote URL")
+    if reviewed is not None:
+        remote.set_reviewed(repository, to, reviewed)
+    return to if reviewed is None else to._replace(is_reviewed=reviewed)
+
+
+def named(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+
+
+def _described(url: str, report: Report, waiting: list[str]) -> str:
+    lines = [
+        f"Synced with {url} ({report.branch}): "
+        f"received {count(len(report.received), 'file')}, sent {len(report.sent):,}."
+    ]
+    notes = {
+        "Held back, for a secret in the text. Take it out and sync again: ": report.held_back,
+        "Left as they are, being symlinks, over 4 MB or oddly named: ": report.skipped,
+        "Not pushed to agents until you settle them in `recall review`: ": waiting,
+        "Your own commits held a secret, so only their outcome went. They are at ": [report.unsent_commits],
+    }
+    return "\n".join(lines + [label + named(names) for label, names in notes.items() if any(names)])

@@ -1,0 +1,1 @@
+"""What every agent's package implements, and the helpers that they share."""

@@ -1,0 +1,119 @@
+"""What every agent's hook payload is turned into, and what is sent back."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Protocol
+
+    Payload = dict[str, Any]
+
+    class Dialect(Protocol):
+        def read(self, payload: Payload) -> Event | None:
+            """None for anything that recall has no business with, machine-made prompts included."""
+
+        def write(self, payload: Payload, verdict: Verdict) -> Payload: ...
+
+        def sample(self, event: Event) -> Payload:
+            """What the agent would send for a prompt or a before-tool event: for doctor, tests and demo."""
+
+        def understand(self, output: Payload) -> Verdict:
+            """What the agent would make of `write`'s output."""
+
+
+SESSION_START = "session_start"
+SUBAGENT_START = "subagent_start"
+PROMPT = "prompt"
+BEFORE_TOOL = "before_tool"
+AFTER_TOOL = "after_tool"
+COMPACTION = "compaction"
+SESSION_END = "session_end"
+ANSWER = "answer"
+# One of recall's own commands. The verdict denies it as a prompt, and its reason is the output to show.
+COMMAND = "command"
+COMMAND_SECONDS = 12  # how long its output is waited for
+
+# Where recall's own code shows a guard's question (a plugin, the MCP server), the hook's output has
+# QUESTION and, for use unless the answer is yes, REFUSAL. The payload then comes again with ANSWERED.
+QUESTION = "recall_question"
+REFUSAL = "recall_refusal"
+ANSWERED = "recall_answer"
+# In a payload that is relayed for an installed hook: the scope of that install.
+INSTALLED = "recall-installed"
+
+
+class Event:
+    def __init__(self, kind: str, session: str, folder: str, text: str = "") -> None:
+        self.kind = kind
+        self.session = session
+        self.folder = folder  # where the action runs
+        self.agent_folder = folder
+        self.text = text  # the prompt, the output of a failed command, or the answer to a question
+        self.command = ""
+        self.paths: list[str] = []
+        self.can_push = True  # some agents drop context that is given before a tool runs
+        self.has_limit = True  # the agent cuts context that is over 10,000 bytes
+        self.can_ask: Callable[[], bool] = lambda: False
+        # For an agent that announces no compaction: its transcript, and the bytes that mark one there.
+        self.compaction_mark: tuple[str, bytes] | None = None
+
+
+class Verdict:
+    def __init__(self, context: str = "", notice: str = "", decision: str = "", reason: str = "") -> None:
+        self.context = context  # for the model
+        self.notice = notice  # for the human
+        self.decision = decision  # "", "ask" or "deny"; never "allow"
+        self.reason = reason  # the question when asking; what the model is told when denying
+        self.refusal = ""  # what the model is told if the answer is no
+        self.status = ""  # the status line, when it has changed and the user wants it shown
+
+
+def command_in(prompt: str) -> str:
+    """`search x` for `/recall:search x`, and nothing for a prompt that is none of recall's commands."""
+    prompt = prompt.strip()
+    if prompt.startswith("<recall-command>"):  # an agent that shows only the expanded text
+        prompt = prompt.partition("</recall-command>")[2].lstrip()
+    if not prompt[:8].lower().startswith(("/recall:", "$recall:")):
+        return ""
+    from recall.skills._commands import commands
+
+    typed = prompt.partition(":")[2]
+    return typed if "".join(typed.split(maxsplit=1)[:1]).lower() in commands() else ""
+
+
+def output_if_failed(command: str, output: str, *, is_reported: bool = False) -> str:
+    """A command's output without colours if it failed, else nothing. `is_reported`: the agent says it did."""
+    if not output:
+        return ""
+    # Imported here, so that a prompt does not wait for them.
+    from recall.adapters._base.failure import reads_as_error
+    from recall.core._lean.error_lines import without_colours
+
+    return without_colours(output) if is_reported or reads_as_error(command, output) else ""
+
+
+def text_in(table: object, *keys: str) -> str:
+    """The string at a path of keys. Payloads change between versions, so anything else is empty."""
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, str) else ""
+
+
+def joined_text(parts: object) -> str:
+    """A string, or the text of a list of content blocks."""
+    if isinstance(parts, list):
+        return "\n".join(text_in(part, "text") for part in parts)
+    return parts if isinstance(parts, str) else ""
+
+
+def paths_in(arguments: object, *keys: str) -> list[str]:
+    return [path for key in keys if (path := text_in(arguments, key))]
+
+
+def patch_paths(patch: str) -> list[str]:
+    """The files named in a patch of the `*** Begin Patch` kind."""
+    if "*** Begin Patch" not in patch:
+        return []
+    heads = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+    return [line.partition(":")[2].strip() for line in patch.splitlines() if line.startswith(heads)]

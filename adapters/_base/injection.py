@@ -1,0 +1,162 @@
+"""What an adapter tells wrap about its agent, and the helpers that adapters share for it."""
+
+import json
+import os
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from recall.adapters._base import events
+from recall.adapters._base.offer import Offer
+from recall.core._config.memo import remembered
+from recall.core._journal.edits.entry import Entry
+from recall.core._jsonc import parse_jsonc as parse_jsonc
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition
+from recall.core._lean.paths import Home
+from recall.core._lean.text import decode
+from recall.core._system import probe
+
+_Value = TypeVar("_Value")
+
+# The only MCP tools that are pre-approved.
+READING_TOOLS = ("search", "read", "history", "wake", "check", "signals", "profile")
+HOOK_TIMEOUT_SECONDS = 5
+COMMAND_TIMEOUT_SECONDS = events.COMMAND_SECONDS + 3
+
+
+VAULT_HEADER = "X-Recall-Vault"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The shared MCP server. It reaches an agent in variables: others can read a command line."""
+
+    url: str
+    token: str
+    vault: str  # the value of VAULT_HEADER
+
+    def variables(self, prefix: str = "RECALL_WRAP_MCP") -> dict[str, str]:
+        return {f"{prefix}_URL": self.url, f"{prefix}_TOKEN": self.token, f"{prefix}_VAULT": self.vault}
+
+    @staticmethod
+    def settings(prefix: str = "RECALL_WRAP_MCP", default: str = "") -> dict[str, Any]:
+        """`url` and `headers`, with ${NAME} for each of those variables."""
+        url, token, vault = (f"${{{prefix}_{name}{default}}}" for name in ("URL", "TOKEN", "VAULT"))
+        return {"url": url, "headers": {"Authorization": f"Bearer {token}", VAULT_HEADER: vault}}
+
+    @classmethod
+    def script(cls) -> str:
+        """The same settings as a JavaScript expression."""
+        return json.dumps(cls.settings()).replace("${", '" + process.env.').replace('}"', "")
+
+
+@dataclass(frozen=True)
+class Launch:
+    home: Home
+    folder: str  # for this launch's files, in recall's own storage
+    project_root: str
+    program: list[str]  # starts the agent
+    arguments: list[str]  # the user's
+    environment: dict[str, str]
+    hook: list[str]
+    mcp: list[str]
+    idle_mcp: list[str]  # a server that offers nothing, for sessions that are not wrapped
+    unbound_mcp: list[str]  # a server that finds its vault from where it runs
+    status: list[str]  # prints the status line; empty unless the user wants that
+    has_terminal: bool
+    offer: Offer
+    server: Endpoint | None = None  # to use in place of `mcp`; only for an agent that `can_share`
+
+    def user_folder(self, variable: str, default: str) -> str:
+        return user_folder(self.environment, variable, default)
+
+    def has_flag(self, *flags: str) -> bool:
+        return any(word.partition("=")[0] in flags for word in self._options())
+
+    def values_of(self, *flags: str) -> list[str]:
+        words = self._options()
+        joined = [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in flags]
+        return joined + [value for word, value in zip(words, words[1:], strict=False) if word in flags]
+
+    def remembered(self, question: str, files: Iterable[str], answer: Callable[[], _Value]) -> _Value:
+        """An answer that holds until the agent is upgraded or one of `files` changes."""
+        return remembered(self.home, f"{question} {self.program}", [self.program[0], *files], answer)
+
+    def _options(self) -> list[str]:
+        return self.arguments[: self.arguments.index("--")] if "--" in self.arguments else self.arguments
+
+
+@dataclass(frozen=True)
+class Injection:
+    arguments: list[str] = field(default_factory=list)  # go in front of the user's
+    environment: dict[str, str] = field(default_factory=dict)
+    own_files: dict[str, str] = field(default_factory=dict)  # by path within the launch's folder
+    user_files: dict[str, str] = field(default_factory=dict)  # by absolute path; journaled
+    user_folders: list[str] = field(default_factory=list)  # made by the agent for recall; journaled
+    user_entries: list[Entry] = field(default_factory=list)  # in files of the user's; journaled
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    title: str
+    package: str  # on npm, if it is there
+    tested_version: str  # empty: recall has never met the real program
+    signature: str  # a regex that finds this agent in the output of --version or --help
+    markers: tuple[str, ...]  # variables that it sets for the commands that it runs
+    sessionless: str  # the subcommands that start no session, and so get nothing injected
+    inject: Callable[[Launch], Injection]  # raises Precondition, with the reason, when it cannot
+    can_share: Callable[[list[str]], bool] = lambda arguments: False  # whether it takes `Launch.server`
+
+    @property
+    def install_command(self) -> str:
+        return f"npm install -g {self.package}" if self.package else "its vendor's installer"
+
+
+def user_folder(environment: Mapping[str, str], variable: str, default: str) -> str:
+    home = environment.get("HOME") or os.path.expanduser("~")
+    return os.path.abspath(environment.get(variable) or os.path.join(home, default))
+
+
+def shell_line(hook: list[str]) -> str:
+    # Exit 2 or 127 from a hook blocks the prompt, and that is what a deleted recall would give.
+    return f"{shlex.join(hook)} 2>/dev/null || true"
+
+
+def hook_timeout(kind: str) -> int:
+    """In seconds. The hook ends itself much sooner, unless the prompt is one of recall's commands."""
+    return COMMAND_TIMEOUT_SECONDS if kind == events.PROMPT else HOOK_TIMEOUT_SECONDS
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+def javascript(constants: dict[str, Any], *sources: str) -> str:
+    """One self-contained module, from sources named by their path in `adapters/`."""
+    folder = os.path.dirname(os.path.dirname(__file__))
+    parts = [decode(fileio.read_bytes(os.path.join(folder, name)) or b"") for name in sources]
+    return "\n".join([f"const RECALL = {json.dumps(constants)}", *parts])
+
+
+def settings_in(source: str) -> dict[str, Any]:
+    """An agent's JSON settings, from a path or inline. What cannot be read is the agent's to report."""
+    try:
+        text = source if source.lstrip().startswith("{") else decode(fileio.read_bytes(source) or b"")
+        settings = parse_jsonc(text)
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def require_flag(launch: Launch, flag: str) -> None:
+    """Refuse when the agent's own help no longer lists a flag. Output that is no help proves nothing."""
+
+    def is_missing() -> bool:
+        output = probe.ask([*launch.program, "--help"], launch.environment, patience=5).output
+        return "usage" in output.lower() and flag not in output
+
+    if launch.remembered(f"lacks {flag}", [], is_missing):
+        raise Precondition(f"this version has no {flag}")

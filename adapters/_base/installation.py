@@ -1,0 +1,104 @@
+"""What an adapter tells `recall install` about its agent, and the helpers that adapters share for it."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from recall.adapters._base import injection
+from recall.adapters._base.offer import Offer
+from recall.core._config.projects import git
+from recall.core._journal.claims import Changes
+from recall.core._journal.edits.entry import Entry
+from recall.core._lean import fileio, text
+from recall.core._lean.paths import Home, is_within
+
+STARTER = "recall-installed"
+# Every command that recall puts in someone's config holds one of these, however it is quoted.
+SIGN = rf"{STARTER}|recall\.launcher\._installed_mcp"
+
+
+@dataclass(frozen=True)
+class Place:
+    """One install. Nothing that is made from it may depend on a vault, or on where recall's code lies."""
+
+    agent: str
+    home: Home
+    config: str  # the agent's folder for this user
+    project: str  # the project's root, or nothing for an install for the user
+    starter: str  # the script in recall's storage that finds recall's code
+    offer: Offer
+
+    @property
+    def scope(self) -> str:
+        return "project" if self.project else "user"
+
+    @property
+    def hook(self) -> list[str]:
+        return [self.starter, "hook", self.agent]
+
+    @property
+    def hook_by_turns(self) -> list[str]:
+        """For an agent that runs both the user's hooks and the project's. Only one of them answers."""
+        return [*self.hook, self.scope]
+
+    @property
+    def mcp(self) -> list[str]:
+        return [self.starter, "mcp", self.agent]
+
+
+class Obstacle(NamedTuple):
+    cause: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class Installer:
+    config: Callable[[Mapping[str, str]], str]  # the agent's folder, given the environment
+    changes: Callable[[Place], Changes]
+    obstacle: Callable[[Place], Obstacle | None] = lambda place: (
+        None
+    )  # what still keeps the hooks from running
+
+
+class Client(NamedTuple):
+    """An editor that has MCP and no hooks for recall. Its settings are printed, never written."""
+
+    title: str
+    file: str
+    settings: Callable[[list[str], dict[str, str]], str]  # from the server's command and variables
+    project_variable: str = ""  # what the editor replaces with the open folder
+
+
+def server_table(command: list[str]) -> dict[str, object]:
+    return {"command": command[0], "args": command[1:]}
+
+
+def mcp_servers_json(command: list[str], variables: dict[str, str]) -> str:
+    server = server_table(command) | ({"env": variables} if variables else {})
+    return injection.as_json({"mcpServers": {"recall": server}})
+
+
+def server_name(servers: object) -> str:
+    """`recall`, unless the user has a server of their own by that name."""
+    found = servers.get("recall") if isinstance(servers, dict) else None
+    return "recall" if found is None or re.search(SIGN, repr(found)) else "recall_memory"
+
+
+def hidden_from_git(root: str, changes: Changes) -> Changes:
+    """With a line in the repository's own exclude file for each file that would be new to `git status`."""
+    if not root or not (found := git(root, "rev-parse", "--git-path", "info/exclude")):
+        return changes
+    exclude = os.path.join(root, found[0])
+    present = text.decode(fileio.read_bytes(exclude) or b"").splitlines()
+    lines = []
+    for path in dict.fromkeys(map(os.path.realpath, [*changes.files, *(e.path for e in changes.entries)])):
+        line = "/" + re.sub(r"([\\*?\[])", r"\\\1", os.path.relpath(path, root))
+        if is_within(path, root) and (line in present or not os.path.exists(path)):
+            lines.append(Entry(exclude, "line", (), line))
+    return changes._replace(entries=[*lines, *changes.entries])
+
+
+def is_tracked(root: str, path: str) -> bool:
+    return bool(git(root, "ls-files", "--", f":(literal){os.path.realpath(path)}"))

@@ -1,0 +1,188 @@
+"""What a transcript reader provides, and the helpers that readers share. Everything is opened read-only."""
+
+import contextlib
+import glob
+import hashlib
+import json
+import os
+import sqlite3
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import IO, Any, NamedTuple
+from urllib.parse import quote, unquote
+
+import msgspec
+
+from recall.adapters._base.events import text_in
+from recall.adapters._base.records import Outcome, Record, Session
+from recall.core._lean.errors import InvalidInput
+from recall.core._times import seconds as seconds
+
+MOST_BYTES = 64 << 20  # in one line, or in a file that is one JSON value
+_decode = msgspec.json.Decoder().decode
+
+
+class Places(NamedTuple):
+    """Where to look for transcripts."""
+
+    environment: Mapping[str, str]
+    projects: tuple[str, ...] = ()  # folders known to have been worked in
+
+    def home(self, *path: str) -> str:
+        return os.path.join(self.environment.get("HOME") or os.path.expanduser("~"), *path)
+
+    def folder(self, variable: str, *default: str) -> str:
+        """The variable's value, else a path in the home."""
+        return os.path.expanduser(self.environment.get(variable, "")) or self.home(*default)
+
+    def app_config(self) -> str:
+        """Where editors keep their data."""
+        if sys.platform == "darwin":
+            return self.home("Library", "Application Support")
+        return self.folder("XDG_CONFIG_HOME", ".config")
+
+
+class Source(NamedTuple):
+    """The unit that is read again when it changes: a file, or one session in a database."""
+
+    path: str
+    part: str
+    stamp: str  # differs whenever the content does
+    modified: float
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.skipped = 0  # records that were malformed or of an unknown type
+
+
+def whole_file(path: str) -> list[Source]:
+    info = os.stat(path)
+    return [Source(path, "", f"{info.st_mtime_ns} {info.st_size}", info.st_mtime)]
+
+
+@dataclass(frozen=True)
+class Reader:
+    title: str
+    find: Callable[[Places], Iterable[str]]  # the files in the agent's usual places
+    # Whether a file is this agent's, from its path and its first 64 KB. It may be under any name.
+    recognises: Callable[[str, bytes], bool]
+    # One or more sessions, each followed by its records in order. Streams, where the format allows.
+    read: Callable[[Source, Tally], Iterator[Session | Record]]
+    sources: Callable[[str], Iterable[Source]] = whole_file
+    retention: Callable[[Places], str] = lambda _: "deletes nothing by itself, as far as is known"
+
+
+def files(folder: str, *patterns: str) -> list[str]:
+    found = (glob.glob(os.path.join(glob.escape(folder), pattern), recursive=True) for pattern in patterns)
+    return sorted(path for paths in found for path in paths if os.path.isfile(path))
+
+
+def parsed(data: object) -> Any:
+    """JSON text or bytes as a value; None for anything else."""
+    if not isinstance(data, bytes | str):
+        return None
+    try:
+        return _decode(data)
+    except (ValueError, RecursionError):
+        # The standard library also takes a BOM, NaN and half a surrogate pair.
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else data)
+    return None
+
+
+def json_lines(source: str | IO[bytes], tally: Tally) -> Iterator[dict[str, Any]]:
+    """Each line that is an object. A half-written last line is left for the next run."""
+    with open(source, "rb", buffering=1 << 20) if isinstance(source, str) else source as file:
+        while line := file.readline(MOST_BYTES):
+            if len(line) == MOST_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = file.readline(1 << 20)
+                tally.skipped += 1
+            elif isinstance(value := parsed(line), dict):
+                del line  # it may be huge
+                yield value
+            elif line.endswith(b"\n") and line.strip():
+                tally.skipped += 1
+
+
+def json_file(path: str) -> Any:
+    """None when the file is missing or, as when it is being rewritten, does not parse."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    if len(data) > MOST_BYTES:
+        raise InvalidInput(f"it is one JSON value of more than {MOST_BYTES >> 20} MB")
+    return parsed(data)
+
+
+@contextlib.contextmanager
+def database(path: str) -> Iterator[sqlite3.Connection]:
+    """Rows by column name. With no log beside it, it is opened so that SQLite creates no file there."""
+    mode = (
+        "mode=ro"
+        if any(os.path.exists(path + log) for log in ("-wal", "-journal"))
+        else "mode=ro&immutable=1"
+    )
+    with contextlib.closing(sqlite3.connect(f"file:{quote(path)}?{mode}", uri=True, timeout=5)) as connection:
+        connection.row_factory = sqlite3.Row
+        connection.text_factory = lambda data: data.decode("utf-8", "replace")
+        yield connection
+
+
+def table_in(table: object, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table if isinstance(table, dict) else {}
+
+
+def tables_in(table: object, *keys: str) -> list[dict[str, Any]]:
+    """The objects in the list at a path of keys."""
+    items = table_in(table, *keys[:-1]).get(keys[-1]) if keys else table
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def count_in(table: object, *keys: str) -> int:
+    value = table_in(table, *keys[:-1]).get(keys[-1])
+    return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
+
+
+def digest(*parts: object) -> str:
+    """A stable id for something that has none."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def local_path(place: str) -> str:
+    """A path, from a path or a `file://` URI."""
+    return unquote(place.removeprefix("file://")) if place.startswith("file://") else place
+
+
+def plan_lines(items: object, text_key: str) -> str:
+    """A to-do list, as the `command` of a `plan` record."""
+    done = ("completed", "done", "cancelled")
+    return "\n".join(
+        f"[{'x' if i.get('status') in done else ' '}] {text_in(i, text_key)}" for i in tables_in(items)
+    )
+
+
+class OpenCalls:
+    """Tool calls whose results come in a later line."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, Record] = {}
+
+    def open(self, call_id: str, record: Record) -> None:
+        self._waiting[call_id] = record
+
+    def close(self, call_id: str, output: str, outcome: Outcome) -> Iterator[Record]:
+        if record := self._waiting.pop(call_id, None):
+            record.text, record.outcome = output, outcome
+            yield record
+
+    def abandon(self) -> Iterator[Record]:
+        """The calls that never got a result."""
+        while self._waiting:
+            yield self._waiting.pop(next(iter(self._waiting)))

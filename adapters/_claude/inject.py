@@ -1,0 +1,120 @@
+"""Claude Code loads a plugin folder from recall's own storage, so none of the user's files is written."""
+
+import glob
+import os
+import sys
+
+from recall.adapters._base import injection
+from recall.adapters._base.injection import Agent, Injection, Launch, as_json, settings_in
+from recall.adapters._base.offer import Offer, markdown
+from recall.adapters._claude.dialect import KINDS
+from recall.adapters._claude.status import status_line
+from recall.core._lean.errors import Precondition
+from recall.core._version import VERSION
+from recall.skills._commands import unanswered
+
+_MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+_TOOLS = "Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob"
+CONFIG = ("CLAUDE_CONFIG_DIR", ".claude")
+DESCRIPTION = "One long-term memory for all your coding agents"
+MANAGED_SWITCHES = ("allowManagedHooksOnly", "disableAllHooks")
+READING_TOOLS = [f"mcp__plugin_recall_recall__{tool}" for tool in injection.READING_TOOLS]
+
+
+def _inject(launch: Launch) -> Injection:
+    config = launch.user_folder(*CONFIG)
+    _check(launch, config)
+    offer, plugin = launch.offer, os.path.join(launch.folder, "plugin")
+    arguments = ["--plugin-dir", plugin]
+    server: dict[str, object] = {"command": launch.mcp[0], "args": launch.mcp[1:]}
+    if launch.server:
+        server = {"type": "http", **launch.server.settings()}
+    files = plugin_files(offer, "plugin", injection.shell_line(launch.hook), server)
+    if offer.mcp:
+        # --allowedTools is variadic: only the form with = leaves the user's prompt alone.
+        arguments.append(f"--allowedTools={','.join(READING_TOOLS)}")
+    status = status_line(launch, _settings_files(config, launch.project_root))
+    return Injection(
+        arguments=[*arguments, *status.arguments],
+        environment=(launch.server.variables() if launch.server else {}) | status.environment,
+        own_files=files,
+        user_files=offer.voice_file(plugin),
+        user_folders=[os.path.join(config, "plugins", "data", "recall-inline")],
+    )
+
+
+def plugin_files(offer: Offer, root: str, hook: str, server: dict[str, object]) -> dict[str, str]:
+    manifest = {
+        "name": "recall",
+        "version": VERSION,
+        "description": DESCRIPTION,
+        "author": {"name": "recall"},
+    }
+    files = {
+        f"{root}/.claude-plugin/plugin.json": as_json(manifest),
+        f"{root}/hooks/hooks.json": as_json({"hooks": {name: [_hook(hook, name)] for name in KINDS}}),
+    }
+    if offer.mcp:
+        files[f"{root}/.mcp.json"] = as_json({"mcpServers": {"recall": server | {"alwaysLoad": True}}})
+    return files | offer.skill_files(root) | command_files(offer, root)
+
+
+def _hook(command: str, name: str) -> dict[str, object]:
+    handler = {"type": "command", "command": command, "timeout": injection.hook_timeout(KINDS[name])}
+    return {**({"matcher": _TOOLS} if "Tool" in name else {}), "hooks": [handler]}
+
+
+def command_files(offer: Offer, root: str) -> dict[str, str]:
+    files = {}
+    for command in offer.commands:
+        front = {"description": command.description, "disable-model-invocation": True}
+        hint = {"argument-hint": command.takes} if command.takes else {}
+        files[os.path.join(root, "commands", f"{command.name}.md")] = markdown(front | hint, unanswered())
+    return files
+
+
+def _check(launch: Launch, config: str) -> None:
+    if launch.has_flag("--bare", "--safe-mode"):
+        raise Precondition("--bare and --safe-mode load no plugin")
+    switches = ("disableSideloadFlags", *MANAGED_SWITCHES)
+    if cause := why_no_hooks(config, launch.project_root, launch.values_of("--settings")[-1:], switches):
+        raise Precondition(cause)
+    injection.require_flag(launch, "--plugin-dir")
+
+
+def _settings_files(config: str, root: str) -> list[str]:
+    """The one that wins comes first."""
+    own = [os.path.join(root, ".claude", name) for name in ("settings.local.json", "settings.json") if root]
+    return [*own, os.path.join(config, "settings.json")]
+
+
+def why_no_hooks(config: str, root: str, given: list[str], switches: tuple[str, ...]) -> str:
+    """`given` are the settings on the command line, and `switches` the managed ones that matter."""
+    managed = [
+        os.path.join(config, "remote-settings.json"),
+        os.path.join(_MANAGED, "managed-settings.json"),
+        *sorted(glob.glob(os.path.join(_MANAGED, "managed-settings.d", "*.json"))),
+    ]
+    for path in managed:
+        for key in switches:
+            if settings_in(path).get(key) is True:
+                return f"the managed setting {key} is on in {path}"
+    by_precedence = [*given, *_settings_files(config, root)]
+    choices = (settings_in(source).get("disableAllHooks") for source in by_precedence)
+    is_off = next((choice for choice in choices if choice is not None), False) is True
+    return "disableAllHooks is on in its settings" if is_off else ""
+
+
+AGENT = Agent(
+    name="claude",
+    title="Claude Code",
+    package="@anthropic-ai/claude-code",
+    tested_version="2.1.358",
+    signature=r"\(Claude Code\)",
+    markers=("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"),
+    sessionless="accept-program attach auth auto-mode doctor gateway import install kill logs plugin plugins "
+    "purge remote-control respawn rm setup-token stop ultrareview update upgrade",
+    inject=_inject,
+    # These sessions outlive their wrap, and so its token.
+    can_share=lambda arguments: {"--bg", "--background", "--tmux", "agents"}.isdisjoint(arguments),
+)

@@ -1,0 +1,59 @@
+"""What Cline's two formats have in common."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from recall.adapters._base.events import patch_paths, paths_in, text_in
+from recall.adapters._base.reading import count_in, tables_in
+from recall.adapters._base.records import Action, Outcome, Record
+
+_TOOLS: dict[Action, str] = {
+    "run": "execute_command run_commands",
+    "read": "read_file read_files",
+    "edit": "write_to_file replace_in_file apply_patch editor new_rule",
+}
+ACTIONS = {name: action for action, names in _TOOLS.items() for name in names.split()}
+
+
+def blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
+    text = text_in(message, "content")
+    return [{"type": "text", "text": text}] if text else tables_in(message, "content")
+
+
+def items_in(arguments: dict[str, Any], *keys: str) -> list[Any]:
+    """Models give one value where a list is asked for."""
+    values = (arguments[key] for key in keys if arguments.get(key))
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def prompt(text: str) -> Iterator[Record]:
+    text = text.strip()
+    if text and not re.fullmatch(r"/[\w.:-]+", text):
+        yield Record("prompt", text=text)
+
+
+def call(name: str, arguments: dict[str, Any]) -> Record:
+    record = Record("tool", tool=name, action=ACTIONS.get(name, ""))
+    if record.action == "run":
+        record.command = text_in(arguments, "command")
+    elif record.action:
+        listed = items_in(arguments, "files", "file_paths", "paths")
+        paths = [item if isinstance(item, str) else text_in(item, "path") for item in listed]
+        paths += paths_in(arguments, "path", "absolutePath") + patch_paths(text_in(arguments, "input"))
+        record.files = tuple(filter(None, paths))
+    return record
+
+
+def settle(record: Record, outcome: Outcome, output: str) -> None:
+    record.outcome = outcome
+    record.text = output if record.action == "run" or outcome == "failed" else ""
+
+
+def usage(counts: object, model: str, *keys: str) -> Iterator[Record]:
+    """`keys` name the input, the output, the cache reads and the cache writes."""
+    record = Record("usage", model=model)
+    numbers = [count_in(counts, key) for key in keys]
+    record.input_tokens, record.output_tokens, record.cache_read_tokens, record.cache_write_tokens = numbers
+    if any(numbers):
+        yield record

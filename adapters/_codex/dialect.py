@@ -1,0 +1,54 @@
+from __future__ import annotations
+
+from recall.adapters._base import envelope, events
+from recall.adapters._base.events import Event, Verdict, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from recall.adapters._base.events import Payload
+
+
+def read(payload: Payload) -> Event | None:
+    event = envelope.read(payload, envelope.KINDS)
+    if event is None or event.text.lstrip().startswith(("<hook_prompt", "<subagent_notification")):
+        return None
+    if event.kind == events.SUBAGENT_START and _is_fork(text_in(payload, "transcript_path")):
+        return None  # it has the brief in its copy of the conversation
+    # Codex runs the command if a hook answers "ask". Only the MCP server can put a question.
+    event.can_ask = lambda: payload.get("canAsk") is True
+    tool, command = payload.get("tool_name"), text_in(payload, "tool_input", "command")
+    event.paths = events.patch_paths(command) + events.paths_in(payload.get("tool_input"), "path")
+    if tool == "Bash":
+        event.command = command
+        # Codex tells its hooks no exit code.
+        event.text = events.output_if_failed(command, text_in(payload, "tool_response"))
+    return event
+
+
+def _is_fork(transcript: str) -> bool:
+    """Return whether a subagent began with its parent's history, which only its transcript's header tells."""
+    try:
+        with open(transcript, "rb") as file:
+            return b'"forked_from_id":"' in file.readline()
+    except (OSError, ValueError):
+        return False  # an ephemeral session has no transcript
+
+
+def write(payload: Payload, verdict: Verdict) -> Payload:
+    if verdict.decision != "ask":
+        return envelope.write(payload, verdict)
+    refusal = envelope.write(payload, Verdict(decision="deny", reason=verdict.refusal))
+    return {events.QUESTION: verdict.reason, events.REFUSAL: refusal}
+
+
+def sample(event: Event) -> Payload:
+    if not event.paths:
+        return envelope.sample(event, envelope.KINDS, "Bash", {"command": event.command})
+    patch = f"*** Begin Patch\n*** Update File: {event.paths[0]}\n*** End Patch"
+    return envelope.sample(event, envelope.KINDS, "apply_patch", {"command": patch})
+
+
+def understand(output: Payload) -> Verdict:
+    if question := text_in(output, events.QUESTION):
+        return Verdict(decision="ask", reason=question)
+    return envelope.understand(output)

@@ -1,0 +1,58 @@
+"""Codex gets entries in hooks.json and config.toml. Whether to trust the hooks is the user's to say."""
+
+import os
+
+from recall.adapters._base import events
+from recall.adapters._base.injection import shell_line, user_folder
+from recall.adapters._base.installation import (
+    SIGN,
+    STARTER,
+    Installer,
+    Obstacle,
+    Place,
+    hidden_from_git,
+    server_table,
+)
+from recall.adapters._codex import inject, installed
+from recall.adapters._codex.trust import hash_of
+from recall.core._journal.claims import Changes
+from recall.core._journal.edits.entry import Entry
+
+_REVIEW = "Start codex and trust recall's hooks on its review screen, or under /hooks."
+
+
+def _folder(place: Place) -> str:
+    return os.path.join(place.project, ".codex") if place.project else place.config
+
+
+def _changes(place: Place) -> Changes:
+    hooks, config = (os.path.join(_folder(place), name) for name in ("hooks.json", "config.toml"))
+    server = installed.server_name([place.config, _folder(place)])
+    handlers = inject.handlers(shell_line(place.hook_by_turns), server)
+    # This one goes through the server, which the user's install and a project's have in common.
+    handlers["PreToolUse"]["input"][events.INSTALLED] = place.scope
+    entries = [Entry(hooks, "item", ("hooks", name), {"hooks": [h]}, SIGN) for name, h in handlers.items()]
+    table = server_table([*place.mcp, "--relay"]) | {"env_vars": ["RECALL_VAULT", "RECALL_WRAP_VAULT"]}
+    entries.append(Entry(config, "key", ("mcp_servers", server), table, SIGN))
+    if plugin := inject.plugin_files(place.offer._replace(voice=place.offer.fetching_voice)):
+        entries.append(Entry(config, "key", ("plugins", installed.PLUGIN), {"enabled": True}, SIGN))
+    root = inject.plugin_folder(place.config, STARTER)
+    files = {os.path.join(root, name): text for name, text in plugin.items()}
+    return hidden_from_git(place.project, Changes(files, [], entries))
+
+
+def _obstacle(place: Place) -> Obstacle | None:
+    config = installed.config_in(place.config)
+    if installed.at(config, "features", "hooks") is False:
+        return Obstacle("features.hooks is false in its config.toml", "Remove that line.")
+    if place.project and installed.at(config, "projects", place.project, "trust_level") != "trusted":
+        return Obstacle("Codex does not trust this project yet", f"Trust the folder when asked. {_REVIEW}")
+    for key, (name, handler) in installed.hooks_in(_folder(place)).items():
+        if installed.at(config, "hooks", "state", key, "enabled") is False:
+            return Obstacle(f"recall's {name} hook is switched off", "Switch it on in codex, under /hooks.")
+        if installed.at(config, "hooks", "state", key, "trusted_hash") != hash_of(name, handler):
+            return Obstacle("Codex runs no hook until you have trusted it", _REVIEW)
+    return None
+
+
+INSTALLER = Installer(lambda variables: user_folder(variables, *inject.CONFIG), _changes, _obstacle)

@@ -1,0 +1,53 @@
+"""What Codex's files hold of an install of recall. What cannot be read is Codex's to report."""
+
+import os
+import re
+from typing import Any
+
+from recall.adapters._base import installation
+from recall.adapters._base.injection import settings_in
+from recall.adapters._codex.trust import key_of
+from recall.core._lean import fileio
+from recall.core._lean.text import decode
+
+PLUGIN = f"recall@{installation.STARTER}"
+
+
+def at(table: Any, *keys: str) -> Any:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table
+
+
+def config_in(folder: str) -> dict[str, Any]:
+    text = decode(fileio.read_bytes(os.path.join(folder, "config.toml")) or b"")
+    if "recall" not in text and "hooks" not in text and "trust_level" not in text:
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except ValueError:
+        return {}
+
+
+def server_name(folders: list[str]) -> str:
+    """Codex would merge two servers of one name, which breaks both unless both are recall's."""
+    return max(installation.server_name(config_in(folder).get("mcp_servers")) for folder in folders)
+
+
+def hooks_in(folder: str) -> dict[str, tuple[str, dict[str, Any]]]:
+    """The event and handler of each of recall's hooks, by the key under which Codex keeps its state."""
+    path = os.path.join(folder, "hooks.json")
+    events = settings_in(path).get("hooks")
+    return {
+        key_of(path, name, number, place): (name, handler)
+        for name, groups in (events.items() if isinstance(events, dict) else ())
+        for number, group in enumerate(_listed(groups))
+        for place, handler in enumerate(_listed(at(group, "hooks")))
+        if isinstance(handler, dict) and re.search(installation.SIGN, repr(handler))
+    }
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,54 @@
+"""Copilot's tool calls and results, under the CLI's names and the VS Code extension's."""
+
+import re
+from typing import Any
+
+from recall.adapters._base.events import patch_paths, paths_in, text_in
+from recall.adapters._base.reading import parsed, plan_lines, table_in
+from recall.adapters._base.records import Action, Outcome, Record
+
+_ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(("bash", "powershell", "run_in_terminal"), "run"),
+    **dict.fromkeys(("view", "read_file"), "read"),
+    **dict.fromkeys(("create", "edit", "str_replace", "insert", "apply_patch"), "edit"),
+    **dict.fromkeys(("create_file", "replace_string_in_file", "insert_edit_into_file"), "edit"),
+    **dict.fromkeys(("update_todo", "manage_todo_list"), "plan"),
+}
+# A command that ran counts as a success whatever its status, which is only in the output's last line.
+_EXIT = re.compile(r"<[^<>]*with exit code (-?\d+)>\s*$")
+_REFUSALS = ("denied", "rejected")
+
+
+def call(name: str, given: object) -> Record:
+    """The arguments are an object, an object as JSON text, or a bare patch."""
+    arguments = parsed(given) if isinstance(given, str) else given
+    verb = text_in(arguments, "command") if name == "str_replace_editor" else name
+    record = Record("tool", tool=name, action=_ACTIONS.get(verb, ""))
+    if record.action == "run":
+        record.command = text_in(arguments, "command")
+    elif record.action == "plan":
+        listed = re.findall(r"\[[ x]\] .*", text_in(arguments, "todos").replace("[X]", "[x]"))
+        record.command = "\n".join(listed) or plan_lines(table_in(arguments).get("todoList"), "title")
+    elif verb == "apply_patch":
+        patch = text_in(arguments, "input") or text_in(arguments, "patch") or text_in(arguments)
+        record.files = tuple(patch_paths(patch or text_in(given)))
+    elif record.action:
+        record.files = tuple(paths_in(arguments, "path", "filePath"))
+    return record
+
+
+def settle(record: Record, data: dict[str, Any]) -> Record:
+    """Give a call the result in a `tool.execution_complete` event."""
+    output = text_in(data, "result", "content") or text_in(data, "result", "text_result_for_llm")
+    output = output or text_in(data, "error", "message") or text_in(data, "error")
+    status = _EXIT.search(output[-200:]) if record.action == "run" else None
+    record.outcome = "failed" if status and status[1] != "0" else _outcome(data)
+    record.text = output if record.action == "run" or record.outcome != "ok" else ""
+    return record
+
+
+def _outcome(data: dict[str, Any]) -> Outcome:
+    verdict = text_in(data, "error", "code") or text_in(data, "result", "result_type")
+    if verdict in _REFUSALS:
+        return "refused"
+    return "failed" if data.get("success") is False or verdict == "failure" else "ok"

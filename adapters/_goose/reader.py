@@ -1,0 +1,197 @@
+"""Goose's `sessions.db`, and the file for each session that it wrote before 1.10."""
+
+import itertools
+import os
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from recall.adapters._base.events import text_in
+from recall.adapters._base.reading import (
+    Places,
+    Reader,
+    Source,
+    Tally,
+    count_in,
+    database,
+    digest,
+    files,
+    json_lines,
+    parsed,
+    seconds,
+    whole_file,
+)
+from recall.adapters._base.records import Record, Session
+from recall.adapters._goose.messages import Conversation
+
+Row = dict[str, Any]
+
+_SQLITE = b"SQLite format 3\0"
+_NUMBERED = re.compile(r"\d{8}_\d{1,5}")  # a day and a count, which every database starts afresh
+_TIMED = re.compile(r"\d{8}_\d{6}")  # a file's name, unless the user chose one
+_COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+
+
+def _find(places: Places) -> list[str]:
+    data = places.folder("XDG_DATA_HOME", ".local", "share")
+    support = places.home("Library", "Application Support")
+    roots = [os.path.join(base, *maker, "goose") for base in (data, support) for maker in ((), ("Block",))]
+    if places.environment.get("GOOSE_PATH_ROOT"):
+        roots = [os.path.join(places.folder("GOOSE_PATH_ROOT"), "data")]
+    return [path for root in roots for path in files(root, "sessions/sessions.db", "sessions/*.jsonl")]
+
+
+def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
+    return {row["name"] for row in connection.execute(f"PRAGMA table_info({table})")}
+
+
+def _recognises(path: str, head: bytes) -> bool:
+    if not head.startswith(_SQLITE):
+        first = parsed(head.partition(b"\n")[0])
+        shapes = (
+            {"description", "message_count"},
+            {"description", "working_dir"},
+            {"role", "created", "content"},
+        )
+        return isinstance(first, dict) and any(first.keys() >= shape for shape in shapes)
+    try:
+        with database(path) as connection:
+            return {"session_id", "content_json", "created_timestamp"} <= _columns(connection, "messages")
+    except sqlite3.Error:
+        return False
+
+
+def _file_id(path: str) -> str:
+    """Empty for a file that has been renamed."""
+    folder, name = os.path.split(os.path.abspath(path))
+    stem = os.path.splitext(name)[0]
+    return stem if _TIMED.fullmatch(stem) or os.path.basename(folder) == "sessions" else ""
+
+
+def _was_imported(path: str) -> bool:
+    """Goose leaves a file behind when it takes it into the database, where the session then goes on."""
+    store = os.path.join(os.path.dirname(path), "sessions.db")
+    if not os.path.isfile(store):
+        return False
+    try:
+        with database(store) as connection:
+            query = "SELECT 1 FROM messages WHERE session_id = ? LIMIT 1"
+            return connection.execute(query, (_file_id(path),)).fetchone() is not None
+    except (sqlite3.Error, UnicodeError):
+        return False
+
+
+def _sources(path: str) -> list[Source]:
+    with open(path, "rb") as file:
+        if file.read(len(_SQLITE)) != _SQLITE:
+            return [] if _was_imported(path) else whole_file(path)
+    query = """
+        SELECT * FROM sessions JOIN (
+            SELECT session_id AS owner, count(*) AS how_many, max(id) AS newest FROM messages GROUP BY 1
+        ) ON owner = id"""
+    with database(path) as connection:
+        if not _columns(connection, "messages"):
+            return []
+        rows = map(dict, connection.execute(query))
+        return [Source(path, str(row["id"]), digest(row), seconds(row.get("updated_at"))) for row in rows]
+
+
+def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+    return _read_database(source, tally) if source.part else _read_file(source, tally)
+
+
+def _session(session_id: str, about: Row) -> Session:
+    title = text_in(about, "name") or text_in(about, "description")
+    time = seconds(about.get("created_at"))
+    return Session(session_id, folder=text_in(about, "working_dir"), title=title, time=time)
+
+
+def _read_file(source: Source, tally: Tally) -> Iterator[Session | Record]:
+    lines = json_lines(source.path, tally)
+    first = next(lines, {})
+    about, first = ({}, first) if "role" in first else (first, next(lines, {}))
+    if not first:
+        return
+    session = _session(text_in(about, "id") or _file_id(source.path) or digest(first), about)
+    yield session
+    yield from Conversation(session.folder, tally).records(itertools.chain([first], lines))
+    yield from _usage(session.id, about, [], source.modified)
+
+
+def _rows(connection: sqlite3.Connection, table: str, column: str, value: str) -> Iterator[Row]:
+    """Whatever columns there are: they come and go between versions, as do tables."""
+    if column in _columns(connection, table):
+        query = f"SELECT * FROM {table} WHERE {column} = ? ORDER BY rowid"
+        yield from map(dict, connection.execute(query, (value,)))
+
+
+def _unique_id(about: Row) -> str:
+    own = str(about["id"])
+    return f"{own}-{digest(about.get('created_at'))[:6]}" if _NUMBERED.fullmatch(own) else own
+
+
+def _top(connection: sqlite3.Connection, about: Row) -> Row:
+    """The session that a person started."""
+    seen = set()
+    while about.get("session_type") == "sub_agent" and about["id"] not in seen:
+        seen.add(about["id"])
+        about = next(_rows(connection, "sessions", "id", text_in(about, "parent_session_id")), about)
+    return about
+
+
+def _message(row: Row) -> Row:
+    return {
+        "id": row.get("message_id"),
+        "role": row.get("role"),
+        "created": row.get("created_timestamp"),
+        "content": parsed(row.get("content_json")),
+        "metadata": parsed(row.get("metadata_json")),
+    }
+
+
+def _read_database(source: Source, tally: Tally) -> Iterator[Session | Record]:
+    with database(source.path) as connection:
+        about = next(_rows(connection, "sessions", "id", source.part), None)
+        if about is None:
+            return
+        own_id, top = _unique_id(about), _top(connection, about)
+        session = _session(_unique_id(top), top)
+        session.part = "" if session.id == own_id else own_id
+        yield session
+        conversation = Conversation(
+            session.folder,
+            tally,
+            is_subagent=about.get("session_type") == "sub_agent",
+            ids_last=bool(_NUMBERED.fullmatch(source.part)),
+        )
+        yield from conversation.records(
+            map(_message, _rows(connection, "messages", "session_id", source.part))
+        )
+        ledger = _rows(connection, "usage_ledger", "session_id", source.part)
+        yield from _usage(own_id, about, ledger, source.modified)
+
+
+def _usage(session_id: str, about: Row, ledger: Iterable[Row], updated: float) -> Iterator[Record]:
+    """Each request in the ledger, then what is left of the session's totals, which may be older than it."""
+    model = text_in(parsed(about.get("model_config_json")), "model_name")
+    prefix = "accumulated_" if any(count_in(about, f"accumulated_{name}") for name in _COUNTS) else ""
+    rest = totals = [count_in(about, prefix + name) for name in _COUNTS]
+    for number, row in enumerate(ledger):
+        counts = [count_in(row, name) for name in _COUNTS]
+        rest = [max(0, left - count) for left, count in zip(rest, counts, strict=True)]
+        time = seconds(row.get("created_timestamp")) or updated
+        yield _tokens(f"goose:{session_id}:usage:{number}", text_in(row, "model") or model, time, counts)
+    if any(totals):  # even when nothing is left, to replace a total that was read before the ledger began
+        yield _tokens(f"goose:{session_id}:usage", model, updated, rest)
+
+
+def _tokens(key: str, model: str, time: float, counts: list[int]) -> Record:
+    sent, output, hits, written = counts
+    record = Record("usage", key=key, time=time, model=model, output_tokens=output)
+    record.input_tokens = max(0, sent - hits - written)
+    record.cache_read_tokens, record.cache_write_tokens = hits, written
+    return record
+
+
+READER = Reader("Goose", _find, _recognises, _read, _sources)

@@ -1,0 +1,188 @@
+"""pi's sessions, formats 1 to 3. Every branch is read: an abandoned one shows what the user rejected."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from recall.adapters._base import reading
+from recall.adapters._base.events import paths_in, text_in
+from recall.adapters._base.reading import (
+    OpenCalls,
+    Places,
+    Reader,
+    Source,
+    Tally,
+    count_in,
+    seconds,
+    table_in,
+    tables_in,
+)
+from recall.adapters._base.records import Action, Outcome, Record, Session
+from recall.core._lean.paths import short_hash
+
+_ACTIONS: dict[str, Action] = {"bash": "run", "read": "read", "edit": "edit", "write": "edit", "todo": "plan"}
+_OTHER_ENTRIES = (
+    "session model_change thinking_level_change custom custom_message context_edit label"
+).split()
+_OTHER_ROLES = "system bashExecution custom hookMessage branchSummary compactionSummary".split()
+_BLOCKED = ("recall guard:", "Tool execution was blocked", "Blocked by ")
+_NOT_STARTED = re.compile(r"Validation failed|Tool \S+ not found|Tool call |Operation aborted|Skipped due to")
+# What `/skill:name` and `@file` put in front of the person's words.
+_ATTACHED = re.compile(r'(?:<(skill|file) name="[^\n]*?>.*?</\1>\s*)+', re.DOTALL)
+
+
+def _find(places: Places) -> list[str]:
+    from recall.adapters._base.injection import settings_in
+
+    home = places.folder("PI_CODING_AGENT_DIR", ".pi", "agent")
+    folders = {os.path.join(home, "sessions"), places.environment.get("PI_CODING_AGENT_SESSION_DIR", "")}
+    shared = text_in(settings_in(os.path.join(home, "settings.json")), "sessionDir")
+    folders.add(shared)
+    for project in places.projects:
+        own = text_in(settings_in(os.path.join(project, ".pi", "settings.json")), "sessionDir") or shared
+        folders.add(own if own.startswith("~") or not own else os.path.join(project, own))
+    expanded = (places.home(folder[2:]) if folder.startswith("~/") else folder for folder in folders)
+    # pi's names are `<time>_<id>.jsonl`, and a folder of the user's choosing may hold other logs.
+    patterns = ("*_*.jsonl", "--*--/*.jsonl")
+    return sorted(
+        {p for folder in expanded if os.path.isabs(folder) for p in reading.files(folder, *patterns)}
+    )
+
+
+def _recognises(_path: str, head: bytes) -> bool:
+    header = reading.parsed(head.partition(b"\n")[0])
+    return text_in(header, "type") == "session" and {"id", "cwd", "timestamp"} <= header.keys()
+
+
+def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+    entries = None
+    for entry in reading.json_lines(source.path, tally):
+        if entries is None:
+            entries = _Entries(_session(entry), tally)
+            yield entries.session
+        yield from entries.records(entry)
+    if entries:
+        yield from entries.calls.abandon()
+
+
+def _session(first: dict[str, Any]) -> Session:
+    name = text_in(first, "id") if first.get("type") == "session" else ""
+    parent = text_in(first, "parentSession") or text_in(first, "branchedFrom")
+    return Session(
+        name or short_hash(_identity(first)),
+        folder=text_in(first, "cwd"),
+        forked_from=Path(parent).stem.split("_", 1)[-1],
+        time=seconds(first.get("timestamp")),
+    )
+
+
+def _identity(entry: dict[str, Any]) -> str:
+    """The same in a fork, and after migration, which gives new ids to the entries of format 1."""
+    message = table_in(entry, "message")
+    time = seconds(message.get("timestamp")) or seconds(entry.get("timestamp"))
+    calls = [text_in(block, "id") for block in tables_in(message, "content")]
+    content = (_texts(message), calls, text_in(message, "responseId"), text_in(entry, "summary"))
+    return f"{time or text_in(entry, 'id')}:{short_hash(repr(content))}"
+
+
+def _texts(message: dict[str, Any]) -> list[str]:
+    blocks = [
+        text_in(block, "text") for block in tables_in(message, "content") if block.get("type") == "text"
+    ]
+    return blocks or [text_in(message, "content")]
+
+
+class _Entries:
+    def __init__(self, session: Session, tally: Tally) -> None:
+        self.session, self.calls = session, OpenCalls()
+        self._tally = tally
+        self._model = ""
+        self._is_timed = False  # whether this version notes how long each call took
+
+    def records(self, entry: dict[str, Any]) -> Iterator[Record]:
+        kind = entry.get("type")
+        self._model = text_in(entry, "modelId") or self._model
+        if kind == "message":
+            yield from self._message(entry, table_in(entry, "message"))
+        elif kind in ("compaction", "branch_summary", "usage"):
+            found = [Record("compaction")] if kind == "compaction" else []
+            yield from _placed(entry, found + self._usage(entry))
+        elif kind == "session_info":
+            self.session.title = text_in(entry, "name")
+        elif kind not in _OTHER_ENTRIES:
+            self._tally.skipped += 1
+
+    def _message(self, entry: dict[str, Any], message: dict[str, Any]) -> Iterator[Record]:
+        role = message.get("role")
+        if role == "toolResult":
+            yield from self._result(message)
+        elif role == "user":
+            yield from self.calls.abandon()
+            if text := _typed("\n".join(_texts(message)).strip()):
+                yield from _placed(entry, [Record("prompt", text=text)])
+        elif role == "assistant":
+            yield from self.calls.abandon()
+            yield from self._response(entry, message)
+        elif role not in _OTHER_ROLES:
+            self._tally.skipped += 1
+
+    def _response(self, entry: dict[str, Any], message: dict[str, Any]) -> Iterator[Record]:
+        self._model, self._is_timed = text_in(message, "model") or self._model, "durationMs" in message
+        text = "\n".join(_texts(message)).strip()
+        found = [Record("reply", text=text, model=self._model)] if text else []
+        found += self._usage(message)
+        if message.get("stopReason") == "aborted":
+            found.append(Record("interrupt"))
+        blocks = [block for block in tables_in(message, "content") if block.get("type") == "toolCall"]
+        calls = [_call(block) for block in blocks]
+        _placed(entry, calls + found)
+        for block, call in zip(blocks, calls, strict=True):
+            self.calls.open(text_in(block, "id") or call.key, call)
+        yield from found
+
+    def _result(self, message: dict[str, Any]) -> Iterator[Record]:
+        output = _texts(message)[0]  # further blocks are what extensions appended
+        outcome: Outcome = "ok"
+        if message.get("isError"):
+            # A call that an extension blocked has only that extension's words, and no duration.
+            never_ran = self._is_timed and "durationMs" not in message and not _NOT_STARTED.match(output)
+            outcome = "refused" if never_ran or output.startswith(_BLOCKED) else "failed"
+        for record in self.calls.close(text_in(message, "toolCallId"), output, outcome):
+            if outcome == "ok" and record.action != "run":
+                record.text = ""
+            yield record
+
+    def _usage(self, owner: dict[str, Any]) -> list[Record]:
+        counts = [count_in(owner, "usage", name) for name in ("input", "output", "cacheRead", "cacheWrite")]
+        usage = Record("usage", model=text_in(owner, "model") or self._model)
+        usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens = counts
+        return [usage] if any(counts) else []
+
+
+def _placed(entry: dict[str, Any], records: list[Record]) -> list[Record]:
+    identity, time = _identity(entry), seconds(entry.get("timestamp"))
+    for position, record in enumerate(records):
+        record.id, record.time = text_in(entry, "id"), time
+        record.key = f"pi:{identity}:{record.kind}{position}"
+    return records
+
+
+def _typed(text: str) -> str:
+    if attached := _ATTACHED.match(text):
+        text = text[attached.end() :]
+    return "" if re.fullmatch(r"/[\w:-]*", text) else text
+
+
+def _call(block: dict[str, Any]) -> Record:
+    name, arguments = text_in(block, "name"), table_in(block, "arguments")
+    action = _ACTIONS.get(name, "")
+    command = text_in(arguments, "command") if action == "run" else ""
+    if action == "plan":
+        command = reading.plan_lines(arguments.get("todos"), "content")
+    paths = paths_in(arguments, "path", "file_path") if action else []
+    return Record("tool", tool=name, action=action, command=command, files=tuple(paths))
+
+
+READER = Reader("pi", _find, _recognises, _read)

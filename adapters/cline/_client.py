@@ -1,3 +1,0 @@
-from recall.adapters._install import Client, mcp_servers_json
-
-CLIENT = Client("Cline", "cline_mcp_settings.json (MCP Servers, Configure)", mcp_servers_json)

@@ -1,5 +1,0 @@
-from recall.adapters._install import Client, mcp_servers_json
-
-CLIENT = Client(
-    "Cursor", "~/.cursor/mcp.json, or a project's .cursor/mcp.json", mcp_servers_json, "${workspaceFolder}"
-)

@@ -1,0 +1,1 @@
+"""Settings, and which project and vault a folder has."""

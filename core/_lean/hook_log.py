@@ -1,0 +1,87 @@
+"""The hook log: JSON lines, private to the user, rotated. Callers redact with `excerpt`."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from recall.core._lean import fileio, quick_json
+from recall.core._lean.errors import StorageFailed
+from recall.core._lean.paths import Home
+from recall.core._lean.redaction import abridged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+_ROTATE_AT = 4 << 20
+_OLD_FILES = 3
+_MOST_TEXT = 8000
+
+
+def excerpt(text: str) -> str:
+    return abridged(text, _MOST_TEXT)
+
+
+def append(home: Home, entry: dict[str, Any]) -> None:
+    """Never raises: a log that cannot be written must not stop anything."""
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    line = quick_json.dumps({"version": 1, "time": stamp, **entry}) + "\n"
+    try:
+        descriptor = fileio.open_private(home.hook_log, os.O_WRONLY | os.O_APPEND)
+        try:
+            os.write(descriptor, line.encode())
+            full = os.fstat(descriptor).st_size > _ROTATE_AT
+        finally:
+            os.close(descriptor)
+        if full:
+            _rotate(home)
+    except (OSError, StorageFailed):
+        pass
+
+
+def entries(home: Home) -> Iterator[dict[str, Any]]:
+    """Oldest first. A line torn by a full disk is skipped."""
+    for path in reversed(_names(home)):
+        for line in (fileio.read_bytes(path) or b"").splitlines():
+            try:
+                entry = quick_json.loads(line)
+            except ValueError:
+                continue
+            if isinstance(entry, dict) and isinstance(entry.get("time"), str):
+                yield entry
+
+
+def lost_until(home: Home) -> str:
+    """The time of the oldest entry, if rotation may have dropped some before it."""
+    return next(entries(home), {"time": ""})["time"] if os.path.exists(_names(home)[-1]) else ""
+
+
+def purge(home: Home, is_unwanted: Callable[[dict[str, Any]], bool]) -> None:
+    """Rewrite the files that hold an unwanted entry. A line appended at that very moment may be lost."""
+
+    def is_kept(line: bytes) -> bool:
+        try:
+            return not is_unwanted(quick_json.loads(line))
+        except (ValueError, AttributeError):
+            return False
+
+    for path in _names(home):
+        lines = (fileio.read_bytes(path) or b"").splitlines(keepends=True)
+        if len(kept := list(filter(is_kept, lines))) < len(lines):
+            fileio.write_atomic(path, b"".join(kept))
+
+
+def _names(home: Home) -> list[str]:
+    return [home.hook_log, *(f"{home.hook_log}.{number}" for number in range(1, _OLD_FILES + 1))]
+
+
+def _rotate(home: Home) -> None:
+    with fileio.Lock(home.hook_log + ".lock", patience=0):
+        if os.path.getsize(home.hook_log) <= _ROTATE_AT:
+            return
+        names = _names(home)
+        for newer, older in reversed(list(zip(names, names[1:], strict=False))):
+            if os.path.exists(newer):
+                os.replace(newer, older)

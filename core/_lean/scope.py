@@ -1,0 +1,61 @@
+"""What a command or a hook works on: one vault, one project, and the settings that hold there."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core._lean.paths import Home, short_hash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Set by wrap for its agent. The vault has its own variable so that a nested wrap chooses afresh.
+WRAP_MARKER = "RECALL_WRAP"
+WRAP_VAULT = "RECALL_WRAP_VAULT"
+# Set for the program that answers a distilling call, so that nothing of recall's starts inside it.
+DISTILLING = "RECALL_DISTILLING"
+NAMED_OUTRIGHT = ("--vault", "RECALL_VAULT", "a live wrap")  # values of `chosen_by`
+
+
+HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the brief
+
+
+def named_vault_record(home: Home, agent: str, session: str) -> str:
+    """The file that holds a hash of the vault, for a session whose wrap named one outright."""
+    return os.path.join(home.history, "vaults", short_hash(f"{agent} {session}"))
+
+
+class Scope:
+    def __init__(
+        self,
+        home: Home,
+        vault: str,
+        project: str,
+        root: str,
+        settings: dict[str, Any],
+        chosen_by: str = "",
+        former: str = "",
+    ) -> None:
+        self.home = home
+        self.vault = vault
+        self.project = project
+        self.root = root
+        self.settings = settings
+        self.chosen_by = chosen_by
+        self.former = former  # for a project with a remote, the folder that was its name until it had one
+
+    def serves(self, project: str) -> bool:
+        """Whether something that belongs to `project` (empty: to every project) applies here."""
+        return not project or project in (self.project, self.former)
+
+    def but(self, **changes: Any) -> Scope:
+        return Scope(**{**vars(self), **changes})
+
+    def to_record(self) -> dict[str, Any]:
+        return {**vars(self), "home": self.home.folders()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Scope:
+        fields: dict[str, Any] = record | {"home": Home(*record["home"])}
+        return cls(**fields)

@@ -1,0 +1,128 @@
+"""The POSIX calls that the hook needs: deadlines, locks, and starting processes that nobody waits for."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from collections.abc import Callable, Mapping
+else:
+    import _signal as signal  # `signal` imports enum, which the hook cannot afford
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that code which catches its own errors cannot swallow a deadline."""
+
+
+class OutOfCpuTime(BaseException):
+    pass
+
+
+class Deadline:
+    """Raise OutOfTime in the block after `seconds`, even inside a regex or a blocking read.
+
+    Only the main thread can set one.
+    """
+
+    timer, alarm = signal.ITIMER_REAL, signal.SIGALRM
+    error: type[BaseException] = OutOfTime
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+    def __enter__(self) -> None:
+        self.handler = signal.signal(self.alarm, self._expire)
+        signal.setitimer(self.timer, self.seconds)
+
+    def __exit__(self, *_: object) -> None:
+        signal.setitimer(self.timer, 0)
+        signal.signal(self.alarm, self.handler)
+
+    def _expire(self, *_: object) -> None:
+        raise self.error
+
+
+class CpuDeadline(Deadline):
+    """Counts this process's own work, so a busy machine does not set it off."""
+
+    timer, alarm = signal.ITIMER_VIRTUAL, signal.SIGVTALRM
+    error = OutOfCpuTime
+
+
+def try_lock(descriptor: int, *, shared: bool = False) -> bool:
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def give_way() -> None:
+    os.nice(19)
+
+
+def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
+    """Start a program at low priority, with no terminal, outside the shell's job, and not as our child."""
+    call_unattended(lambda: os.execve(argv[0], argv, environment))
+
+
+def call_unattended(work: Callable[[], object]) -> None:
+    """As `start_unattended`, for a function, which runs in a copy of this process."""
+    if (middle := os.fork()) == 0:
+        try:
+            os.setsid()
+            if os.fork() == 0:
+                nothing = os.open(os.devnull, os.O_RDWR)
+                for stream in (0, 1, 2):
+                    os.dup2(nothing, stream)
+                os.closerange(3, 256)
+                signal.pthread_sigmask(signal.SIG_SETMASK, ())
+                give_way()
+                work()
+        finally:
+            os._exit(0)
+    os.waitpid(middle, 0)
+
+
+def run_detached(argv: list[str], patience: float) -> bytes | None:
+    """Start a program in its own process group and return its output, or None if it is still at work.
+
+    It shares no stream with the caller: some agents wait for every holder of a hook's stdout.
+    """
+    import select
+
+    reader, writer = os.pipe()
+    streams: list[tuple[int, int, str, int, int] | tuple[int, int, int]] = [
+        (os.POSIX_SPAWN_DUP2, writer, 1),
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+    ]
+    deadline = time.monotonic() + patience
+    chunks = []
+    try:
+        try:
+            pid = os.posix_spawn(argv[0], argv, os.environ, file_actions=streams, setpgroup=0)
+        finally:
+            os.close(writer)
+        while select.select([reader], [], [], max(deadline - time.monotonic(), 0))[0]:
+            chunks.append(os.read(reader, 1 << 20))
+            if not chunks[-1]:
+                os.waitpid(pid, 0)
+                return b"".join(chunks)
+        return None
+    finally:
+        os.close(reader)
+
+
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)  # which sends nothing
+    except ProcessLookupError:
+        return False
+    except (PermissionError, OverflowError):
+        pass
+    return True

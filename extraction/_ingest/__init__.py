@@ -1,0 +1,1 @@
+"""From agents' transcripts to the archive and the index."""

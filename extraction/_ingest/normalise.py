@@ -1,0 +1,180 @@
+"""From a reader's raw records to what may be stored: redacted, abridged, dated and keyed."""
+
+import functools
+import itertools
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+
+from recall.adapters import _registry
+from recall.adapters._base.failure import reads_as_error
+from recall.adapters._base.reading import Source, Tally
+from recall.adapters._base.records import Record, Session
+from recall.core._config import projects
+from recall.core._lean.paths import is_within
+from recall.core._lean.redaction import abridged
+from recall.core._lean.text import one_line, well_formed
+from recall.extraction._store.archive import Header
+from recall.extraction._store.retention import Policy
+
+_MOST_MESSAGE = 32_000
+_MOST_COMMAND = 4000
+_MOST_FAILURE = 4000
+_MOST_OUTPUT = 600
+_MOST_FILES = 200
+# Gemini CLI escapes the brackets. A block that an agent cut short has no end.
+_OWN_BLOCK = re.compile(
+    r"(?:<|&lt;)recall-memory(?:>|&gt;)\s+(?:Reference|The user.{1,6}s notes)"
+    r".*?(?:/recall-memory(?:>|&gt;)|\Z)",
+    re.DOTALL,
+)
+_UNASKED = re.compile(r"recall guard: .*(?:The user forbids this|they cannot be asked here)\.")
+_OWN_COMMAND = re.compile(
+    r"(?:^|[;&|(/]\s*)recall (?:search|show|list|match|fix|blame|sessions|wake|check|review|add|distill"
+    r"|signals|profile|metrics|usage|tune)\b",
+    re.MULTILINE,
+)
+# Starts each prompt that recall writes for a model. Such a turn is recall's own, whoever pasted it.
+OWN_PROMPT = "[recall distill]"
+
+
+def transcripts(
+    agent: str, source: Source, tally: Tally, policy: Policy, refused: list[str]
+) -> Iterator[tuple[Header, Iterator[Record]]]:
+    """Each session that the policy admits; others go into `refused`.
+
+    A header is complete once its records are used up.
+    """
+    current: list[Session] = []
+
+    def session_of(item: Session | Record) -> int:
+        if isinstance(item, Session):
+            current.append(item)
+        return len(current)
+
+    for number, items in itertools.groupby(_registry.reader(agent).read(source, tally), session_of):
+        records = (item for item in items if isinstance(item, Record))
+        if not number or (first := next(records, None)) is None:
+            continue
+        session = current[number - 1]
+        header = _header(agent, session, source)
+        if not policy.refuses(agent, header.session, header.project, header.folder):
+            start = session.time or source.modified
+            yield header, _cleaned(itertools.chain([first], records), session, header, start, policy)
+            continue
+        refused.append(header.session)
+        if number == 1 and source.path.endswith(".jsonl"):
+            return  # an excluded project's file is read no further than the line that names its folder
+
+
+def _header(agent: str, session: Session, source: Source) -> Header:
+    folder = well_formed(session.folder).replace("\0", "")
+    folder = os.path.realpath(folder) if os.path.isabs(folder) else folder
+    project, root = _project_of(folder, well_formed(session.remote))
+    session_id, part, path = map(well_formed, (session.id, session.part, source.path))
+    return Header(agent, session_id, part, project, root, folder, source=path, opened=session.time)
+
+
+@functools.cache
+def _project_of(folder: str, remote: str) -> tuple[str, str]:
+    if not os.path.isabs(folder) or (remote and not os.path.isdir(folder)):
+        return projects.normalise(remote) or folder, folder
+    nearest = folder
+    while not os.path.isdir(nearest):
+        nearest = os.path.dirname(nearest)
+    project = projects.identify(nearest)
+    if nearest == folder:
+        return project.id, project.root
+    # A folder that is gone belongs to the repository around it, unless that is one of dotfiles.
+    if not os.path.exists(os.path.join(project.root, ".git")) or is_within(
+        os.path.expanduser("~"), project.root
+    ):
+        return folder, folder
+    # Agents make worktrees inside the checkout, as in .claude/worktrees/name, and remove them when done.
+    return project.id, folder if "worktrees/" in folder[len(nearest) - 10 :] else project.root
+
+
+def _cleaned(
+    records: Iterable[Record], session: Session, header: Header, moment: float, policy: Policy
+) -> Iterator[Record]:
+    occurrences: Counter[bytes] = Counter()
+    is_censored = is_own_turn = False
+    for record in records:
+        record.time = moment = record.time or moment
+        if record.kind == "prompt":
+            is_own_turn = f"{OWN_PROMPT} " in record.text[:2000]
+        if is_own_turn and record.kind != "usage":
+            continue
+        if record.kind == "tool":
+            _clean_call(record)
+        elif record.kind in ("prompt", "reply"):
+            record.text = _clean_text(record.text, _MOST_MESSAGE)
+            if not record.text or (record.kind == "prompt" and (header.part or record.in_subagent)):
+                continue
+        else:
+            record.text, record.model = "", well_formed(record.model)
+        record.id = well_formed(record.id)
+        if not record.key:
+            content = f"{record.command} {record.files}" if record.kind == "tool" else record.text
+            digest = _digest(f"{header.agent} {header.session} {header.part} {record.kind} {content}")
+            occurrences[digest] += 1
+            record.key = f"{digest.hex()} {occurrences[digest]}"
+        record.key = _digest(f"{record.kind} {record.key}").hex()[:15]  # fits an SQLite integer
+        if record.key in policy.forgotten_keys:
+            is_censored = True
+        else:
+            yield record
+    header.title = "" if is_censored else one_line(_clean_text(session.title, 400), 200)
+    header.forked_from = well_formed(session.forked_from)
+
+
+def clean_again(header: Header, records: list[Record]) -> None:
+    """For what goes to or comes from another machine: it may have been stored under older rules."""
+    header.title = one_line(_clean_text(header.title, 400), 200)
+    for record in records:
+        if record.kind == "tool":
+            _clean_call(record)
+        else:
+            record.text = (
+                _clean_text(record.text, _MOST_MESSAGE) if record.kind in ("prompt", "reply") else ""
+            )
+            record.command, record.files = "", ()
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode("utf-8", "replace"), digest_size=8).digest()
+
+
+def _clean_text(text: str, most: int) -> str:
+    if not text:
+        return ""
+    if "recall-memory" in text:
+        text = _OWN_BLOCK.sub("", text)
+    return well_formed(abridged(text, most)).replace("\0", "").strip()
+
+
+def mark_hidden_failure(record: Record) -> None:
+    """Mark a command as failed if its output reads as an error, though the agent reported none."""
+    if record.action == "run" and record.outcome == "ok" and reads_as_error(record.command, record.text):
+        record.outcome = "failed"
+
+
+def _clean_call(record: Record) -> None:
+    """Output is kept for commands and failures. A file's content is the repository's to keep."""
+    if record.outcome in ("refused", "failed") and _UNASKED.search(record.text[:2000]):
+        record.outcome, record.text = "guarded", ""
+    mark_hidden_failure(record)
+    is_own = "recall" in record.tool or ("recall " in record.command and _OWN_COMMAND.search(record.command))
+    is_kept = (
+        not is_own and record.outcome != "refused" and (record.action == "run" or record.outcome == "failed")
+    )
+    record.text = (
+        _clean_text(record.text, _MOST_FAILURE if record.outcome == "failed" else _MOST_OUTPUT)
+        if is_kept
+        else ""
+    )
+    record.command = _clean_text(record.command, _MOST_COMMAND)
+    record.tool = well_formed(record.tool[:200])
+    record.files = tuple(_clean_text(path, 1000) for path in record.files[:_MOST_FILES])

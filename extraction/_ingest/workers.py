@@ -1,0 +1,92 @@
+"""Read transcripts into the archive, in several processes."""
+
+import gc
+import itertools
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from typing import NamedTuple
+
+from recall.adapters._base.reading import Tally
+from recall.core._lean.errors import RecallError, StorageFailed
+from recall.core._lean.paths import Home
+from recall.core._lean.redaction import abridged
+from recall.core._system import posix
+from recall.extraction._ingest.discovery import Found
+from recall.extraction._ingest.normalise import transcripts
+from recall.extraction._store import archive
+from recall.extraction._store.retention import Policy
+
+_FEW = 4
+_given: tuple[Home, Policy]  # in a worker
+
+
+class Outcome(NamedTuple):
+    found: Found
+    names: list[str]  # of the archive files written
+    is_barren: bool  # it gave no message at all, which is how a changed format shows
+    skipped: int
+    problem: str
+
+
+def archive_one(home: Home, policy: Policy, found: Found) -> Outcome:
+    tally = Tally()
+    names: list[str] = []
+    refused: list[str] = []
+    try:
+        for header, records in transcripts(found.agent, found.source, tally, policy, refused):
+            draft = archive.Draft(home, records)
+            if not draft.keys or policy.is_too_old(draft.ended):
+                refused.append(header.session)
+                continue
+            archive.save(home, header, draft)
+            names.append(header.name)
+    except Exception as error:  # one odd file must not stop the rest; it is tried again next time
+        cause = str(error) if isinstance(error, RecallError | OSError) else f"{type(error).__name__}: {error}"
+        return Outcome(found, names, False, tally.skipped, abridged(f"{found.source.path}: {cause}", 600))
+    return Outcome(found, names, not names and not refused, tally.skipped, "")
+
+
+def archive_all(home: Home, policy: Policy, waiting: list[Found], jobs: int) -> Iterator[Outcome]:
+    if jobs == 1 or len(waiting) <= _FEW:
+        yield from (archive_one(home, policy, found) for found in waiting)
+        return
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    queue = iter(waiting)
+    running: set[Future[Outcome]] = set()
+    with ProcessPoolExecutor(min(jobs, len(waiting)), context, _begin, (home, policy, os.getpid())) as pool:
+        try:
+            while running := running | {
+                pool.submit(_work, f) for f in itertools.islice(queue, 8 * jobs - len(running))
+            }:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        except BrokenProcessPool:
+            raise StorageFailed("A worker was killed. Nothing is lost: run `recall index` again.") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _begin(home: Home, policy: Policy, parent: int) -> None:
+    global _given
+    _given = home, policy
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    gc.freeze()
+    posix.give_way()  # the parent alone writes the index, so the run is as long as its work
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _work(found: Found) -> Outcome:
+    return archive_one(*_given, found)

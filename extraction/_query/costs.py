@@ -1,0 +1,69 @@
+"""What the tokens would cost at list prices."""
+
+import os
+import re
+import sqlite3
+from typing import Any
+
+from recall.core._lean.errors import InvalidInput
+from recall.extraction._query.filters import Filter
+from recall.extraction._query.session_list import TOKEN_SUMS, TOKENS
+from recall.extraction._store.index_db import PARTS_AND_ITEMS
+
+_RATE = re.compile(r"\d{1,9}(\.\d+)?(/\d{1,9}(\.\d+)?){1,3}")
+_DECORATION = re.compile(r"^.*/|-\d{4}-?\d\d-?\d\d$|-latest$|\[1m\]$")
+
+
+def _plain(model: str) -> str:
+    return _DECORATION.sub("", model.strip().lower())
+
+
+def _parse(model: str, text: str) -> list[float]:
+    """Input, output, cache read, cache write. A cache price that is left out is the input price."""
+    if not model or not _RATE.fullmatch(text.replace(" ", "")):
+        raise InvalidInput(
+            f"The rate {model}={text} should be MODEL=IN/OUT[/CACHE_READ[/CACHE_WRITE]], as in o3=2/8."
+        )
+    prices = [float(part) for part in text.split("/")]
+    return [*prices, prices[0], prices[0]][:4]
+
+
+class _Rates:
+    def __init__(self, overrides: dict[str, str]) -> None:
+        with open(os.path.join(os.path.dirname(__file__), "rates.txt"), encoding="utf-8") as file:
+            table = dict(line.split() for line in file if not line.startswith("#"))
+        self.date = table.pop("date")
+        self._rates = {_plain(model): _parse(model, text) for model, text in (table | overrides).items()}
+
+    def cost(self, row: sqlite3.Row) -> float | None:
+        if not (rate := self._rates.get(_plain(row["model"]))):
+            return None
+        return float(round(sum(row[name] * price for name, price in zip(TOKENS, rate, strict=True)) / 1e6, 6))
+
+
+def _priced(
+    database: sqlite3.Connection | None, where: Filter, rates: _Rates, columns: str, groups: str
+) -> list[dict[str, Any]]:
+    query = (
+        f"SELECT {columns}, {TOKEN_SUMS} FROM {PARTS_AND_ITEMS} "
+        f"WHERE kind = 'usage' AND {where.parts} AND {where.items} GROUP BY {groups}"
+    )
+    rows = database.execute(query, where.values) if database else []
+    return [{**row, "model": row["model"] or "unknown", "cost_usd": rates.cost(row)} for row in rows]
+
+
+def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
+    rates = _Rates(overrides)
+    models = _priced(database, where, rates, "model", "model")
+    return {
+        "rates_date": rates.date,
+        "models": sorted(models, key=lambda model: -(model["cost_usd"] or 0)),
+        "priced_usd": round(sum(model["cost_usd"] or 0 for model in models), 6),
+        "unpriced": [model["model"] for model in models if model["cost_usd"] is None],
+    }
+
+
+def by_day(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
+    """A row for each local day, agent and model."""
+    rates, columns = _Rates(overrides), "date(time, 'unixepoch', 'localtime') AS day, agent, model"
+    return {"rates_date": rates.date, "rows": _priced(database, where, rates, columns, "day, agent, model")}

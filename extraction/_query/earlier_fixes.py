@@ -1,0 +1,84 @@
+"""Look up what made an error go away before. The hook uses this too."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from recall.core._lean.text import one_line
+from recall.core._times import day, iso
+from recall.extraction._ingest.signatures import distinctive, signature
+from recall.extraction._query.filters import Filter
+from recall.extraction._store.index_db import JOIN_PARTS
+from recall.vault._match.rarity import rarity, terms_of
+
+_CLOSE = 0.8
+_CLOCK_SLACK = 2.0
+
+
+def exact(
+    database: sqlite3.Connection, output: str, where: Filter, root: str, limit: int
+) -> list[dict[str, Any]]:
+    """Newest first, for errors that are distinctive and the same."""
+    return _found(database, distinctive(output), where, root, limit)
+
+
+def similar(
+    database: sqlite3.Connection, text: str, where: Filter, root: str, limit: int
+) -> list[dict[str, Any]]:
+    """For an error as a person gives it: perhaps only a part, perhaps not word for word."""
+    if found := exact(database, text, where, root, limit):
+        return found
+    wanted = [set(key.split()) for key in distinctive(text)] or [set(signature(text).split())]
+    known = [row[0] for row in database.execute("SELECT DISTINCT signature FROM fixes")]
+    weighed = [{word: rarity(terms_of(word)[0]) for word in words} for words in wanted if words]
+    close = [key for key in known if any(_cover(weights, key) >= _CLOSE for weights in weighed)]
+    return [fix | {"exact": False} for fix in _found(database, close, where, root, limit)]
+
+
+def _cover(weights: dict[str, float], key: str) -> float:
+    """By rarity, so that another module's name in the same message is not close."""
+    return sum(weights.get(word, 0) for word in set(key.split())) / (sum(weights.values()) or 1)
+
+
+def _found(
+    database: sqlite3.Connection, signatures: Iterable[str], where: Filter, root: str, limit: int
+) -> list[dict[str, Any]]:
+    rows = database.execute(
+        f"SELECT agent, session, project, root, error, fix "
+        f"FROM fixes CROSS JOIN items USING (number) CROSS {JOIN_PARTS} "
+        f"WHERE signature IN (SELECT value FROM json_each(:keys)) AND NOT is_copy AND {where.parts} "
+        "GROUP BY number ORDER BY time DESC, name LIMIT :limit",
+        where.values | {"keys": json.dumps(list(signatures)), "limit": limit},
+    )
+    return [_describe(row, root if where.is_about(row["project"]) else row["root"]) for row in rows]
+
+
+def _describe(row: sqlite3.Row, root: str) -> dict[str, Any]:
+    fix = json.loads(row["fix"])
+    steps = [{"action": action, "target": target} for action, target in fix["steps"]]
+    edited = [step["target"] for step in steps if step["action"] == "edit"]
+    files = [{"path": path, "since": _since(os.path.join(root, path), fix["time"])} for path in edited]
+    about = {key: row[key] for key in ("agent", "session", "project", "error")}
+    dates = {"time": iso(fix["time"]), "date": day(fix["time"])}
+    return about | dates | {"command": fix["command"], "steps": steps, "files": files, "exact": True}
+
+
+def _since(path: str, moment: float) -> str:
+    try:
+        return "changed" if os.path.getmtime(path) > moment + _CLOCK_SLACK else "unchanged"
+    except (OSError, ValueError):
+        return "gone"
+
+
+def summary(fix: dict[str, Any]) -> str:
+    """What was done, on one line."""
+    states = {file["path"]: file["since"] for file in fix["files"]}
+    steps = [
+        f"edited {one_line(target, 80)} ({states[target]} since)"
+        if action == "edit"
+        else f"ran `{one_line(target, 120)}`"
+        for action, target in ((step["action"], step["target"]) for step in fix["steps"])
+    ]
+    return ", then ".join(steps)

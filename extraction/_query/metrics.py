@@ -1,0 +1,99 @@
+"""Totals over the history, and the health of indexing and hooks."""
+
+import sqlite3
+import time
+from collections import Counter
+from typing import Any
+
+from recall.core._lean import hook_log
+from recall.core._lean.paths import Home
+from recall.core._times import iso
+from recall.extraction._query.filters import Filter
+from recall.extraction._query.session_list import TOKENS, TOTALS
+from recall.extraction._store import index_db
+
+_RECENT = 5
+_RECENT_DAYS = 14
+
+
+def tokens(session: dict[str, Any]) -> int:
+    return sum(session[name] for name in TOKENS)
+
+
+def _distinct(sessions: list[dict[str, Any]]) -> int:
+    """A session and its forks count once."""
+    ids = {(session["agent"], session["id"]) for session in sessions if not session["fork_of"]}
+    origins = {session["fork_of"] for session in sessions if session["fork_of"]}
+    return len(ids) + len(origins - {name for _, name in ids})
+
+
+def summary(sessions: list[dict[str, Any]]) -> dict[str, Any]:
+    totals = {name: sum(session[name] for session in sessions) for name in TOTALS}
+    sent = totals["input_tokens"] + totals["cache_read_tokens"] + totals["cache_write_tokens"]
+    projects: Counter[str] = Counter()
+    for session in sessions:
+        projects[session["project"]] += session["prompts"]
+    agents = sorted({session["agent"] for session in sessions})
+    hours = {f"{kind}_hours": round(totals.pop(f"{kind}_seconds") / 3600, 2) for kind in ("active", "wall")}
+    return {
+        "sessions": _distinct(sessions),
+        **totals,
+        **hours,
+        "cache_share": round(totals["cache_read_tokens"] / sent, 4) if sent else None,
+        "busiest_project": max(filter(None, sorted(projects)), key=projects.__getitem__, default=None),
+        "sessions_by_agent": {
+            agent: _distinct([s for s in sessions if s["agent"] == agent]) for agent in agents
+        },
+    }
+
+
+def barren_agents(database: sqlite3.Connection) -> list[str]:
+    """Those whose latest transcripts all gave nothing. One empty session is normal; an idle week is too."""
+    rows = database.execute(
+        "SELECT agent FROM (SELECT *, row_number() OVER (PARTITION BY agent ORDER BY modified DESC) AS place "
+        "FROM sources WHERE modified > ?) WHERE place <= ? GROUP BY agent "
+        "HAVING min(is_barren) AND (count(*) = ? OR sum(skipped))",
+        [time.time() - _RECENT_DAYS * 86_400, _RECENT, _RECENT],
+    )
+    return [row[0] for row in rows]
+
+
+def ingest_health(database: sqlite3.Connection | None) -> dict[str, Any]:
+    moment = index_db.fact(database, "indexed_at") if database else None
+    if database is None or not isinstance(moment, float):
+        return {
+            "indexed_at": None,
+            "ingest_age_seconds": None,
+            "skipped_records": 0,
+            "unreadable_agents": [],
+            "problems": [],
+        }
+    return {
+        "indexed_at": iso(moment),
+        "ingest_age_seconds": round(time.time() - moment),
+        "skipped_records": int(database.execute("SELECT total(skipped) FROM sources").fetchone()[0]),
+        "unreadable_agents": barren_agents(database),
+        "problems": str(index_db.fact(database, "problems") or "").splitlines(),
+    }
+
+
+def hook_health(home: Home, where: Filter) -> dict[str, Any]:
+    since = iso(max(where.since or 0, 0))
+    entries = [
+        entry
+        for entry in hook_log.entries(home)
+        if entry["time"] >= since
+        and where.agent in (None, entry.get("agent"))
+        and (where.project is None or where.is_about(entry.get("project", "")))
+    ]
+    prompts = [entry for entry in entries if entry.get("event") == "prompt"]
+    times = sorted(entry.get("ms", 0) for entry in entries)
+    return {
+        "hook_calls": len(entries),
+        "prompts_scored": len(prompts),
+        "hook_fire_rate": round(sum("pushed" in entry for entry in prompts) / len(prompts), 4)
+        if prompts
+        else None,
+        "hook_p95_ms": times[int(0.95 * len(times))] if times else None,
+        "hook_errors": sum(len(entry.get("errors", [])) for entry in entries),
+    }

@@ -1,0 +1,129 @@
+"""Sessions as a person sees them: with their subagents, and without copies."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.text import well_formed
+from recall.core._times import iso
+from recall.extraction._query.filters import Filter
+from recall.extraction._signals import CORRECTIONS
+from recall.extraction._store.index_db import JOIN_PARTS, PARTS_AND_ITEMS
+
+TOKENS = {
+    "input_tokens": "input",
+    "output_tokens": "output",
+    "cache_read_tokens": "cache_read",
+    "cache_write_tokens": "cache_write",
+}
+TOKEN_SUMS = ", ".join(f"sum({column}) AS {name}" for name, column in TOKENS.items())
+_COUNTS = {"prompts": "prompt", "tool_calls": "tool", "compactions": "compaction", "interrupts": "interrupt"}
+TOTALS = (*_COUNTS, *TOKENS, "active_seconds", "wall_seconds")
+
+
+def listed(
+    database: sqlite3.Connection, where: Filter, only: sqlite3.Row | None = None
+) -> list[dict[str, Any]]:
+    """Newest first, each with its totals within the filter's dates."""
+    counts = ", ".join(f"sum(kind = '{kind}') AS {name}" for name, kind in _COUNTS.items())
+    rows = database.execute(
+        f"SELECT agent, session, max(project) AS project, max(folder) AS folder, {counts}, {TOKEN_SUMS}, "
+        "max(iif(subagent = '', title, '')) AS title, min(time) AS first, max(time) AS last, "
+        "sum(gap) AS active "
+        f"FROM {PARTS_AND_ITEMS} WHERE {where.parts} AND {where.items} AND (:id IS NULL OR session = :id) "
+        "GROUP BY agent, session ORDER BY last DESC, session",
+        where.values | {"id": only and only["session"]} | ({"agent": only["agent"]} if only else {}),
+    )
+    origin_of = origin_finder(database)
+    return [_describe(row, origin_of(row["agent"], row["session"])) for row in rows]
+
+
+def with_corrections(database: sqlite3.Connection, where: Filter) -> list[dict[str, Any]]:
+    """`listed`, with the number of prompts, interrupts and refusals that corrected the agent in each."""
+    rows = database.execute(
+        f"SELECT agent, session, count(DISTINCT number) FROM signals CROSS JOIN items USING (number) "
+        f"CROSS {JOIN_PARTS} WHERE {where.parts} AND {where.items} AND signals.kind IN {CORRECTIONS} "
+        "GROUP BY agent, session",
+        where.values,
+    )
+    counts = {(agent, session): number for agent, session, number in rows}
+    return [s | {"corrections": counts.get((s["agent"], s["id"]), 0)} for s in listed(database, where)]
+
+
+def origin_finder(database: sqlite3.Connection) -> Callable[[str, str], str | None]:
+    """Given an agent and a session, it finds the first session in its line of forks, if it is a fork."""
+    origins = dict(_origins(database))
+
+    def origin_of(agent: str, session: str) -> str | None:
+        lineage = [(agent, session)]
+        while lineage[-1] in origins and origins[lineage[-1]] not in lineage:
+            lineage.append(origins[lineage[-1]])
+        return lineage[-1][1] if lineage[1:] else None
+
+    return origin_of
+
+
+def _origins(database: sqlite3.Connection) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
+    query = (
+        "SELECT mine.agent, mine.session, coalesce(other.agent, mine.agent), "
+        "coalesce(other.session, mine.forked_from) "
+        "FROM parts AS mine LEFT JOIN parts AS other ON other.part = mine.copy_of "
+        "WHERE mine.subagent = '' AND (mine.copy_of IS NOT NULL OR mine.forked_from != '')"
+    )
+    return (((row[0], row[1]), (row[2], row[3])) for row in database.execute(query))
+
+
+def _describe(row: sqlite3.Row, origin: str | None) -> dict[str, Any]:
+    return {
+        "id": row["session"],
+        **{key: row[key] for key in ("agent", "project", "folder", "title", *_COUNTS, *TOKENS)},
+        "started": iso(row["first"]),
+        "ended": iso(row["last"]),
+        "active_seconds": round(row["active"]),
+        "wall_seconds": round(row["last"] - row["first"]),
+        "fork_of": origin,
+    }
+
+
+def find(database: sqlite3.Connection | None, prefix: str, where: Filter) -> sqlite3.Row:
+    """The session's main part, by its id or the start of it."""
+    query = (
+        f"SELECT * FROM parts WHERE substr(session, 1, :size) = :id AND {where.parts} ORDER BY subagent DESC"
+    )
+    rows = (
+        database.execute(query, where.values | {"id": well_formed(prefix), "size": len(prefix)})
+        if database and prefix
+        else []
+    )
+    sessions = {(row["agent"], row["session"]): row for row in rows}
+    found = [row for row in sessions.values() if row["session"] == prefix] or list(sessions.values())
+    if not found:
+        raise NotFound(f"There is no session {prefix!r} in the history. See `recall sessions list`.")
+    if len(found) > 1:
+        names = ", ".join(f"{row['session']} ({row['agent']})" for row in found[:5])
+        raise InvalidInput(f"{prefix!r} could be {names}. Give more of the id, or --agent.")
+    first: sqlite3.Row = found[0]
+    return first
+
+
+def touching(database: sqlite3.Connection, path: str, where: Filter, limit: int) -> list[dict[str, Any]]:
+    """The sessions that edited or read a file or a folder's files, each with the prompt that led to it."""
+    rows = database.execute(
+        "SELECT agent, session, title, part, turn, max(time) AS time, sum(action = 'edit') AS edits, "
+        f"sum(action != 'edit') AS reads FROM files CROSS JOIN items USING (number) CROSS {JOIN_PARTS} "
+        "WHERE (path = :path OR substr(path, 1, length(:path) + 1) = :path || '/' OR :path = '') "
+        f"AND {where.parts} AND {where.items} GROUP BY agent, session "
+        "ORDER BY edits > 0 DESC, time DESC LIMIT :limit",
+        where.values | {"path": path, "limit": limit},
+    ).fetchall()
+    is_its_prompt = "part = ? AND turn = ? AND kind = 'prompt'"
+    asked = f"SELECT text FROM {PARTS_AND_ITEMS} JOIN texts USING (number) WHERE {is_its_prompt}"
+    return [
+        {
+            **{key: row[key] for key in ("agent", "session", "title", "edits", "reads")},
+            "time": iso(row["time"]),
+            "prompt": (database.execute(asked, [row["part"], row["turn"]]).fetchone() or [""])[0][:300],
+        }
+        for row in rows
+    ]

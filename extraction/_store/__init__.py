@@ -1,0 +1,1 @@
+"""The archive, its index, and the rules for what they may hold."""

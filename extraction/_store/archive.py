@@ -1,0 +1,184 @@
+"""The archive: one gzip file of JSON lines for each session, a header and then its redacted records.
+
+It is the only truth about history. A file is replaced in one step, so a kill leaves the old or the new.
+"""
+
+import contextlib
+import gzip
+import heapq
+import itertools
+import os
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+
+import msgspec
+
+from recall.adapters._base.records import Record
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition, StorageFailed
+from recall.core._lean.paths import Home, short_hash
+from recall.extraction._store.retention import session_hash
+
+_FORMAT = 1
+_SUFFIX = ".jsonl.gz"
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Record).decode
+
+
+class Header(msgspec.Struct):
+    agent: str
+    session: str
+    part: str = ""  # a subagent's id
+    project: str = ""
+    root: str = ""  # the project's working tree
+    folder: str = ""
+    title: str = ""
+    forked_from: str = ""
+    source: str = ""
+    opened: float = 0.0  # when the file was begun, if it says: for a fork, later than its first record
+    started: float = 0.0
+    ended: float = 0.0
+    version: int = _FORMAT
+
+    @property
+    def name(self) -> str:
+        return f"{session_hash(self.agent, self.session)}-{short_hash(self.part)[:12]}{_SUFFIX}"
+
+
+def folder_of(home: Home) -> str:
+    return os.path.join(home.history, "archive")
+
+
+def stamps(home: Home) -> dict[str, str]:
+    """Every file's name, with what changes when it does."""
+    folder = folder_of(home)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return {name: stamp(home, name) for name in names if name.endswith(_SUFFIX)}
+
+
+def stamp(home: Home, name: str) -> str:
+    return str(fileio.signature(os.path.join(folder_of(home), name)))
+
+
+@contextlib.contextmanager
+def reading(home: Home, name: str) -> Iterator[tuple[Header, Iterator[Record]]]:
+    path = os.path.join(folder_of(home), name)
+    try:
+        with gzip.open(path, "rb") as file:
+            first = file.readline()
+            if msgspec.json.decode(first)["version"] > _FORMAT:
+                raise Precondition(f"{path} was written by a newer recall. Upgrade recall.")
+            batches = iter(lambda: file.readlines(1 << 20), [])
+            yield (
+                msgspec.json.decode(first, type=Header),
+                map(_decode, itertools.chain.from_iterable(batches)),
+            )
+    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError) as error:
+        raise StorageFailed(f"{path} is damaged ({error}). Restore it from a backup, or delete it.") from None
+
+
+class Draft:
+    """A session's records, compressed as they come, so that its size does not matter."""
+
+    def __init__(self, home: Home, records: Iterable[Record]) -> None:
+        self._home = home
+        self._spool = tempfile.SpooledTemporaryFile(16 << 20, dir=home.history)  # noqa: SIM115
+        self.keys: set[str] = set()
+        self.started = self.ended = 0.0
+        packer = zlib.compressobj(1, wbits=31)
+        for record in records:
+            if record.key not in self.keys:
+                self.keys.add(record.key)
+                self.started, self.ended = (
+                    min(self.started or record.time, record.time),
+                    max(self.ended, record.time),
+                )
+                self._spool.write(packer.compress(_encode(record) + b"\n"))
+        self._spool.write(packer.flush())
+
+    def records(self) -> Iterator[Record]:
+        self._spool.seek(0)
+        with self._spool, gzip.open(self._spool, "rb") as lines:
+            yield from map(_decode, lines)
+
+    def chunks(self) -> Iterator[bytes]:
+        with self._spool:
+            self._spool.seek(0)
+            yield from iter(lambda: self._spool.read(1 << 20), b"")
+
+
+def save(home: Home, header: Header, draft: Draft) -> None:
+    """Records that the archive has and the transcript has lost, as by an agent's own compaction, are kept."""
+    # Two files can hold one session. Locks are shared among names so that few are left lying about.
+    with fileio.Lock(os.path.join(home.state, "archive-locks", header.name[0]), patience=600):
+        with (
+            contextlib.suppress(FileNotFoundError, StorageFailed),
+            reading(home, header.name) as (old, records),
+        ):
+            old_keys: set[str] = set()
+            lost = Draft(
+                home, (record for record in _noting(records, old_keys) if record.key not in draft.keys)
+            )
+            if lost.keys and draft.keys <= old_keys:
+                return  # an earlier copy of what is there
+            if lost.keys:
+                draft = Draft(
+                    home, heapq.merge(lost.records(), draft.records(), key=lambda record: record.time)
+                )
+            # The folder may be gone, or hold another repository. Only one that gained a remote moves.
+            if old.project and not (os.path.isabs(old.project) and os.path.isdir(header.folder)):
+                header.project, header.root, header.folder = old.project, old.root, old.folder
+        _write(home, header, draft)
+
+
+def _noting(records: Iterable[Record], keys: set[str]) -> Iterator[Record]:
+    for record in records:
+        keys.add(record.key)
+        yield record
+
+
+def drop_records(home: Home, name: str, is_unwanted: Callable[[Record], bool]) -> bool:
+    """False, and no change, when nothing would be left."""
+    with reading(home, name) as (header, records):
+        draft = Draft(home, itertools.filterfalse(is_unwanted, records))
+    if draft.keys:
+        header.title = ""  # it may sum up what is dropped
+        _write(home, header, draft)
+    return bool(draft.keys)
+
+
+def replace(home: Home, header: Header, records: Iterable[Record]) -> None:
+    """For records whose transcript is not on this machine. The caller holds the history's lock."""
+    header.version = _FORMAT
+    _write(home, header, Draft(home, records), is_only_copy=True)
+
+
+def _write(home: Home, header: Header, draft: Draft, *, is_only_copy: bool = False) -> None:
+    header.started, header.ended = draft.started, draft.ended
+    chunks = itertools.chain([gzip.compress(_encode(header) + b"\n", 1, mtime=0)], draft.chunks())
+    path = os.path.join(folder_of(home), header.name)
+    # A new file can be made again from its transcript; one that is replaced may hold the only copy.
+    fileio.write_atomic(path, chunks, durable=is_only_copy or os.path.exists(path), tag="new")
+
+
+def header_of(home: Home, name: str) -> Header | None:
+    """It is compressed apart from the records, so it can be read when they are damaged."""
+    with (
+        contextlib.suppress(OSError, zlib.error, msgspec.DecodeError),
+        open(os.path.join(folder_of(home), name), "rb") as file,
+    ):
+        return msgspec.json.decode(zlib.decompressobj(31).decompress(file.read(1 << 16)), type=Header)
+    return None
+
+
+def remove(home: Home, name: str) -> None:
+    fileio.remove(os.path.join(folder_of(home), name))
+
+
+def remove_scratch(home: Home) -> None:
+    """What a killed run left."""
+    fileio.make_private_folder(folder_of(home))
+    for name in os.listdir(folder_of(home)):
+        if name.endswith(".tmp"):
+            remove(home, name)

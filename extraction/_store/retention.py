@@ -1,0 +1,83 @@
+"""What may be in the history: the user's consent, exclusions, age limit and forgotten sessions."""
+
+import glob
+import os
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from recall.core._config import config_file
+from recall.core._config.projects import identify, normalise
+from recall.core._lean import fileio
+from recall.core._lean.errors import Precondition
+from recall.core._lean.paths import Home, is_within, short_hash
+
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Policy:
+    excluded: tuple[str, ...]  # projects and folders
+    max_age_days: int
+    forgotten: frozenset[str]  # hashes of sessions
+    forgotten_keys: frozenset[str]  # of their records, which forks repeat
+    own_folder: str  # where distilling calls run, since some agents cannot be kept from saving them
+
+    def is_excluded(self, project: str, folder: str) -> bool:
+        return any(project == name or is_within(folder, name) for name in self.excluded)
+
+    def is_too_old(self, moment: float) -> bool:
+        return bool(self.max_age_days) and moment < time.time() - self.max_age_days * 86_400
+
+    def refuses(self, agent: str, session: str, project: str, folder: str) -> bool:
+        is_unwanted = self.is_excluded(project, folder) or is_within(folder, self.own_folder)
+        return is_unwanted or session_hash(agent, session) in self.forgotten
+
+
+def session_hash(agent: str, session: str) -> str:
+    return short_hash(f"{agent} {session}")
+
+
+def require_enabled(settings: dict[str, Any]) -> None:
+    if not settings["history.enabled"]:
+        raise Precondition("History is switched off. To use it: recall config set history.enabled true")
+
+
+def load(home: Home) -> Policy:
+    settings = config_file.load(home, "")
+    names = [normalise(name) for name in settings["history.exclude"]]
+    # A checkout stands for its project, wherever else that is cloned.
+    projects = [found.id for name in names if os.path.isabs(name) and (found := identify(name)).root == name]
+    forgotten = forgotten_sessions(home)
+    return Policy(
+        tuple(sorted({*names, *projects})),
+        settings["history.max_age_days"],
+        frozenset(forgotten),
+        frozenset(key for keys in forgotten.values() for key in keys),
+        os.path.realpath(home.distilling),
+    )
+
+
+def forgotten_sessions(home: Home) -> dict[str, list[str]]:
+    """The keys of each one's records, by its hash."""
+    paths = glob.glob(os.path.join(glob.escape(home.history), "forgotten", "*.json"))
+    return {
+        os.path.basename(path).removesuffix(".json"): fileio.read_record(path, _FORMAT)["keys"]
+        for path in paths
+    }
+
+
+def mark_forgotten(home: Home, hashed: str, keys: set[str]) -> None:
+    """Only hashes are kept, which is enough to recognise the session and nothing more."""
+    path = os.path.join(home.history, "forgotten", f"{hashed}.json")
+    fileio.write_record(path, _FORMAT, {"keys": sorted(keys)})
+
+
+def consent(home: Home) -> bool | None:
+    """Whether wrap may index in the background. None until the user has said."""
+    return fileio.read_record(os.path.join(home.history, "consent.json"), _FORMAT).get("given")
+
+
+def set_consent(home: Home, is_given: bool) -> None:
+    if consent(home) != is_given:
+        fileio.write_record(os.path.join(home.history, "consent.json"), _FORMAT, {"given": is_given})

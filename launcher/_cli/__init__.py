@@ -1,0 +1,1 @@
+"""The command line: options in, an action, a result out."""

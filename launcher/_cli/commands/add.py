@@ -1,0 +1,42 @@
+import json
+from typing import Annotated
+
+import typer
+
+from recall.actions._result import Result
+from recall.core._lean.errors import InvalidInput
+from recall.launcher._cli.options import JsonOption, VaultOption, read_input, scope_here
+from recall.launcher._cli.output import emit
+from recall.launcher._cli.write_options import DryRunOption, GlobalOption
+
+
+def run(
+    file: Annotated[
+        str | None, typer.Argument(help='JSON: {"operations": [...]}. - is standard input.')
+    ] = None,
+    contract: Annotated[bool, typer.Option("--contract", help="Print the JSON schema of FILE.")] = False,
+    everywhere: GlobalOption = False,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Apply a file of operations: add, update, rewrite, refute, merge."""
+    from recall.actions._actor import author
+    from recall.actions._pages import writing
+    from recall.vault._write import operations
+
+    if contract:
+        schema = operations.contract()
+        return emit(Result("contract", schema, json.dumps(schema, indent=2)), as_json)
+    if file is None:
+        raise InvalidInput(
+            "Name a file of operations, or - for standard input. --contract prints its schema."
+        )
+    try:
+        envelope = json.loads(read_input(file))
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{file} is not valid JSON: {error}. Nothing was added.") from None
+    return emit(
+        writing.applied(scope_here(vault), envelope, author(), everywhere=everywhere, dry_run=dry_run),
+        as_json,
+    )

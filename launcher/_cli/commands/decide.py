@@ -1,0 +1,71 @@
+from typing import Annotated
+
+import typer
+
+from recall.actions._actor import author
+from recall.launcher._cli import write_options as writes
+from recall.launcher._cli.options import JsonOption, VaultOption, scope_here, text_argument
+from recall.launcher._cli.output import emit
+from recall.launcher._cli.write_options import (
+    DryRunOption,
+    GlobalOption,
+    StanceOption,
+    SubjectOption,
+    SymptomsOption,
+    TagsOption,
+    TextArgument,
+    tags_of,
+)
+
+
+def run(
+    text: TextArgument,
+    claim_key: Annotated[str, typer.Option(metavar="KEY", help="What it settles, such as `cache`.")],
+    stance: StanceOption = None,
+    subject: SubjectOption = None,
+    holds_while: Annotated[
+        list[str] | None, typer.Option(help="A condition, such as `package node <22`.")
+    ] = None,
+    recheck: Annotated[list[str] | None, typer.Option(help="A question for review.")] = None,
+    valid_until: Annotated[str | None, typer.Option(metavar="DATE", help="When to look at it again.")] = None,
+    line: writes.LineOption = None,
+    always: writes.AlwaysOption = False,
+    commands: writes.OnCommandOption = None,
+    paths: writes.OnPathOption = None,
+    errors: writes.OnErrorOption = None,
+    prompts: writes.OnPromptOption = None,
+    tags: TagsOption = None,
+    symptoms: SymptomsOption = None,
+    everywhere: GlobalOption = False,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record a decision. It supersedes the one before on its claim key."""
+    from recall.actions._pages import writing
+
+    fields = {
+        "type": "decision",
+        "claim_key": claim_key,
+        "stance": stance and stance.lower(),
+        "subject": subject,
+        "holds_while": holds_while,
+        "recheck": recheck,
+        "valid_until": valid_until,
+        "tags": tags_of(tags),
+        "symptoms": symptoms,
+        "line": line or None,
+        "when": writes.when_of(always, commands, paths, errors, prompts).fields(),
+    }
+    emit(
+        writing.remembered(
+            scope_here(vault),
+            "decide",
+            text_argument(text),
+            fields,
+            author(),
+            everywhere=everywhere,
+            dry_run=dry_run,
+        ),
+        as_json,
+    )

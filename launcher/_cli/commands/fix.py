@@ -1,0 +1,25 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._cli import options
+from recall.launcher._cli.options import AllProjectsOption, JsonOption, LimitOption, MinimalOption
+from recall.launcher._cli.output import emit
+
+
+def run(
+    error: Annotated[list[str], typer.Argument(help="The error, or a part of it. - is standard input.")],
+    all_projects: AllProjectsOption = False,
+    limit: LimitOption = 5,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """Show what was done after this error before, when it then went away."""
+    from recall.actions._history.looking_back import fixes
+
+    scope = options.scope_here(None)
+    emit(
+        fixes(scope, options.history_filter(scope, all_projects), options.text_argument(error), limit),
+        as_json,
+        minimal,
+    )

@@ -1,0 +1,53 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from recall.actions._result import Result
+from recall.core._lean.text import count
+from recall.launcher._cli.options import AgentOption, JsonOption, known_agent, progress
+from recall.launcher._cli.output import emit, say
+
+
+def run(
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(help="Files, folders, or - for standard input. By default the agents' own."),
+    ] = None,
+    agent: AgentOption = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Processes to use. By default one a core.")
+    ] = None,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Make the index again from the archive.")
+    ] = False,
+    exclude: Annotated[
+        str | None,
+        typer.Option(metavar="PROJECT", help="Purge a project or folder, and keep it out from now on."),
+    ] = None,
+    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Read new transcripts into the history."""
+    from recall.actions._history import indexing
+
+    if exclude:
+        data = indexing.exclude(exclude)
+        text = f"{data['excluded']} stays out of the history. Purged {count(data['purged'], 'session')}."
+        return emit(Result("index-exclude", data, text), as_json)
+    if background:
+        return indexing.in_background()
+    if sys.stderr.isatty() and indexing.is_busy():
+        say("recall: waiting for another run of the indexer...")
+    with progress("Indexing", long_job=20) as report:
+        data = indexing.index(paths or [], known_agent(agent), jobs, report, rebuild=rebuild)
+    for problem in [] if as_json else data["problems"][:10]:
+        say(f"recall: {problem}")
+    lines = [f"Read {data['read']:,} new or changed of {count(data['transcripts'], 'transcript')}."]
+    lines += (
+        [f"Skipped {count(data['skipped_records'], 'unknown record')}."] if data["skipped_records"] else []
+    )
+    lines += (
+        [f"{data['empty']:,} held no message." + " Is --agent right?" * bool(agent)] if data["empty"] else []
+    )
+    return emit(Result("index", data, " ".join(lines), exit_status=4 if data["problems"] else 0), as_json)

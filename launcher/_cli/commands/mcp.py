@@ -1,0 +1,91 @@
+import os
+from typing import Annotated
+
+import typer
+
+from recall.actions._result import Result, table
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.fileio import read_record
+from recall.launcher._cli.options import JsonOption, scope_here
+from recall.launcher._cli.output import emit
+
+# For wrap's own use: the launch record, and the agent whose tool hooks the server is to pass on.
+_Internal = Annotated[str | None, typer.Option(hidden=True)]
+
+
+def run(
+    vaults: Annotated[
+        list[str] | None,
+        typer.Option("--vault", metavar="PATH", help="Use this vault. With --http, repeat it for more."),
+    ] = None,
+    allow_write: Annotated[bool, typer.Option("--allow-write", help="Offer the tools that write.")] = False,
+    http: Annotated[bool, typer.Option("--http", help="Serve on 127.0.0.1, behind a token.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="For --http. 0: any free one.")] = 0,
+    as_json: JsonOption = False,
+    shared: Annotated[int | None, typer.Option(hidden=True)] = None,  # wrap's listening socket
+    launch: _Internal = None,
+    relay: _Internal = None,
+    idle: Annotated[bool, typer.Option("--idle", hidden=True)] = False,
+) -> None:
+    """Serve the vault to an MCP client, on stdio or over HTTP."""
+    if shared is not None:
+        return _serve_wraps(shared)
+    if http:
+        return _serve_http(vaults or [], port, "process:mcp" if allow_write else "", as_json)
+    if port or len(vaults or []) > 1:
+        raise InvalidInput("A port, or more than one vault, needs --http.")
+    from recall.launcher._hook.serving import LAUNCH_FORMAT, read_launch
+    from recall.launcher._launch.launches import hook_command
+    from recall.launcher._mcp import server
+
+    if idle:
+        return server.build_idle().run()
+    scope = read_launch(launch) if launch else scope_here(vaults[0] if vaults else None)
+    if launch and relay and not scope.settings.get("offer.mcp", True):
+        return server.build_relay(hook_command(relay, launch)).run()
+    agent = read_record(launch, LAUNCH_FORMAT)["agent"] if launch else "mcp" if allow_write else ""
+    return server.build(
+        scope, hook_command(relay, launch) if launch and relay else None, agent and f"process:{agent}"
+    ).run()
+
+
+def _serve_http(vaults: list[str], port: int, writer: str, as_json: bool) -> None:
+    from recall.adapters._base.injection import VAULT_HEADER
+    from recall.launcher import _loopback
+    from recall.launcher._mcp import http_server
+    from recall.launcher._mcp.shared_server import url_of
+    from recall.launcher._wrap.wrap_server import vault_name
+
+    scopes = {scope.vault: scope for scope in map(scope_here, vaults or [""])}
+    for vault in scopes:
+        if not os.path.isdir(vault):
+            raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
+    views = [http_server.View(scope, writer, os.environ) for scope in scopes.values()]
+    with _loopback.listen(port) as listener:
+        url, token_file = (
+            url_of(listener.getsockname()[1]),
+            http_server.token_file(views[0].scope.home, views),
+        )
+        names = [vault_name(vault) for vault in scopes]
+        rows = [("url", url), ("header", f"Authorization: Bearer TOKEN, which is in {token_file}")]
+        rows += [("or" if n else "header", f"{VAULT_HEADER}: {name}") for n, name in enumerate(names)]
+        data = {"url": url, "token_file": token_file, "vaults": names}
+        emit(Result("mcp", data, f"{table(rows)}\nCtrl-C stops the server."), as_json)
+        http_server.serve_by_hand(listener, token_file, views)
+
+
+def _serve_wraps(descriptor: int) -> None:
+    import socket
+
+    from recall.core._lean import hook_log
+    from recall.core._lean.paths import Home
+
+    home = Home.find()
+    try:
+        from recall.launcher._mcp import http_server
+
+        http_server.serve_wraps(socket.socket(fileno=descriptor), home)
+    except Exception as error:  # it has no terminal, so doctor is the one to tell
+        cause = hook_log.excerpt(f"{type(error).__name__}: {error}")[:500]
+        hook_log.append(home, {"event": "server", "errors": [f"The shared server failed: {cause}"]})
+        raise

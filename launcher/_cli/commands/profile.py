@@ -1,0 +1,62 @@
+from typing import Annotated
+
+import typer
+
+from recall.core._lean.errors import InvalidInput
+from recall.launcher._cli import options
+from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption
+from recall.launcher._cli.output import emit
+
+_PARTS = "operator, voice, vocabulary, machines, projects, workflow, preferences or satisfaction."
+_IN_OVERVIEW, _IN_ONE_PART = 15, 50
+
+
+def run(
+    part: Annotated[str | None, typer.Argument(help=_PARTS)] = None,
+    text: Annotated[list[str] | None, typer.Argument(help="Only the lines that hold this.")] = None,
+    entity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="What pages and evidence say of one thing.")
+    ] = None,
+    refine: Annotated[bool, typer.Option("--refine", help="Have a local Ollama model reword lines.")] = False,
+    hide: Annotated[str | None, typer.Option(metavar="ID", help="Hide a line.")] = None,
+    correct: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="ID TEXT", help="Replace a line with your own words.")
+    ] = None,
+    undo: Annotated[str | None, typer.Option(metavar="ID", help="Take back --hide or --correct.")] = None,
+    edits: Annotated[bool, typer.Option("--edits", help="List the hidden and corrected lines.")] = False,
+    limit: Annotated[int | None, typer.Option(min=1, max=100_000, help="The most lines of a kind.")] = None,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """Show what your sessions say about you and your work, with the evidence."""
+    from recall.actions._actor import require_person
+    from recall.actions._history import profiling
+    from recall.extraction._profiles.parts import NAMES
+
+    changes = [value for value in (hide, correct, undo) if value is not None]
+    if len(changes) + edits + (entity is not None) + (part is not None or refine) > 1:
+        raise InvalidInput(
+            "Give one of PART (with --refine), --entity, --hide, --correct, --undo and --edits."
+        )
+    if changes:
+        require_person("change the profile")
+    scope = options.scope_here(vault)
+    if entity is not None:
+        from recall.actions._history import entities
+
+        result = entities.entity(scope, entity)
+    elif hide is not None:
+        result = profiling.edit(scope, hide, None)
+    elif correct is not None:
+        result = profiling.edit(scope, *correct)
+    elif undo is not None:
+        result = profiling.undo(scope, undo)
+    elif edits:
+        result = profiling.listed_edits(scope)
+    elif part is None:
+        result = profiling.profile(scope, NAMES, "", limit or _IN_OVERVIEW, refine=refine)
+    else:
+        names, wanted = (profiling.known_part(part),), options.text_argument(text or [])
+        result = profiling.profile(scope, names, wanted, limit or _IN_ONE_PART, quotes=3, refine=refine)
+    emit(result, as_json, minimal)

@@ -1,0 +1,19 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._cli.options import JsonOption, VaultOption, scope_here
+from recall.launcher._cli.output import emit
+from recall.launcher._cli.write_options import GlobalOption
+
+
+def run(
+    name: Annotated[str, typer.Argument(metavar="ID", help="An id from `recall signals`, or its start.")],
+    everywhere: GlobalOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Propose a signal as a page. It waits in `recall review`."""
+    from recall.actions._history.signalling import promoted
+
+    emit(promoted(scope_here(vault), name, everywhere), as_json)

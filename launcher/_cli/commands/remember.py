@@ -1,0 +1,60 @@
+from typing import Annotated
+
+import typer
+
+from recall.actions._actor import author
+from recall.launcher._cli import write_options as writes
+from recall.launcher._cli.options import JsonOption, VaultOption, known_agent, scope_here, text_argument
+from recall.launcher._cli.output import emit
+from recall.launcher._cli.write_options import (
+    DryRunOption,
+    GlobalOption,
+    SymptomsOption,
+    TagsOption,
+    TextArgument,
+    tags_of,
+)
+
+
+def run(
+    text: TextArgument,
+    role: Annotated[str | None, typer.Option(help="A label to filter by. `decision` makes it one.")] = None,
+    agent: Annotated[str | None, typer.Option(help="The agent that this was learned in.")] = None,
+    line: writes.LineOption = None,
+    always: writes.AlwaysOption = False,
+    commands: writes.OnCommandOption = None,
+    paths: writes.OnPathOption = None,
+    errors: writes.OnErrorOption = None,
+    prompts: writes.OnPromptOption = None,
+    tags: TagsOption = None,
+    symptoms: SymptomsOption = None,
+    everywhere: GlobalOption = False,
+    dry_run: DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save a line as a page. Repeating it changes nothing."""
+    from recall.actions._pages import writing
+
+    kind = "decision" if (role or "").lower() == "decision" else "concept" if symptoms else "note"
+    fields = {
+        "type": kind,
+        "role": role,
+        "agent": known_agent(agent),
+        "tags": tags_of(tags),
+        "symptoms": symptoms,
+        "line": line or None,
+        "when": writes.when_of(always, commands, paths, errors, prompts).fields(),
+    }
+    emit(
+        writing.remembered(
+            scope_here(vault),
+            "remember",
+            text_argument(text),
+            fields,
+            author(),
+            everywhere=everywhere,
+            dry_run=dry_run,
+        ),
+        as_json,
+    )

@@ -1,0 +1,130 @@
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from recall.actions._result import Result
+from recall.core._lean.errors import InvalidInput
+from recall.launcher._cli.options import (
+    AgentOption,
+    AllProjectsOption,
+    JsonOption,
+    LimitOption,
+    MinimalOption,
+    ProjectOption,
+    SinceOption,
+    filter_for_project,
+    history_filter,
+    progress,
+    scope_here,
+)
+from recall.launcher._cli.output import emit, say
+
+app = typer.Typer(help="List, read, hand over, forget and move sessions.")
+
+_Id = Annotated[str, typer.Argument(metavar="ID", help="A session's id, or its start.")]
+
+
+@app.command("list")
+def list_sessions(
+    by: Annotated[Literal["time", "corrections"], typer.Option(help="What to rank them by.")] = "time",
+    agent: AgentOption = None,
+    since: SinceOption = None,
+    limit: LimitOption = 30,
+    all_projects: AllProjectsOption = False,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """List this project's sessions, the latest or the most corrected first."""
+    from recall.actions._history import looking_back
+
+    scope = scope_here(None)
+    where = history_filter(scope, all_projects, agent, since)
+    emit(looking_back.sessions(scope, where, limit, by), as_json, minimal)
+
+
+@app.command()
+def show(name: _Id, agent: AgentOption = None, as_json: JsonOption = False) -> None:
+    """Print a session from the archive."""
+    from recall.actions._history import looking_back
+
+    scope = scope_here(None)
+    emit(looking_back.session(scope, history_filter(scope, True, agent), name), as_json)
+
+
+@app.command()
+def brief(
+    name: Annotated[str, typer.Argument(metavar="[ID]", help="By default this project's latest.")] = "",
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a handoff from a session's transcript and git, with no model."""
+    from recall.actions._history import looking_back
+
+    scope = scope_here(None)
+    emit(looking_back.brief(scope, history_filter(scope, bool(name), agent), name), as_json)
+
+
+@app.command()
+def forget(
+    name: _Id,
+    agent: AgentOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Remove a session from recall for good. The agent's own transcript is not touched."""
+    from recall.actions._actor import require_person
+    from recall.extraction._query import session_list
+    from recall.extraction._store import access, forgetting
+    from recall.retrieval._push.briefing.builder import follow_history
+
+    require_person("forget a session")
+    scope = scope_here(None)
+    access.enforce_policy(scope.home)
+    with access.writing(scope.home) as database:
+        row = session_list.find(database, name, history_filter(scope, True, agent))
+        shared = forgetting.forget(scope.home, database, row["agent"], row["session"])
+    follow_history(scope.home)
+    lines = [f"Forgot {row['session']}. The agent's own transcript, if any, is still at {row['source']}"]
+    lines += [
+        f"Its first turns are those of {other}, and stay there until you forget that too." for other in shared
+    ]
+    data = {"id": row["session"], "agent": row["agent"], "shared_with": shared}
+    emit(Result("session-forget", data, "\n".join(lines)), as_json)
+
+
+@app.command()
+def export(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="Where to write, or - for standard output.")],
+    project: ProjectOption = None,
+    agent: AgentOption = None,
+    since: SinceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the redacted history of all projects to a file, for another machine of yours."""
+    from recall.actions._history import transfer
+
+    if file == "-" and as_json:
+        raise InvalidInput("The export and --json cannot both go to standard output. Name a file.")
+    scope = scope_here(None)
+    where = filter_for_project(scope, project or None, agent, since)
+    with progress("Exporting", long_job=50) as report:
+        result = transfer.exported(scope, file, where, report)
+    if file == "-":
+        say(result.text)
+        sys.exit(result.exit_status)
+    emit(result, as_json)
+
+
+@app.command("import")
+def import_sessions(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="An export, or - for standard input.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Merge an export into the history. Sessions that you forgot there are forgotten here too."""
+    from recall.actions._actor import require_person
+    from recall.actions._history import transfer
+
+    require_person("import sessions")
+    with progress("Importing", long_job=50) as report:
+        result = transfer.imported(scope_here(None), file, report)
+    emit(result, as_json)

@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+
+from recall.extraction._signals import KINDS
+from recall.launcher._cli import options
+from recall.launcher._cli.options import (
+    AgentOption,
+    AllProjectsOption,
+    JsonOption,
+    LimitOption,
+    MinimalOption,
+    SinceOption,
+    VaultOption,
+)
+from recall.launcher._cli.output import emit
+
+
+def run(
+    text: Annotated[list[str] | None, typer.Argument(help="Only signals that have these words.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(metavar="K", help=f"{', '.join(KINDS)}.")] = None,
+    all_projects: AllProjectsOption = False,
+    agent: AgentOption = None,
+    since: SinceOption = None,
+    limit: LimitOption = 20,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+    minimal: MinimalOption = False,
+) -> None:
+    """List the corrections, bans, decisions and goals noticed in sessions."""
+    from recall.actions._history import signalling
+
+    scope = options.scope_here(vault)
+    where = options.history_filter(scope, all_projects, agent, since)
+    kinds = signalling.known_kinds(kind or [])
+    emit(signalling.listed(scope, where, kinds, options.text_argument(text or []), limit), as_json, minimal)

@@ -1,0 +1,25 @@
+from typing import Annotated
+
+import typer
+
+from recall.actions._result import Result
+from recall.core._lean.paths import Home
+from recall.launcher._cli.options import JsonOption
+from recall.launcher._cli.output import emit
+
+
+def run(
+    session: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="By default `session_id` in JSON on stdin, else the latest here."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print `rc:3/12 !2 +1`: prompts that brought a page, guard questions, pushes from tool calls."""
+    from recall.launcher._hook.statusline import session_meant
+    from recall.retrieval._push import tally
+
+    home = Home.find()
+    counts = tally.counts(home, session := session or session_meant(home))
+    line = tally.line(counts)
+    emit(Result("statusline", {"session": session or None, **counts, "line": line}, line), as_json)

@@ -1,0 +1,78 @@
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from recall.actions._actor import require_person
+from recall.launcher._cli.options import JsonOption, VaultOption, progress, scope_here
+from recall.launcher._cli.output import emit, say
+
+app = typer.Typer(help="Carry the vault between machines, by git or Google Drive.")
+
+_FolderOption = Annotated[
+    str | None,
+    typer.Option("--folder", metavar="NAME_OR_ID", help="The Drive folder. Default: the last one."),
+]
+_DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show what would be copied.")]
+_MANY_FILES = 10  # each is a request
+
+
+def _tell(step: str) -> None:
+    """Not a spinner, since git may ask for a password on the same terminal."""
+    if sys.stderr.isatty():
+        say(f"{step}...")
+
+
+@app.command()
+def git(
+    remote: Annotated[str | None, typer.Option(metavar="URL", help="Sync with this from now on.")] = None,
+    review: Annotated[
+        bool | None, typer.Option("--review/--trust", help="From now on, review this remote's pages first.")
+    ] = None,
+    deletions: Annotated[
+        Literal["send", "undo"] | None, typer.Option(help="What to do when most files are gone here.")
+    ] = None,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Sync both ways through a git remote. Edits from both sides survive."""
+    from recall.actions._upkeep import syncing
+
+    scope = scope_here(vault)
+    if remote is not None or review is False or not syncing.last_outcome(scope):
+        require_person("choose or trust a remote")
+    emit(syncing.sync(scope, remote, review, deletions or "", _tell), as_json)
+
+
+@app.command()
+def download(
+    folder: _FolderOption = None,
+    dry_run: _DryRunOption = False,
+    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy a Google Drive folder's Markdown and Docs into the vault. Deletes nothing."""
+    from recall.actions._upkeep import drive_copy
+
+    if background and not dry_run:
+        drive_copy.download_unattended(scope_here(vault), folder)
+        return
+    with progress("Downloading", _MANY_FILES) as report:
+        result = drive_copy.copy(scope_here(vault), "download", folder, dry_run, report)
+    emit(result, as_json)
+
+
+@app.command()
+def upload(
+    folder: _FolderOption = None,
+    dry_run: _DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy the vault's Markdown into a Google Drive folder. Deletes nothing."""
+    from recall.actions._upkeep import drive_copy
+
+    with progress("Uploading", _MANY_FILES) as report:
+        result = drive_copy.copy(scope_here(vault), "upload", folder, dry_run, report)
+    emit(result, as_json)

@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+
+from recall.actions._actor import author
+from recall.launcher._cli import write_options as writes
+from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
+from recall.launcher._cli.output import emit
+
+
+def run(
+    name: IdArgument,
+    line: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Its line in the brief. An empty one removes it.")
+    ] = None,
+    always: Annotated[
+        bool | None, typer.Option("--always/--not-always", help="Keep it in every brief, or stop that.")
+    ] = None,
+    commands: writes.OnCommandOption = None,
+    paths: writes.OnPathOption = None,
+    errors: writes.OnErrorOption = None,
+    prompts: writes.OnPromptOption = None,
+    remove: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Take this trigger away. Repeat it.")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take all its triggers away first.")] = False,
+    dry_run: writes.DryRunOption = False,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show when a page arrives, or change that."""
+    from recall.actions._pages import writing
+
+    more = writes.when_of(False, commands, paths, errors, prompts)
+    change = writing.TriggerChange(more, remove or [], clear, always, line)
+    emit(writing.retriggered(scope_here(vault), name, change, author(), dry_run=dry_run), as_json)

@@ -1,0 +1,11 @@
+from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption, progress, scope_here
+from recall.launcher._cli.output import emit
+
+
+def run(vault: VaultOption = None, as_json: JsonOption = False, minimal: MinimalOption = False) -> None:
+    """Propose symptoms that would have caught prompts you typed."""
+    from recall.actions._pages.tuning import tune
+
+    with progress("Replaying", long_job=50) as report:
+        result = tune(scope_here(vault), report)
+    emit(result, as_json, minimal)

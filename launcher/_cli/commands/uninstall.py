@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from recall.adapters._registry import ALL
+from recall.launcher._cli.options import JsonOption
+from recall.launcher._cli.output import emit
+
+
+def run(
+    agent: Annotated[str | None, typer.Argument(help="As for install or instruct.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every agent.")] = False,
+    scope: Annotated[
+        str | None, typer.Option(metavar="user|project", help="Only this one. Without it, everywhere.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Undo `recall install` and `recall instruct --write`. Pages and history stay."""
+    from recall.actions import _actor
+    from recall.launcher._install import installing
+
+    name = installing.chosen(agent, everything, ALL)
+    _actor.require_person("uninstall recall")
+    emit(installing.uninstall(name, scope), as_json)

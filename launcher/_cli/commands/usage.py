@@ -1,0 +1,29 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._cli import options as common
+from recall.launcher._cli.output import emit
+
+
+def run(
+    outcomes: Annotated[
+        bool, typer.Option("--outcomes", help="Cross pushes with problems that came again.")
+    ] = False,
+    agent: common.AgentOption = None,
+    since: common.SinceOption = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most pages in the text. JSON has all.")] = 30,
+    all_projects: common.AllProjectsOption = False,
+    vault: common.VaultOption = None,
+    as_json: common.JsonOption = False,
+    minimal: common.MinimalOption = False,
+) -> None:
+    """Show which pages were pushed, which came close, and whether they helped."""
+    from recall.actions._pages import feedback
+
+    scope = common.scope_here(vault)
+    where = common.history_filter(scope, all_projects, agent, since)
+    with common.catalog_of(scope) as catalog:
+        emit(
+            (feedback.outcomes if outcomes else feedback.used)(catalog, scope, where, limit), as_json, minimal
+        )

@@ -1,0 +1,21 @@
+from typing import Annotated
+
+import typer
+
+from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, scope_here
+from recall.launcher._cli.output import emit, say
+
+
+def run(
+    most: Annotated[int | None, typer.Option("--max-chars", min=0, help="By default wake.max_chars.")] = None,
+    vault: VaultOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the brief that a session gets at its start, and say what did not fit."""
+    from recall.actions._pages import briefing
+
+    with catalog_of(scope := scope_here(vault)):  # which shows progress, if there is much to read
+        result = briefing.woken(scope, most)
+    emit(result, as_json)
+    if not as_json:
+        say(briefing.explanation(result.data))

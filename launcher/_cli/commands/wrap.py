@@ -1,0 +1,75 @@
+import shlex
+from typing import Annotated
+
+import typer
+
+from recall.actions._result import Result
+from recall.adapters._registry import WRAPPED
+from recall.core._lean.errors import Precondition
+from recall.core._lean.paths import Home
+from recall.launcher._cli.options import JsonOption, VaultOption
+from recall.launcher._cli.output import emit
+from recall.launcher._wrap import wrap_history, wrapping
+from recall.launcher._wrap.identify import Target, identify
+
+# Everything after AGENT is the agent's, even --help.
+CONTEXT = {"allow_interspersed_args": False}
+
+
+def _agents(incomplete: str) -> list[str]:
+    return [name for name in WRAPPED if name.startswith(incomplete)]
+
+
+def run(
+    agent: Annotated[
+        str,
+        typer.Argument(help=f"{', '.join(WRAPPED)}, or a launcher or alias for one.", autocompletion=_agents),
+    ],
+    args: Annotated[list[str] | None, typer.Argument(help="Passed on untouched.")] = None,
+    vault: VaultOption = None,
+    known_as: Annotated[
+        str | None, typer.Option("--as", metavar="AGENT", help="Which agent it is.", autocompletion=_agents)
+    ] = None,
+    go_on: Annotated[
+        bool, typer.Option("--continue", help="Go on from this project's latest session, in any agent.")
+    ] = False,
+    drive_folder: Annotated[
+        str | None,
+        typer.Option("--drive-folder", metavar="NAME_OR_ID", help="Download this Drive folder meanwhile."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be injected.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Launch an agent with the shared memory."""
+    target = identify(agent, known_as, Home.find())
+    brief = wrap_history.latest_brief(wrapping.scope_for_launch(vault), target.environment) if go_on else ""
+    if not dry_run:
+        wrapping.wrap(target, args or [], vault, brief, drive_folder)
+    result = _preview(target, args or [], vault)
+    emit(Result(result.kind, result.data | {"handoff": brief or None}, f"{result.text}\n{brief}"), as_json)
+
+
+def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
+    scope = wrapping.scope_for_launch(vault)
+    data = {"agent": target.agent.name, "vault": scope.vault, "project": scope.project}
+    lines = [f"{key}: {value}" for key, value in data.items()]
+    try:
+        if not wrapping.starts_session(target, arguments):
+            raise Precondition("this subcommand starts no session")
+        plan = wrapping.plan(target, arguments, scope)
+    except Precondition as error:
+        argv = [*target.program, *target.arguments, *arguments]
+        nothing = {"argv": argv, "environment": {}, "files": {}, "journaled": [], "not_injected": str(error)}
+        return Result("wrap", data | nothing, "\n".join([*lines, f"Nothing would be injected: {error}"]))
+    own = {f"{plan.folder.path}/{name}": text for name, text in plan.injection.own_files.items()}
+    journaled = plan.injection.user_files
+    edited = list(dict.fromkeys(entry.path for entry in plan.injection.user_entries))
+    lines += [f"command: {shlex.join(plan.argv)}", "environment:"]
+    lines += [f"  {name}={shlex.quote(value)}" for name, value in plan.variables.items()]
+    places = {"kept in recall's own storage": own, "removed at exit": journaled, "edited until exit": edited}
+    for title, files in places.items():
+        lines += [f"files {title}:", *(f"  {path}" for path in files)] if files else []
+    injected = {"argv": plan.argv, "environment": plan.variables, "files": own | journaled}
+    return Result(
+        "wrap", data | injected | {"journaled": [*journaled, *edited], "not_injected": None}, "\n".join(lines)
+    )

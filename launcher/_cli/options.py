@@ -1,0 +1,154 @@
+"""Options and set-up that several commands share."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recall.core import _times
+from recall.core._config import projects
+from recall.core._config.locate import locate
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import decode, well_formed
+from recall.extraction._query.filters import Filter
+from recall.vault._pages import bundle
+
+if TYPE_CHECKING:
+    from recall.vault._index.catalog import Catalog
+
+_LONG_JOB = 500
+_MOST_INPUT = 32 << 20
+
+
+def _page_ids(incomplete: str) -> list[str]:
+    from recall.vault._pages.scan import assign_ids, scan
+
+    with contextlib.suppress(Exception):
+        ids = assign_ids(list(scan(locate(os.getcwd()).vault).files)).values()
+        return sorted(name for name in ids if name.startswith(incomplete))
+    return []
+
+
+VaultOption = Annotated[str | None, typer.Option("--vault", metavar="PATH", help="Use this vault.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+MinimalOption = Annotated[bool, typer.Option("--minimal", help="Print tab-separated values.")]
+AllProjectsOption = Annotated[bool, typer.Option("--all-projects", help="Include other projects' pages.")]
+ProjectOption = Annotated[str | None, typer.Option(help="One project: its name, or a folder such as `.`")]
+AgentOption = Annotated[
+    str | None, typer.Option("--agent", metavar="NAME", help="Only this agent's sessions.")
+]
+SinceOption = Annotated[
+    str | None, typer.Option("--since", metavar="WHEN", help="2026-03-01, an age such as 7d, or all.")
+]
+LimitOption = Annotated[int, typer.Option("--limit", min=1, max=100_000, help="The most results.")]
+RoleOption = Annotated[
+    str | None, typer.Option("--role", help="A page's role or type. In history: user, assistant, tool.")
+]
+ClaimKeyOption = Annotated[
+    str | None, typer.Option("--claim-key", metavar="KEY", help="What a decision is about.")
+]
+ValidityOption = Annotated[
+    str | None,
+    typer.Option("--validity", help="current, superseded, rejected, stale, historical or forgotten."),
+]
+CurrentOption = Annotated[bool, typer.Option("--current", help="Leave out what is retired.")]
+HistoricalOption = Annotated[bool, typer.Option("--historical", help="Only what is retired.")]
+UntilOption = Annotated[
+    str | None, typer.Option("--until", metavar="WHEN", help="Up to and including this date.")
+]
+IdArgument = Annotated[
+    str, typer.Argument(metavar="ID", help="A page's id, or its start.", autocompletion=_page_ids)
+]
+
+
+def scope_here(vault: str | None) -> Scope:
+    scope = locate(os.getcwd(), vault)
+    if scope.chosen_by == "default":
+        bundle.create(scope.vault)
+    return scope
+
+
+def known_agent(name: str | None) -> str | None:
+    from recall.adapters._registry import ALL, named_by
+
+    found = named_by(name or "")
+    if name is not None and len(found) != 1:
+        raise InvalidInput(f"--agent takes one of {', '.join(ALL)}, not {name!r}.")
+    return found[0] if found else None
+
+
+def history_filter(
+    scope: Scope,
+    all_projects: bool,
+    agent: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> Filter:
+    project = None if all_projects else scope.project
+    return Filter(
+        project, scope.root, known_agent(agent), _times.parse(since), _times.parse(until, is_end=True)
+    )
+
+
+def filter_for_project(scope: Scope, project: str | None, agent: str | None, since: str | None) -> Filter:
+    """Every project, unless ProjectOption names one."""
+    where = history_filter(scope, True, agent, since)
+    if project and os.path.isdir(folder := os.path.expanduser(project)):
+        found = projects.identify(folder)
+        return where._replace(project=found.id, root=found.root)
+    return where._replace(project=project and projects.normalise(project), root="")
+
+
+@contextlib.contextmanager
+def progress(label: str, long_job: int = _LONG_JOB) -> Iterator[Callable[[int, int], None]]:
+    """A callback that draws a bar on a terminal, once the job turns out to be long."""
+    with contextlib.ExitStack() as stack:
+        updates: list[Callable[[int, int], None]] = []
+
+        def report(done: int, total: int) -> None:
+            if not updates and total >= long_job and sys.stderr.isatty():
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                task = bar.add_task(label, total=total)
+                updates.append(lambda done, total: bar.update(task, completed=done, total=total))
+            for update in updates:
+                update(done, total)
+
+        yield report
+
+
+@contextlib.contextmanager
+def catalog_of(scope: Scope) -> Iterator[Catalog]:
+    from recall.vault._index.catalog import open_catalog
+
+    with contextlib.ExitStack() as stack:
+        with progress("Reading the vault") as report:
+            catalog = stack.enter_context(open_catalog(scope.home, scope.vault, report))
+        yield catalog
+
+
+def read_input(name: str) -> str:
+    """A file that the user named, or standard input for `-`."""
+    try:
+        with contextlib.nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+            data = file.read(_MOST_INPUT + 1)
+    except FileNotFoundError:
+        raise NotFound(f"There is no file {name}. Check the path.") from None
+    except IsADirectoryError:
+        raise InvalidInput(f"{name} is a folder. Name a file.") from None
+    if len(data) > _MOST_INPUT:
+        raise InvalidInput(f"{name} is larger than {_MOST_INPUT >> 20} MB. Split it.")
+    return decode(data)
+
+
+def text_argument(words: list[str]) -> str:
+    """The words joined, or standard input for a lone `-`."""
+    return read_input("-") if words == ["-"] else well_formed(" ".join(words))

@@ -1,0 +1,39 @@
+"""Print a result as text, JSON or TSV."""
+
+import json
+import sys
+from typing import Any
+
+from recall.actions._result import Result, as_text
+from recall.core._lean.text import one_line, printable
+
+_VERSION = 1
+
+
+def _envelope(kind: str, **fields: Any) -> str:
+    return json.dumps({"version": _VERSION, "kind": kind, **fields})
+
+
+def emit(result: Result, as_json: bool, minimal: bool = False) -> None:
+    for remark in result.remarks:
+        say(f"recall: {remark}")
+    if as_json:
+        output = _envelope(result.kind, data=result.data)
+    elif minimal:
+        output = "\n".join("\t".join(one_line(str(cell or "")) for cell in row) for row in result.rows)
+    else:
+        output = as_text(result).rstrip("\n")
+    if output:
+        print(output, flush=True)
+    if result.exit_status:
+        sys.exit(result.exit_status)
+
+
+def emit_error(code: str, message: str, as_json: bool) -> None:
+    say(_envelope("error", error={"code": code, "message": message}) if as_json else f"recall: {message}")
+
+
+def say(line: str) -> None:
+    """For the person at the terminal. stdout is left to results, and to the wrapped agent."""
+    if sys.stderr:
+        print(printable(line), file=sys.stderr, flush=True)

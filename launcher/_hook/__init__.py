@@ -1,0 +1,1 @@
+"""The process that an agent runs for each event."""

@@ -1,0 +1,86 @@
+"""Answer a command that the user typed inside an agent.
+
+The hook cannot import the CLI, so it runs this module as a child. What was typed stays one argument.
+"""
+
+import contextlib
+import io
+import os
+import sys
+
+from recall.adapters._base import events
+from recall.core._lean.errors import NotFound
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import WRAP_MARKER, WRAP_VAULT, Scope
+from recall.core._lean.text import printable
+from recall.core._system import posix
+from recall.skills._commands import Command, commands
+
+_MOST_TYPED = 2000
+_MOST_SHOWN = 8000  # agents cut a hook's longer answer, or move it to a file
+
+
+def answer(typed: str, scope: Scope, agent: str) -> str:
+    """`typed` is a command's name and what followed it."""
+    word, text = [*printable(typed).split(maxsplit=1), "", ""][:2]
+    name, text = word.lower(), text.strip()
+    command = commands().get(name)
+    if command is None or not scope.settings.get("offer.commands"):
+        return "recall: commands are off in this session. The setting is offer.commands."
+    if problem := _misuse(command, text):
+        return f"recall: {problem}"
+    _enter(scope, agent)
+    child = [sys.executable, "-P", "-X", "utf8", "-m", __name__, name, text]
+    output = posix.run_detached(child, events.COMMAND_SECONDS)
+    if output is None:
+        return (
+            f"recall: {name} is still at work, and goes on in the background. Its output will not be shown."
+        )
+    shown = printable(output.decode(errors="replace")).strip()
+    if len(shown) > _MOST_SHOWN:
+        return f"{shown[:_MOST_SHOWN]}\n[Cut. `recall {command.runs[0][0]}` in a terminal shows all.]"
+    return shown or f"recall: {name} gave no answer. Try `recall doctor` in a terminal."
+
+
+def _misuse(command: Command, text: str) -> str:
+    if len(text) > _MOST_TYPED:
+        return f"{command.name} takes at most {_MOST_TYPED:,} characters. Shorten the text."
+    if text and not command.takes:
+        return f"{command.name} takes nothing after its name."
+    if not text and command.takes.isupper() and not command.takes.startswith("["):
+        return f"type {command.takes} after {command.name}."
+    return ""
+
+
+def _enter(scope: Scope, agent: str) -> None:
+    """The launch's vault and project, wherever the agent has gone and whatever it did to the environment."""
+    os.chdir(scope.root)
+    os.environ.pop("RECALL_VAULT", None)
+    os.environ[WRAP_VAULT] = scope.vault
+    os.environ[WRAP_MARKER] = agent  # a model can call the hook too, so this never counts as a person
+    if Home.under(scope.home.config).folders() == scope.home.folders():
+        os.environ["RECALL_HOME"] = scope.home.config
+
+
+def output_of(command: Command, text: str) -> str:
+    from recall.launcher._cli import main
+
+    outputs = []
+    for words in command.runs:
+        arguments = [word.replace("{}", text) for word in words if text or "{}" not in word]
+        output = io.StringIO()
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            try:
+                status: object = main.run(arguments)
+            except SystemExit as ending:
+                status = ending.code
+        if status == 0:
+            return output.getvalue()
+        outputs.append(output.getvalue())
+        if status != NotFound.exit_status:
+            break
+    return "".join(outputs)
+
+
+if __name__ == "__main__":
+    print(output_of(commands()[sys.argv[1]], sys.argv[2]))

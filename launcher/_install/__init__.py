@@ -1,0 +1,1 @@
+"""Put recall into an agent for good."""

@@ -1,0 +1,25 @@
+"""MCP settings for editors that recall has no hooks in. They are printed for the user to paste."""
+
+from collections.abc import Sequence
+
+from recall.adapters import _registry
+from recall.launcher._install import starter
+from recall.launcher._launch import launches
+
+
+def settings(names: Sequence[str], project: str) -> list[dict[str, str]]:
+    found = []
+    for name in names:
+        client, command = _registry.client(name), [*launches.UNBOUND_MCP, name]
+        # The server takes its project from where it runs, and an editor may start it anywhere.
+        if folder := project or client.project_variable:
+            command = ["sh", "-c", 'cd "$1"; shift; exec "$@"', "sh", folder, *command]
+        text = client.settings(command, starter.home_variables())
+        found.append({"agent": name, "title": client.title, "file": client.file, "text": text})
+    return found
+
+
+def described(client: dict[str, str]) -> str:
+    return "{title}: add this to {file}. `recall instruct {agent}` gives a primer.\n{text}".format(
+        **client
+    ).rstrip()

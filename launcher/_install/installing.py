@@ -1,0 +1,191 @@
+"""Put recall into agents for good, and take it out again."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from typing import Any
+
+from recall.actions._result import Result
+from recall.adapters import _registry
+from recall.adapters._base.installation import Place
+from recall.core._config import config_file, projects
+from recall.core._journal.claims import Changes
+from recall.core._journal.journal import Journal
+from recall.core._lean.errors import InvalidInput, Precondition, RecallError, StorageFailed
+from recall.core._lean.paths import Home
+from recall.launcher._hook.installed_hook import user_marker
+from recall.launcher._install import starter
+from recall.launcher._install.editors import described, settings
+from recall.launcher._launch import offering
+
+SCOPES = ("user", "project")
+UNVERIFIED = "unverified: recall has not met the real program. It gets no hooks, so no pushed pages or guards"
+_MOST_LISTED = 6
+
+# An install, as the journal has it: agent, scope, project, and the agent's config folder.
+Install = dict[str, str]
+
+
+def place_of(home: Home, install: Install) -> Place:
+    # The user's settings and not the project's, so that definitions are the same everywhere.
+    offer = offering.lasting_offer(config_file.load(home, ""))
+    return Place(install["agent"], home, install["config"], install["project"], starter.path_in(home), offer)
+
+
+def changes_for(place: Place) -> Changes:
+    changes = _registry.installer(place.agent).changes(place)
+    marker = {} if place.project else {user_marker(place.home, place.agent): "installed\n"}
+    return changes._replace(files={**changes.files, **marker})
+
+
+def chosen(name: str | None, everything: bool, among: Sequence[str]) -> str:
+    """The agent that was named, or nothing for --all."""
+    if bool(name) == everything:
+        raise InvalidInput(f"Give either --all or one of {', '.join(among)}.")
+    found = _registry.named_by(name or "", among)
+    if name and len(found) != 1:
+        more = " For an agent with no hooks, see `recall instruct`." * (name.lower() in _registry.ALL)
+        raise InvalidInput(f"This takes one of {', '.join(among)}, not {name!r}.{more}")
+    return found[0] if name else ""
+
+
+def project_for(scope: str) -> str:
+    if scope.lower() not in SCOPES:
+        raise InvalidInput(f"--scope takes user or project, not {scope!r}.")
+    root = projects.identify(os.getcwd()).root if scope.lower() == "project" else ""
+    if root == os.path.realpath(os.path.expanduser("~")):
+        raise InvalidInput("The home folder is not a project. Go to one, or leave out --scope.")
+    return root
+
+
+def _here(agent: str, project: str) -> Install:
+    config = _registry.installer(agent).config(os.environ)
+    return {"agent": agent, "scope": SCOPES[bool(project)], "project": project, "config": config}
+
+
+def _is_on_this_machine(agent: str) -> bool:
+    """An editor's extension has the folder but no command."""
+    return bool(shutil.which(agent)) or os.path.isdir(_here(agent, "")["config"])
+
+
+def install(agent: str, project: str, dry_run: bool) -> Result:
+    """With no `agent`, each that is found. One that is refused does not stop the others."""
+    home = Home.find()
+    names = [name for name in _registry.WRAPPED if name == agent or (not agent and _is_on_this_machine(name))]
+    editors = settings([name for name in _registry.CLIENTS if agent in (name, "")], project)
+    if names and not dry_run:
+        starter.write(starter.path_in(home), home)
+    rows, failures = [], []
+    for name in names:
+        try:
+            rows.append(_install_one(home, _here(name, project), dry_run))
+        except (RecallError, OSError) as error:
+            failure = _explained(name, error)
+            if agent:
+                raise failure from None
+            failures.append(failure.exit_status)
+            rows.append(_here(name, project) | {"status": "failed", "files": [], "next": str(failure)})
+    missing = [] if agent else [name for name in _registry.WRAPPED if name not in names]
+    # The editors' come first, or they would push a step that is left to the user off the screen.
+    lines = [f"{described(editor)}\n" for editor in editors]
+    lines += [line for row in rows for line in _described(row, dry_run)]
+    lines += [f"Not found, so left out: {', '.join(missing)}. Name one to install it anyway."] * bool(missing)
+    lines += [f"For an editor's MCP settings: recall install {'|'.join(_registry.CLIENTS)}"] * (not editors)
+    data = {"installs": rows, "not_found": missing, "mcp_settings": editors, "dry_run": dry_run}
+    return Result("install", data, "\n".join(lines), exit_status=max(failures, default=0))
+
+
+def _explained(agent: str, error: RecallError | OSError) -> RecallError:
+    if isinstance(error, OSError):
+        return StorageFailed(
+            f"Cannot install for {agent}: {error}. Check its permissions and the free space."
+        )
+    return type(error)(f"Cannot install for {agent}: {str(error).rstrip('.')}.")
+
+
+def _install_one(home: Home, install: Install, dry_run: bool) -> dict[str, Any]:
+    journal, place = Journal(home), place_of(home, install)
+    is_new = install not in journal.installs()
+    files = (journal.preview if dry_run else journal.install)(install, changes_for(place))
+    obstacle = _registry.installer(place.agent).obstacle(place)
+    step = f"{obstacle.cause}. {obstacle.fix}" if obstacle else ""
+    return install | {
+        "status": "installed" if is_new else "updated" if files else "unchanged",
+        "files": [path for path in files if path != user_marker(home, place.agent)],
+        "next": step if _registry.agent(place.agent).tested_version else f"This is {UNVERIFIED}.",
+    }
+
+
+def where(install: Install) -> str:
+    return f"in {install['project']}" if install["project"] else "for this user"
+
+
+def _described(row: dict[str, Any], dry_run: bool) -> list[str]:
+    if row["status"] == "failed":
+        return [row["next"]]
+    is_same = row["status"] == "unchanged"
+    status = "already installed" if is_same else "would be " * dry_run + row["status"]
+    files = row["files"] if dry_run else _in_short(row["files"])
+    step = [f"  Note: {row['next']}"] if row["next"] else []
+    return [f"{row['agent']}: {status} {where(row)}", *(f"  {path}" for path in files), *step]
+
+
+def _in_short(paths: list[str]) -> list[str]:
+    """Many files in a folder of recall's own are shown as that folder."""
+    if len(paths) <= _MOST_LISTED:
+        return paths
+    short = []
+    for path in paths:
+        own = [folder for folder in _parents(path) if os.path.basename(folder).startswith("recall")]
+        short.append(own[0] + os.sep if own else path)
+    return list(dict.fromkeys(short))
+
+
+def _parents(path: str) -> list[str]:
+    parts = path.split(os.sep)
+    return [os.sep.join(parts[:end]) for end in range(len(parts) - 1, 1, -1)]
+
+
+def uninstall(agent: str, scope: str | None) -> Result:
+    """With no `agent`, all. With no `scope`, everywhere, and the blocks that `instruct` wrote as well."""
+    home, project = Home.find(), project_for(scope or "user")
+    journal = Journal(home)
+    _adopt_lost(journal, home, [name for name in _registry.WRAPPED if agent in (name, "")])
+    here, known = projects.identify(os.getcwd()).root, journal.installs()
+    # A project that is gone may have been renamed, and be this one.
+    moved = {
+        one["project"] for one in known if one["scope"] == "project" and not os.path.isdir(one["project"])
+    }
+    moved = {root for root in moved if journal.follow_move(root, here)}
+    places = {project, *(moved if project else ())}
+    installs = [
+        one for one in known if agent in (one["agent"], "") and (scope is None or one["project"] in places)
+    ]
+    cleared = journal.uninstall(installs)
+    markers = {user_marker(home, name) for name in _registry.WRAPPED}
+    removed = [path for path in cleared["removed"] if path not in markers]
+    done = dict.fromkeys(SCOPES, "uninstalled")
+    lines = [f"{one['agent']}: {done.get(one['scope'], 'primer removed')} {where(one)}" for one in installs]
+    lines += [
+        f"{root} is gone. If you moved it, recall's files are still in it: see `git status --ignored`."
+        for root in sorted({one["project"] for one in installs} - moved)
+        if root and not os.path.isdir(root)
+    ]
+    lines += [
+        f"Kept {path}, which was edited or cannot be read. Take recall's part out by hand."
+        for path in cleared["kept"]
+    ]
+    data = {"installs": installs, "removed": removed, "kept": cleared["kept"]}
+    status = Precondition.exit_status if cleared["kept"] else 0
+    return Result("uninstall", data, "\n".join(lines) or "Nothing is installed.", exit_status=status)
+
+
+def _adopt_lost(journal: Journal, home: Home, agents: list[str]) -> None:
+    """If recall's state was deleted, what is plainly recall's can still be removed."""
+    known = journal.installs()
+    for install in (_here(agent, "") for agent in agents):
+        try:
+            if install not in known:
+                journal.adopt(install, changes_for(place_of(home, install)))
+        except (InvalidInput, OSError):
+            continue  # a broken config must not stop what is on record from being removed

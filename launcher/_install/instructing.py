@@ -1,0 +1,27 @@
+"""The primer for agents that have no hooks, printed or kept as a marked block in AGENTS.md."""
+
+import os
+
+from recall.actions._result import Result
+from recall.core._config import projects
+from recall.core._journal.claims import Changes
+from recall.core._journal.edits.entry import Entry
+from recall.core._journal.journal import Journal
+from recall.core._lean.paths import Home
+from recall.skills._texts import text
+
+_MARKERS = ("<!-- recall:begin -->", "<!-- recall:end -->")
+
+
+def instruct(agent: str, write: bool) -> Result:
+    primer = text("primer.md").strip()
+    data = {"agent": agent, "text": primer, "path": None, "changed": False}
+    if not write:
+        return Result("instruct", data, primer)
+    root = projects.identify(os.getcwd()).root
+    path = os.path.join(root, "AGENTS.md")
+    owner = {"agent": agent, "scope": "primer", "project": root}
+    changed = Journal(Home.find()).install(owner, Changes(entries=[Entry(path, "block", _MARKERS, primer)]))
+    said = f"Wrote the primer in {path}." if changed else f"{path} has the primer already."
+    message = f"{said} `recall uninstall {agent}` removes it."
+    return Result("instruct", data | {"path": path, "changed": bool(changed)}, message)

@@ -1,0 +1,72 @@
+"""Put made-up events through the real hook process, leaving no mark on the user's log or sessions."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from recall.adapters import _registry
+from recall.adapters._base import events
+from recall.adapters._base.events import Event, Verdict
+from recall.core._config.config_file import load
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
+from recall.launcher._launch.launches import LaunchFolder, call_hook
+from recall.vault._guard import arming
+from recall.vault._guard.patterns import first_match
+from recall.vault._guard.subjects import subjects
+from recall.vault._match import compiled_vault
+
+
+@contextlib.contextmanager
+def scratch_scope(vault: str = "", project: str = "") -> Iterator[Scope]:
+    """A temporary home with default settings. Its vault is `vault`, or one to be made at `scope.vault`."""
+    with tempfile.TemporaryDirectory(prefix="recall-") as folder:
+        root = os.path.realpath(folder)
+        home = Home.under(root)
+        settings = load(home, root) | {"push.enabled": True, "debug": False}
+        yield Scope(home, vault or home.personal_vault, project or root, root, settings)
+
+
+def compile_now(scope: Scope) -> None:
+    compiled_vault.up_to_date(scope.home, scope.vault)
+
+
+def prompt(text: str) -> Event:
+    return Event(events.PROMPT, os.urandom(8).hex(), "", text)
+
+
+def action(command: str = "", path: str = "") -> Event:
+    event = Event(events.BEFORE_TOOL, os.urandom(8).hex(), "")
+    event.command, event.paths = command, [path] if path else []
+    return event
+
+
+def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
+    """What `agent` would make of the hook's answer, with nobody there to be asked."""
+    folder = LaunchFolder(agent, scope)
+    folder.write({})
+    dialect = _registry.dialect(agent)
+    event.folder = scope.root
+    environment = {name: os.environ[name] for name in ("PATH", "HOME", "PYTHONPATH") if name in os.environ}
+    return dialect.understand(call_hook(folder.hook, dialect.sample(event), environment))
+
+
+def prove(rule: dict[str, Any]) -> dict[str, Any]:
+    """Try a guard on its examples in each agent. It is armed alone, so no other rule can pass for it."""
+    misses = []
+    with scratch_scope(project=rule["project"]) as scope:
+        scope.settings["push.enabled"] = False
+        arming.store(scope, rule["id"], rule)
+        for example in rule["examples"]:
+            is_path = first_match(rule["match"], subjects("", [example], scope.root, scope.root)) is not None
+            event = action(path=example) if is_path and " " not in example else action(example)
+            silent = [agent for agent in _registry.NAMES if not rehearse(agent, scope, event).decision]
+            misses += [{"agent": agent, "example": example} for agent in silent]
+    return {
+        "id": rule["id"],
+        "state": rule["state"],
+        "checks": len(rule["examples"]) * len(_registry.NAMES),
+        "misses": misses,
+    }

@@ -1,0 +1,221 @@
+"""The MCP server's tools and resources, and its stdio transport."""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.server.runner import serve_loop
+from mcp.server.stdio import stdio_server
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import Field
+
+from recall.actions._history import looking_back
+from recall.actions._pages import briefing
+from recall.actions._pages.reading import listed, searched, shown
+from recall.actions._result import Result, as_text
+from recall.adapters._base import events
+from recall.core._lean.errors import RecallError
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._version import VERSION
+from recall.extraction._query.filters import Filter
+from recall.launcher._launch.launches import call_hook
+from recall.launcher._mcp.profile_tool import offer_profile
+from recall.launcher._mcp.signals_tool import offer_signals
+from recall.launcher._mcp.writing_tools import offer_writing
+from recall.retrieval._answers import plan_check
+from recall.retrieval._search.search import Request
+from recall.skills._texts import text
+from recall.vault._index.catalog import Catalog, open_catalog
+from recall.vault._pages.selection import Selection
+
+_MOST_CHARACTERS = 40_000
+_MOST_FOUND = 8000
+_SECONDS_TO_ANSWER = 3000  # less than the agent waits, for when that runs out the command runs
+# A required field with "no" first: some modes accept an empty form without showing it.
+_FORM = {
+    "type": "object",
+    "properties": {"allow": {"type": "string", "title": "Run it", "enum": ["no", "yes"]}},
+    "required": ["allow"],
+}
+
+
+class _Server(MCPServer):
+    """Given a hook command it also answers `hook`, which is for the agent's own use and is never listed."""
+
+    hook_command: list[str] | None = None
+
+    async def run_stdio_async(self) -> None:
+        if not self.hook_command:
+            return await super().run_stdio_async()
+        # Only under the protocols with a handshake does the server hold a question open itself. Under
+        # later ones the client would, and a question that timed out there would let the command run.
+        async with stdio_server() as streams:
+            return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        if name != "hook" or not self.hook_command or context is None:
+            return await super().call_tool(name, arguments, context)
+        output = await _relay(self.hook_command, arguments, context)
+        return CallToolResult(content=[TextContent(type="text", text=json.dumps(output))])
+
+
+async def _relay(command: list[str], payload: dict[str, Any], context: Context[Any, Any]) -> Any:
+    async def call(more: dict[str, Any]) -> Any:
+        try:
+            return await asyncio.to_thread(call_hook, command, payload | more)
+        except Exception:
+            return {}
+
+    capabilities = context.client_capabilities
+    output = await call({"canAsk": bool(capabilities and capabilities.elicitation is not None)})
+    if events.QUESTION not in output:
+        return output
+    try:
+        asking = context.session.elicit_form(output[events.QUESTION], _FORM, context.request_id)
+        reply = await asyncio.wait_for(asking, _SECONDS_TO_ANSWER)
+        said = (reply.content or {}).get("allow") if reply.action == "accept" else None
+    except Exception:
+        said = None
+    await call({events.ANSWERED: {"yes": "allowed", "no": "refused"}.get(str(said), "unanswered")})
+    return {} if said == "yes" else output[events.REFUSAL]
+
+
+def _part(content: str, start: int) -> str:
+    end = start + _MOST_CHARACTERS
+    return content[start:end] + (
+        f"\n[Cut. Call read with start={end} for more.]" if len(content) > end else ""
+    )
+
+
+def build(
+    scope: Scope,
+    hook_command: list[str] | None = None,
+    writer: str = "",
+    environment: Mapping[str, str] = os.environ,
+) -> MCPServer:
+    """`writer` is the author of what the writing tools record. Without one they are not offered.
+
+    `environment` says where the client's transcripts are.
+    """
+    server = _Server(
+        "recall", instructions=text("server-instructions.md"), version=VERSION, log_level="ERROR"
+    )
+    server.hook_command = hook_command
+    here = Filter(scope.project, scope.root)
+    reading = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+    def answer(ask: Callable[[Catalog], Result], failure: type[Exception] = ToolError) -> str:
+        try:
+            with open_catalog(scope.home, scope.vault) as catalog:
+                return redact(as_text(ask(catalog)))
+        except (RecallError, OSError) as error:
+            raise failure(str(error)) from None
+
+    # These are async only to run in the main thread, where a page's patterns can be given a time limit.
+    @server.tool(annotations=reading, structured_output=False)
+    async def search(
+        query: Annotated[str, Field(description="The error, symptom or topic, in plain words.")],
+        limit: Annotated[int, Field(ge=1, le=50)] = 5,
+        literal: Annotated[bool, Field(description="Find this exact substring.")] = False,
+    ) -> str:
+        """Search the user's saved lessons, decisions and notes, and this project's earlier sessions."""
+        request = Request(query, here, limit, literal)
+        return answer(lambda catalog: searched(catalog, scope, request, _MOST_FOUND))
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def history(
+        action: Literal["sessions", "digest", "fix", "blame"],
+        target: Annotated[
+            str,
+            Field(
+                description="digest: a session's id, or empty for the latest. fix: the error. blame: a path."
+            ),
+        ] = "",
+        limit: Annotated[int, Field(ge=1, le=50)] = 5,
+    ) -> str:
+        """Evidence from this project's sessions in any agent: list them, sum one up, see what made an
+        error go away before, or see which sessions and pages concern a file."""
+        actions: dict[str, Callable[[Catalog], Result]] = {
+            "sessions": lambda _: looking_back.sessions(scope, here, limit),
+            "digest": lambda _: looking_back.brief(scope, here, target, environment),
+            "fix": lambda _: looking_back.fixes(scope, here, target, limit),
+            "blame": lambda catalog: looking_back.blamed(
+                catalog, scope, os.path.join(scope.root, target), limit
+            ),
+        }
+        output = answer(actions[action])
+        return (
+            output
+            if len(output) <= _MOST_FOUND
+            else output[:_MOST_FOUND].rpartition("\n")[0] + "\n[Cut. Ask for fewer.]"
+        )
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def read(
+        id: Annotated[str, Field(description="A page's id or path, or a doc's path:lines from search.")],
+        start: Annotated[int, Field(ge=0, description="Where to go on in a long page.")] = 0,
+    ) -> str:
+        """Read one page, note or part of a doc in full."""
+        return _part(answer(lambda catalog: shown(catalog, scope, id)), start)
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def wake(max_chars: Annotated[int, Field(ge=100, le=_MOST_FOUND)] = _MOST_FOUND) -> str:
+        """The brief: a line for each of this project's most useful pages, and the latest handoff."""
+        return answer(lambda _: briefing.woken(scope, max_chars, with_recent=True)) or "Nothing is recorded."
+
+    @server.tool(annotations=reading, structured_output=False)
+    async def check(
+        plan: Annotated[str, Field(description="What you are about to do.")] = "",
+        claim_key: str | None = None,
+    ) -> str:
+        """See whether a plan runs against a decision of the user's, and why."""
+        return answer(
+            lambda catalog: Result(
+                "check", None, plan_check.as_text(plan_check.check(catalog, scope, plan, claim_key))
+            )
+        )
+
+    if scope.settings["offer.signals"]:
+        offer_signals(server, scope, reading)
+    if scope.settings["offer.profile"]:
+        offer_profile(server, scope, reading)
+    if writer:
+        offer_writing(server, scope, writer)
+
+    @server.resource("recall://index", mime_type="text/plain")
+    async def index() -> str:
+        """The id and title of each current page and note."""
+        return answer(lambda c: listed(c, scope, Selection(current=True)), ResourceError)
+
+    @server.resource("recall://page/{+id}", mime_type="text/markdown")
+    async def page(id: str) -> str:
+        """One page or note, by id."""
+        return answer(lambda catalog: shown(catalog, scope, id), ResourceError)
+
+    return server
+
+
+def build_relay(hook_command: list[str]) -> MCPServer:
+    """Offers the model nothing. It is there for an agent whose guard runs through the server."""
+    server = _Server("recall", version=VERSION, log_level="ERROR")
+    server.hook_command = hook_command
+    return server
+
+
+def build_idle() -> MCPServer:
+    """For a plain session that meets another session's injection. Clients take an empty server for broken."""
+    server = MCPServer("recall", version=VERSION, log_level="ERROR")
+
+    @server.resource("recall://off")
+    def off() -> str:
+        """recall is not active in this session."""
+        return "Start the agent with `recall wrap` to use recall."
+
+    return server

@@ -1,0 +1,66 @@
+"""The MCP tools that write. The applier decides what an agent may change without review."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from recall.actions._pages import writing
+from recall.actions._result import Result, as_text
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
+from recall.vault._write.operations import Stance, Triggers, contract
+
+
+def _answer(write: Callable[[], Result]) -> str:
+    try:
+        return as_text(write())
+    except (RecallError, OSError) as error:
+        raise ToolError(str(error)) from None
+
+
+def offer_writing(server: MCPServer, scope: Scope, writer: str) -> None:
+    @server.tool(structured_output=False)
+    async def remember(
+        text: Annotated[str, Field(description="The conclusion with its reason, in a sentence or two.")],
+        kind: Literal["note", "decision", "handoff"] = "note",
+        line: Annotated[str | None, Field(description="The same in 15 words at most, for the brief.")] = None,
+        when: Triggers | None = None,
+        symptoms: Annotated[
+            list[str] | None, Field(description="Phrases in the words of the problem.")
+        ] = None,
+        tags: list[str] | None = None,
+        claim_key: Annotated[
+            str | None, Field(description="What a decision settles, such as `cache`.")
+        ] = None,
+        stance: Stance | None = None,
+        subject: str | None = None,
+    ) -> str:
+        """Save something that a later session, in any agent, could not work out for itself."""
+        kinds = "decision" if claim_key else "concept" if symptoms and kind == "note" else kind
+        fields = {
+            "type": kinds,
+            "line": line,
+            "when": when and when.model_dump(),
+            "symptoms": symptoms,
+            "tags": tags,
+            "claim_key": claim_key,
+            "stance": stance,
+            "subject": subject,
+        }
+        return _answer(lambda: writing.remembered(scope, "remember", text, fields, writer))
+
+    @server.tool(structured_output=False)
+    async def apply(operations: list[dict[str, Any]], dry_run: bool = False) -> str:
+        """Add, update, rewrite, refute or merge pages. Call it with no operations to get their schema."""
+        if not operations:
+            return json.dumps(contract())
+        return _answer(lambda: writing.applied(scope, {"operations": operations}, writer, dry_run=dry_run))
+
+    @server.tool(structured_output=False)
+    async def report(id: str, verdict: Literal["wrong", "irrelevant"], reason: str) -> str:
+        """Tell the user that a pushed page was wrong, or beside the point."""
+        return _answer(lambda: writing.reported(scope, id, verdict, reason, writer))

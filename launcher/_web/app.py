@@ -1,0 +1,108 @@
+"""The routes, and what all views share: templates, headers and errors."""
+
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from recall.core._lean.errors import InvalidInput, NotFound, Precondition, RecallError
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count, printable
+from recall.launcher._web import history, pages, playground, review, usage
+from recall.launcher._web.view import Context, Fields, View
+
+_HERE = os.path.dirname(__file__)
+_MOST_FIELD = 4 << 20
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_STATUSES: dict[type[Exception], int] = {InvalidInput: 400, NotFound: 404, Precondition: 409}
+# By path, which is also the template's name. Every path is one level deep, so links are relative.
+_VIEWS: dict[str, View] = {
+    "playground": playground.playground,
+    "scores": playground.playground,
+    "pages": pages.listing,
+    "page": pages.page,
+    "review": review.queue,
+    "search": history.search,
+    "sessions": history.sessions,
+    "session": history.session,
+    "profile": history.profile,
+    "usage": usage.usage,
+}
+
+
+def _link(path: str, **fields: Any) -> str:
+    query = urlencode({name: value for name, value in fields.items() if value}, errors="replace")
+    return f"{path}?{query}" if query else path
+
+
+class Site:
+    def __init__(self, scope: Scope, is_demo: bool) -> None:
+        self._scope = scope
+        self._notice = ""  # what the last action did, for the page that follows it
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(os.path.join(_HERE, "templates")),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.globals.update(link=_link, count=count, scope=scope, is_demo=is_demo)
+        routes = [Route(f"/{name}", self._endpoint(name), methods=["GET", "POST"]) for name in _VIEWS]
+        self.app = Starlette(
+            routes=[
+                Route("/", self._endpoint("playground")),
+                Route("/settle", self._settle, methods=["POST"]),
+                Mount("/static", StaticFiles(directory=os.path.join(_HERE, "static"))),
+                *routes,
+            ],
+            exception_handlers=dict.fromkeys((HTTPException, RecallError, OSError, Exception), self._failed),
+        )
+
+    def _endpoint(self, name: str) -> Callable[[Request], Awaitable[Response]]:
+        # Async only to run in the main thread, where a page's patterns can be given a time limit.
+        async def endpoint(request: Request) -> Response:
+            fields = await _fields(request)
+            return self._page(name, {"fields": fields, **_VIEWS[name](self._scope, fields)})
+
+        return endpoint
+
+    async def _settle(self, request: Request) -> Response:
+        fields = await _fields(request)
+        try:
+            self._notice = review.settle(self._scope, fields)
+        except RecallError as error:  # the form comes back with what was typed
+            context = review.queue(self._scope, fields) | {"fields": fields, "problem": str(error)}
+            return self._page("review", context, _STATUSES.get(type(error), 500))
+        return RedirectResponse(_link("review", id=fields.get("next")), 303)
+
+    def _failed(self, request: Request, error: Exception) -> Response:
+        status = error.status_code if isinstance(error, HTTPException) else _STATUSES.get(type(error), 500)
+        return self._page("failed", {"problem": getattr(error, "detail", None) or str(error)}, status)
+
+    def _page(self, name: str, context: Context, status: int = 200) -> Response:
+        notice, self._notice = self._notice, ""
+        shared = {"view": name, "notice": notice, "problem": "", "fields": {}}
+        html = self._templates.get_template(f"{name}.html").render(shared | context)
+        return HTMLResponse(printable(html), status, _HEADERS)
+
+
+async def _fields(request: Request) -> Fields:
+    """A prompt is posted, to keep it out of the browser's history."""
+    form = await request.form(max_files=0, max_part_size=_MOST_FIELD)
+    return {
+        name: str(value).replace("\r\n", "\n") for name, value in {**request.query_params, **form}.items()
+    }

@@ -1,0 +1,81 @@
+"""The example vault in a temporary home, with a made-up month of sessions that the real scorer has seen."""
+
+import contextlib
+import glob
+import json
+import os
+import random
+import time
+import uuid
+from collections.abc import Iterator
+from typing import Any
+
+from recall.actions._pages import writing
+from recall.adapters._base import events
+from recall.adapters._base.records import Record
+from recall.adapters._registry import NAMES
+from recall.core._lean import fileio, hook_log
+from recall.core._lean.scope import Scope
+from recall.core._times import iso
+from recall.extraction._store import archive
+from recall.launcher._cli import demo
+from recall.launcher._launch import rehearsal
+from recall.retrieval._answers.explain import choice_for
+from recall.retrieval._push import wording
+from recall.vault._match import compiled_vault
+
+_DAY = 86_400
+_DAYS = 30
+
+
+@contextlib.contextmanager
+def example() -> Iterator[Scope]:
+    script = json.loads(fileio.read_bytes(os.path.join(os.path.dirname(__file__), "demo.json")) or b"")
+    with rehearsal.scratch_scope(project=demo.EXAMPLE_PROJECT) as scope:
+        demo.copy_example(scope)
+        for path in glob.glob(os.path.join(glob.escape(scope.vault), "*", "*.md")):
+            os.utime(path, (time.time() - 2 * _DAYS * _DAY,) * 2)
+        _month(scope, script)
+        writing.applied(scope, script, f"process:{NAMES[1]}")
+        writing.reported(scope, **script["report"], author=f"process:{NAMES[0]}")
+        yield scope
+
+
+def _month(scope: Scope, script: dict[str, Any]) -> None:
+    chance, compiled = random.Random(1), compiled_vault.up_to_date(scope.home, scope.vault)
+    fileio.make_private_folder(archive.folder_of(scope.home))
+    starts = sorted(time.time() - chance.uniform(0.1, _DAYS - 1) * _DAY for _ in range(4 * _DAYS))
+    for ticket, start in enumerate(starts, 100):
+        agent = chance.choices(NAMES, [2 + 8 / place for place in range(1, len(NAMES) + 1)])[0]
+        header = archive.Header(agent, str(uuid.UUID(int=chance.getrandbits(128))), project=scope.project)
+        [story] = chance.choices(script["sessions"], [story["weight"] for story in script["sessions"]])
+        records = list(_records(story["records"], start, script["models"][NAMES.index(agent)], chance))
+        records[0].text += f" (SHOP-{ticket})"  # or the history would take it for a copy of the last such
+        archive.replace(scope.home, header, records)
+        for record in records:
+            if record.kind == "prompt":
+                hook_log.append(scope.home, _scored(compiled, scope, header, record))
+
+
+def _records(
+    story: list[dict[str, Any]], start: float, model: str, chance: random.Random
+) -> Iterator[Record]:
+    for number, fields in enumerate(story):
+        moment = start + number * 40
+        yield Record(**fields, key=f"{chance.getrandbits(60):015x}", time=moment)
+        if fields["kind"] != "prompt":
+            used = Record("usage", key=f"{chance.getrandbits(60):015x}", time=moment, model=model)
+            used.input_tokens, used.output_tokens = chance.randint(900, 9000), chance.randint(200, 3000)
+            used.cache_read_tokens = chance.randint(20_000, 90_000)
+            yield used
+
+
+def _scored(
+    compiled: compiled_vault.Compiled, scope: Scope, header: archive.Header, prompt: Record
+) -> dict[str, Any]:
+    choice = choice_for(compiled, scope, prompt.text, "prompt")
+    entry = {"time": iso(prompt.time), "agent": header.agent, "session": header.session, "text": prompt.text}
+    entry |= {"event": events.PROMPT, "vault": scope.vault, "project": scope.project}
+    size = len(wording.block(scope.vault, choice.pushed, 0, "").encode()) if choice.pushed else 0
+    fields = {**entry, **choice.log_fields(with_words=True), "bytes": size}
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,41 @@
+"""Search, sessions and the profile."""
+
+from recall.actions._history import looking_back, profiling
+from recall.actions._pages import reading
+from recall.core._lean.scope import Scope
+from recall.extraction._query.filters import Filter
+from recall.launcher._web.view import Context, Fields, sheet
+from recall.retrieval._search.search import LANES, Request
+from recall.vault._index.catalog import open_catalog
+
+_MOST_HITS = 40
+_MOST_SESSIONS = 100_000
+_KINDS = {"": "Everything", "page": "Pages", "history": "History", "prompt": "My prompts"}
+
+
+def _where(scope: Scope, fields: Fields) -> Filter:
+    return Filter() if fields.get("all") else Filter(scope.project, scope.root)
+
+
+def search(scope: Scope, fields: Fields) -> Context:
+    hits = []
+    if query := fields.get("q", "").strip():
+        request = Request(query, _where(scope, fields), _MOST_HITS, kind=fields.get("kind") or None)
+        with open_catalog(scope.home, scope.vault) as catalog:
+            hits = reading.searched(catalog, scope, request, profiles="off").data["results"]
+    return {"query": query, "hits": hits, "lanes": LANES, "kinds": _KINDS}
+
+
+def sessions(scope: Scope, fields: Fields) -> Context:
+    found = looking_back.sessions(scope, _where(scope, fields), _MOST_SESSIONS).data["sessions"]
+    return {"sheet": sheet(found, fields, 50)}
+
+
+def session(scope: Scope, fields: Fields) -> Context:
+    data = looking_back.session(scope, Filter(agent=fields.get("agent") or None), fields.get("id", "")).data
+    at = next((at for at, record in enumerate(data["records"]) if record["key"] == fields.get("at")), 0)
+    return {"session": data, "sheet": sheet(data["records"], fields, 300, at)}
+
+
+def profile(scope: Scope, fields: Fields) -> Context:
+    return {"profile": profiling.profile(scope).data}

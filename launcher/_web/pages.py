@@ -1,0 +1,50 @@
+"""The list of pages, and one page with its evidence, its chain and its story."""
+
+import contextlib
+
+from recall.actions._pages import feedback, reading
+from recall.core._lean.errors import RecallError
+from recall.core._lean.scope import Scope
+from recall.launcher._web.view import Context, Fields, sheet
+from recall.vault._index.catalog import Catalog, open_catalog
+from recall.vault._pages import links
+from recall.vault._pages.document import bullets, split_records
+from recall.vault._pages.selection import Selection
+from recall.vault._write.distilled import CITATION
+
+_STANDINGS = {"": "All", "stable": "Current", "draft": "Drafts", "deprecated": "Retired"}
+
+
+def listing(scope: Scope, fields: Fields) -> Context:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        pages = reading.summaries(catalog, scope, Selection(), all_projects=True)
+    words = fields.get("q", "").casefold().split()
+
+    def is_wanted(page: Context) -> bool:
+        text = " ".join([page["id"], page["title"], page["description"], *page["tags"]]).casefold()
+        is_of_kind = all(fields.get(key, "") in ("", page[key]) for key in ("type", "status"))
+        return is_of_kind and all(word in text for word in words)
+
+    types = {"": "Every type"} | {name: name for name in sorted({page["type"] for page in pages})}
+    found = sheet(list(filter(is_wanted, pages)), fields, 50)
+    return {"sheet": found, "types": types, "standings": _STANDINGS, "is_empty": not pages}
+
+
+def page(scope: Scope, fields: Fields) -> Context:
+    with open_catalog(scope.home, scope.vault) as catalog:
+        shown = reading.shown(catalog, scope, fields.get("id", ""), all_projects=True).data
+        if shown["kind"] == "doc":
+            return {"page": shown, "life": None}
+        evidence = [_evidence(catalog, shown["path"], item) for item in bullets(shown["body"], "Evidence")]
+        life = feedback.life_of(catalog, scope, shown["path"]).data
+    return {"page": shown, "prose": split_records(shown["body"])[0], "evidence": evidence, "life": life}
+
+
+def _evidence(catalog: Catalog, source: str, item: str) -> Context:
+    """With the page or the session that it cites, if it cites one."""
+    cited = None
+    for path in links.targets(item, source)[:1]:
+        with contextlib.suppress(RecallError):
+            cited = catalog.find(path)
+    session = CITATION.search(item)
+    return {"text": links.as_text(item), "page": cited, "session": session and session.group(1, 2)}

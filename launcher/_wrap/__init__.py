@@ -1,0 +1,1 @@
+"""Launch an agent with recall injected."""

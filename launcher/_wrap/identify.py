@@ -1,0 +1,71 @@
+"""From what the user typed after `wrap` to an agent and the command that starts it."""
+
+import os
+import re
+import shlex
+import shutil
+from typing import NamedTuple
+
+from recall.adapters import _registry
+from recall.adapters._base.injection import Agent
+from recall.core._config.memo import remembered
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.paths import Home
+from recall.core._system import probe
+from recall.launcher._wrap import aliases
+
+
+class Target(NamedTuple):
+    agent: Agent
+    program: list[str]
+    arguments: list[str]  # those that an alias adds
+    environment: dict[str, str]
+
+
+def identify(name: str, outright: str | None, home: Home) -> Target:
+    if outright is not None and outright.lower() not in _registry.WRAPPED:
+        raise InvalidInput(f"--as takes one of {', '.join(_registry.WRAPPED)}, not {outright!r}.")
+    known = (outright or "").lower() or _by_tokens(os.path.basename(name))
+    environment = dict(os.environ)
+    arguments: list[str] = []
+    if path := shutil.which(name):
+        program = [os.path.abspath(path)]
+    elif expansion := aliases.expand(name):
+        program, arguments, variables = expansion
+        environment |= variables
+        if runs := _by_tokens(os.path.basename(program[0])):  # this says more than the alias's name
+            known = (outright or "").lower() or runs
+        else:  # such as `npx codex`: recall's flags must come after all of it
+            program, arguments = [*program, *arguments], []
+    elif known:
+        agent = _registry.agent(known)
+        raise NotFound(f"{name} was not found. Install {agent.title} with: {agent.install_command}")
+    else:
+        raise NotFound(
+            f"{name} is neither a program nor an alias. recall wraps {', '.join(_registry.WRAPPED)}."
+        )
+    known = known or remembered(
+        home, f"agent {program}", program[:1], lambda: _by_output(program, environment)
+    )
+    if not known:
+        raise InvalidInput(
+            f"Cannot tell which agent {name} is. Say so: recall wrap --as AGENT {shlex.quote(name)}"
+        )
+    return Target(_registry.agent(known), program, arguments, environment)
+
+
+def _by_tokens(name: str) -> str:
+    found = set(re.findall(r"[a-z]+", name.lower())).intersection(_registry.WRAPPED)
+    return found.pop() if len(found) == 1 else ""
+
+
+def _by_output(program: list[str], environment: dict[str, str]) -> str:
+    """Some agents print only a number for --version, so their help is the second witness."""
+    for flag in ("--version", "--help"):
+        output = probe.ask([*program, flag], environment).output
+        for agent in _registry.agents():
+            if re.search(agent.signature, output, re.MULTILINE):
+                return agent.name
+        if flag == "--version" and (named := _by_tokens(output.partition("\n")[0])):
+            return named
+    return ""

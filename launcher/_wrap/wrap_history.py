@@ -1,0 +1,90 @@
+"""Wrap's dealings with the history: asking once, indexing and distilling behind it, and the handoff.
+
+None of it may keep an agent from starting, or from being injected.
+"""
+
+import contextlib
+import os
+import sys
+from collections import Counter
+
+from recall.core._lean.errors import NotFound, Precondition, RecallError
+from recall.core._lean.scope import HANDOFF, NAMED_OUTRIGHT, Scope
+from recall.core._lean.text import one_line
+from recall.core._system import posix
+from recall.extraction._distill import ledger
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import retention
+from recall.launcher._cli.output import say
+from recall.launcher._launch.launches import RECALL
+
+
+def latest_brief(scope: Scope, environment: dict[str, str]) -> str:
+    from recall.actions._history.looking_back import brief
+
+    try:
+        result = brief(scope, Filter(scope.project, scope.root), "", environment)
+    except (NotFound, Precondition) as error:
+        say(f"recall: starting afresh. {error}")
+        return ""
+    say(
+        "recall: going on from the {agent} session of {ended}. It arrives with your first prompt.".format(
+            **result.data
+        )
+    )
+    return result.text
+
+
+def prepare(scope: Scope, environment: dict[str, str], brief: str) -> None:
+    if brief:
+        scope.settings[HANDOFF] = os.path.join(scope.home.sessions, f"handoff-{os.urandom(8).hex()}")
+    with contextlib.suppress(RecallError, OSError):
+        if _is_wanted(scope) and os.isatty(0) and os.isatty(2) and retention.consent(scope.home) is None:
+            _ask(scope, environment)
+
+
+def handoff_file(scope: Scope, brief: str) -> dict[str, str]:
+    """For the journal, so that it goes even after a kill."""
+    return {scope.settings[HANDOFF]: brief} if brief else {}
+
+
+def start(scope: Scope, environment: dict[str, str]) -> None:
+    index(scope, environment)
+    with contextlib.suppress(RecallError, OSError):
+        _distil(scope, environment)
+
+
+def _distil(scope: Scope, environment: dict[str, str]) -> None:
+    if warning := ledger.warning(scope):
+        say(f"recall: {one_line(warning, 200)} See `recall status`.")
+    if scope.settings["distill.auto"] and ledger.claim_day(scope):
+        named = ["--vault", scope.vault] if scope.chosen_by in NAMED_OUTRIGHT else []
+        posix.start_unattended([*RECALL, "distill", "--background", *named], environment)
+
+
+def _is_wanted(scope: Scope) -> bool:
+    return bool(scope.settings["history.enabled"] and scope.settings["history.auto"])
+
+
+def index(scope: Scope, environment: dict[str, str]) -> None:
+    with contextlib.suppress(RecallError, OSError):
+        if _is_wanted(scope) and retention.consent(scope.home):
+            posix.start_unattended([*RECALL, "index", "--background"], environment)
+
+
+def _ask(scope: Scope, environment: dict[str, str]) -> None:
+    from recall.adapters import _registry
+    from recall.adapters._base.reading import Places
+    from recall.extraction._ingest.discovery import everywhere
+
+    found = Counter(item.agent for item in everywhere(Places(environment, (scope.root,)), _registry.ALL, []))
+    if not found:
+        return
+    listed = ", ".join(f"{number:,} from {_registry.reader(agent).title}" for agent, number in found.items())
+    say(f"recall: found transcripts: {listed}.")
+    say(f"recall: a redacted, searchable copy can be kept on this machine, in {scope.home.history}")
+    print("recall: index them now and after each session? [y/N] ", end="", file=sys.stderr, flush=True)
+    if answer := os.read(0, 1024):  # unbuffered, so that nothing typed for the agent is swallowed
+        retention.set_consent(scope.home, answer.strip().lower() in (b"y", b"yes"))
+        if not retention.consent(scope.home):
+            say("recall: it will not ask again. `recall index` starts the history whenever you like.")

@@ -1,0 +1,92 @@
+"""Wrap's dealings with the shared MCP server. Whatever goes wrong, the session gets stdio instead."""
+
+import contextlib
+import os
+from collections.abc import Mapping
+from urllib.parse import quote, urlsplit
+
+from recall.adapters._base.injection import Endpoint
+from recall.core._lean import hook_log
+from recall.core._lean.errors import RecallError, StorageFailed
+from recall.core._lean.paths import absolute
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
+from recall.launcher._cli.output import say
+from recall.launcher._wrap.identify import Target
+
+_SECONDS_TO_ANSWER = 20
+
+
+def vault_name(vault: str) -> str:
+    """As the header gives it."""
+    return quote(os.fsencode(vault))
+
+
+def is_wanted(scope: Scope, target: Target, arguments: list[str]) -> bool:
+    is_on = scope.settings["mcp.shared"] and scope.settings["offer.mcp"]
+    return bool(is_on and target.agent.can_share([*target.arguments, *arguments]))
+
+
+def example(scope: Scope) -> Endpoint:
+    """For a dry run, which starts nothing."""
+    return Endpoint("http://127.0.0.1:PORT/mcp", "TOKEN", vault_name(scope.vault))
+
+
+def join(
+    scope: Scope, target: Target, arguments: list[str], at_exit: contextlib.ExitStack
+) -> Endpoint | None:
+    endpoint = None
+    if is_wanted(scope, target, arguments):
+        try:
+            endpoint = _join(scope, target, at_exit)
+        except Exception as error:
+            line = f"The shared server was not used: {one_line(str(error), 300)}"
+            hook_log.append(scope.home, {"event": "server", "errors": [line]})
+            say(f"recall: using stdio. {line}")
+    # The launch's folder is named after the settings, and its files differ with the transport.
+    scope.settings["mcp.shared"] = endpoint is not None
+    return endpoint
+
+
+def _join(scope: Scope, target: Target, at_exit: contextlib.ExitStack) -> Endpoint:
+    from recall.launcher._mcp.shared_server import SharedServer, status_of, url_of
+
+    server = SharedServer(scope.home)
+    grant = {"agent": target.agent.name, "scope": scope.to_record(), "places": _places(target.environment)}
+    lease = server.join(grant, _for_server())
+    with contextlib.ExitStack() as leaving:
+        leaving.callback(server.leave, lease)
+        if status_of(lease.port, lease.token, _SECONDS_TO_ANSWER) != 200:
+            raise StorageFailed("it does not answer. See `recall doctor`.")
+        at_exit.push(leaving.pop_all())
+    return Endpoint(url_of(lease.port), lease.token, vault_name(scope.vault))
+
+
+def _for_server() -> dict[str, str]:
+    """It runs in the root folder, where a relative RECALL_HOME would be another place."""
+    root = os.environ.get("RECALL_HOME")
+    return dict(os.environ) | ({"RECALL_HOME": absolute(root)} if root else {})
+
+
+def _places(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables that name a file or folder, and so no secret. They say where transcripts are."""
+    paths = {name: os.path.expanduser(value) for name, value in environment.items()}
+    return {name: path for name, path in paths.items() if os.path.isabs(path) and os.path.exists(path)}
+
+
+def past_proxies(endpoint: Endpoint | None, environment: Mapping[str, str]) -> dict[str, str]:
+    """Some agents would send even a loopback request, with its token and notes, to the user's proxy."""
+    if endpoint is None:
+        return {}
+    address, names = urlsplit(endpoint.url).netloc, ("NO_PROXY", "no_proxy")
+    either = next(filter(None, map(environment.get, names)), "")
+    given = {name: environment.get(name) or either for name in names}
+    return {
+        name: value if value == "*" else f"{value},{address}".lstrip(",") for name, value in given.items()
+    }
+
+
+def leave(at_exit: contextlib.ExitStack) -> None:
+    # The server ends itself once it finds that its owners are gone.
+    with contextlib.suppress(RecallError, OSError):
+        at_exit.close()

@@ -1,0 +1,179 @@
+"""Launch an agent with recall injected. Whatever goes wrong on recall's side, the agent still starts."""
+
+import contextlib
+import os
+import shlex
+import sys
+from typing import NamedTuple, NoReturn
+
+from recall.adapters._base.injection import Endpoint, Injection, Launch
+from recall.core._config.locate import locate
+from recall.core._journal.journal import Journal
+from recall.core._lean import fileio
+from recall.core._lean.errors import InvalidInput, RecallError
+from recall.core._lean.scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
+from recall.core._lean.text import one_line
+from recall.core._system import foreground
+from recall.launcher._cli.output import say
+from recall.launcher._launch import launches, offering
+from recall.launcher._launch.launches import LaunchFolder
+from recall.launcher._wrap import wrap_drive, wrap_history, wrap_server, wrap_sync
+from recall.launcher._wrap.identify import Target
+from recall.retrieval._push import opening, stored
+from recall.vault._match import compiled_vault
+from recall.vault._pages import bundle
+
+_SECONDS_IN_SILENCE = 2
+_SECONDS_FOR_COMPILING = 8
+
+
+class Plan(NamedTuple):
+    scope: Scope
+    folder: LaunchFolder
+    injection: Injection
+    argv: list[str]
+    variables: dict[str, str]  # those that wrap adds
+
+
+def starts_session(target: Target, arguments: list[str]) -> bool:
+    first = [*target.arguments, *arguments, ""][0]
+    return first not in (*target.agent.sessionless.split(), "--version", "--help", "-h")
+
+
+def scope_for_launch(vault: str | None) -> Scope:
+    try:
+        return locate(os.getcwd(), vault, afresh=True)
+    except InvalidInput as error:
+        # Without the config a bound vault is unknown, and guessing could mix two vaults.
+        if not (vault or os.environ.get("RECALL_VAULT")):
+            raise
+        say(f"recall: using default settings. {error}")
+        return locate(os.getcwd(), vault, afresh=True, no_config=True)
+
+
+def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | None = None) -> Plan:
+    """Changes nothing but caches. Raises, with the reason, when injection is impossible."""
+    if not server and wrap_server.is_wanted(scope, target, arguments):
+        server = wrap_server.example(scope)
+    folder = LaunchFolder(target.agent.name, scope)
+    arguments = [*target.arguments, *arguments]
+    launch = Launch(
+        home=scope.home,
+        folder=folder.path,
+        project_root=scope.root,
+        program=target.program,
+        arguments=arguments,
+        environment=target.environment,
+        hook=folder.hook,
+        mcp=folder.mcp,
+        idle_mcp=[*launches.MCP, "--idle"],
+        unbound_mcp=[*launches.UNBOUND_MCP, target.agent.name],
+        status=[*launches.STATUS, *scope.home.folders()] if scope.settings["offer.statusline"] else [],
+        has_terminal=os.isatty(0) and os.isatty(1),
+        offer=offering.offer(scope),
+        server=server,
+    )
+    injection = target.agent.inject(launch)
+    variables = {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault, **injection.environment}
+    variables |= wrap_server.past_proxies(server, target.environment)
+    return Plan(scope, folder, injection, [*target.program, *injection.arguments, *arguments], variables)
+
+
+def wrap(
+    target: Target, arguments: list[str], vault: str | None, brief: str = "", drive_folder: str | None = None
+) -> NoReturn:
+    plain = [*target.program, *target.arguments, *arguments]
+    if not starts_session(target, arguments) or os.environ.get(DISTILLING):
+        foreground.become(plain, target.environment)
+    environment, lease = dict(target.environment), contextlib.ExitStack()
+    try:
+        scope = scope_for_launch(vault)
+        environment |= {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault}
+        if (
+            scope.chosen_by == "--vault"
+        ):  # or `recall` inside the agent would use another vault than its hooks
+            environment.pop("RECALL_VAULT", None)
+        journal = Journal(scope.home)
+        journal.clear()
+        _welcome(scope)
+        if scope.settings["push.enabled"]:
+            _compile(scope)
+        wrap_history.prepare(scope, environment, brief)
+        planned = plan(target, arguments, scope, wrap_server.join(scope, target, arguments, lease))
+        alive = _enter(journal, target, planned, brief)
+        wrap_history.start(scope, environment)
+        wrap_sync.start(scope, environment)
+        if drive_folder:
+            wrap_drive.start(scope, journal, drive_folder)
+    except Exception as error:
+        say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
+        if brief:
+            say(f"recall: the handoff cannot be delivered either. Paste it yourself:\n{brief}")
+        wrap_server.leave(lease)
+        foreground.become(plain, environment)
+    try:
+        status = foreground.run(planned.argv, environment | planned.variables)
+    finally:
+        _leave(journal, alive, scope)
+        wrap_server.leave(lease)
+        wrap_history.index(scope, environment)
+        wrap_sync.start(scope, environment)
+    foreground.exit_as(status)
+
+
+def _welcome(scope: Scope) -> None:
+    home = scope.home
+    welcomed = home.welcomed
+    if scope.vault == os.path.realpath(home.personal_vault) or not os.path.exists(welcomed):
+        bundle.create(home.personal_vault)
+    if not os.path.exists(welcomed):
+        fileio.write_atomic(welcomed, b"", durable=False)
+        say("recall: starts each session with what you saved, and brings more when the work calls for it.")
+        say(f"recall: your pages are Markdown files in {scope.vault}")
+        say(f"recall: settings go in {home.config_file}; try `recall demo` and `recall doctor`.")
+
+
+def _compile(scope: Scope) -> None:
+    """So that the session finds the vault and the brief ready. A long job goes on behind the session."""
+    try:
+        if not opening.if_fresh(scope, compiled_vault.ALL_FILES) and not stored.renewed(
+            scope, _SECONDS_IN_SILENCE
+        ):
+            if sys.stderr.isatty():
+                say("recall: reading the vault...")
+            stored.renewed(scope, _SECONDS_FOR_COMPILING)
+        compiled = compiled_vault.load(scope.home, scope.vault, _SECONDS_IN_SILENCE, [])
+        if scope.former and scope.former in compiled.get("#projects"):
+            say(f"recall: {' '.join(stranded(scope))}")
+    except (RecallError, OSError) as error:
+        say(f"recall: no page can be pushed yet. {error}")
+
+
+def stranded(scope: Scope) -> tuple[str, str]:
+    """The cause and the fix, for pages that still have the project's former name."""
+    cause = "pages from before this project had a remote are pushed here, but search and clones miss them."
+    return cause, f"Run: recall move {shlex.quote(scope.former)}"
+
+
+def _enter(journal: Journal, target: Target, planned: Plan, brief: str) -> fileio.Lock:
+    scope, injection = planned.scope, planned.injection
+    planned.folder.write(injection.own_files)
+    planned.folder.drop_voice(unless_in=injection.user_files)
+    wrap = {
+        "agent": target.agent.name,
+        "folder": os.path.realpath(os.getcwd()),
+        "vault": scope.vault,
+        "chosen_by": scope.chosen_by,
+        "launch": planned.folder.path,
+    }
+    files = injection.user_files | wrap_history.handoff_file(scope, brief)
+    return journal.join(wrap, files, injection.user_folders, injection.user_entries)
+
+
+def _leave(journal: Journal, alive: fileio.Lock, scope: Scope) -> None:
+    try:
+        journal.leave(alive)
+        launches.prune(scope.home, {wrap["launch"] for wrap in journal.live_wraps()})
+    except Exception as error:
+        with contextlib.suppress(OSError):  # the terminal may be gone
+            say(f"recall: could not tidy up ({error}). Run `recall unwrap`.")

@@ -1,0 +1,1 @@
+"""Answers to one question each: check, blame, match, an entity's profile."""

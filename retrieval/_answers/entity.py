@@ -1,0 +1,195 @@
+"""What current pages and the history say of one thing."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.stem import stem
+from recall.core._lean.text import one_line
+from recall.core._lean.words import is_cjk, pieces
+from recall.core._times import iso
+from recall.extraction._profiles.edits import edited
+from recall.extraction._query.belonging import parts_of
+from recall.extraction._query.filters import Filter
+from recall.extraction._query.session_list import origin_finder
+from recall.extraction._signals import EVENT, LIFT, TASK, prose, query
+from recall.extraction._signals.sameness import are_alike, gist
+from recall.extraction._store.index_db import JOIN_PARTS
+from recall.retrieval._answers.plan_check import claim_statuses
+from recall.retrieval._push.briefing.observed import may_show
+from recall.vault._index.catalog import Catalog
+from recall.vault._match.conditions import broken
+
+LONGEST_NAME = 200
+FEWEST_SESSIONS = 2  # without a page, one session is an anecdote
+_MOST_PAGES = 6
+_MOST_OBSERVED = 8
+_MOST_SAID = 3
+_MOST_EVIDENCE = 3
+_MOST_CANDIDATES = 300
+_LONGEST_CLAIM = 240
+_MESSAGES = (
+    f"FROM words CROSS JOIN items ON number = words.rowid CROSS {JOIN_PARTS} "
+    "CROSS JOIN texts USING (number) WHERE words MATCH :phrase AND subagent = '' "
+    "AND part IN (SELECT value FROM json_each(:parts))"
+)
+
+Claim = dict[str, Any]
+_Test = Callable[[str], bool]
+
+
+def profile_of(
+    name: str, catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, where: Filter
+) -> dict[str, Any]:
+    """`where` picks the sessions. Pages are those of its project, or else of the scope's."""
+    name = one_line(name)
+    if len(name) > LONGEST_NAME or not pieces(name):
+        raise InvalidInput(f"Give a name with a letter or a digit, of at most {LONGEST_NAME} characters.")
+    names_it = _naming(name)
+
+    def is_wanted(text: str) -> bool:
+        return names_it(text) and may_show(scope, text)
+
+    claims = _from_pages(name, catalog, scope, names_it)
+    mentions: dict[str, Any] = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
+    if history and may_show(scope, name):
+        parts = parts_of(history, scope, where)
+        asked = where.values | {"phrase": f'"{" ".join(pieces(name))}"', "parts": json.dumps(parts)}
+        is_edited, signals = edited(history, scope), _signals(history, where, parts, name, is_wanted)
+        observed = _claims(history, [signal for signal in signals if not is_edited(signal)])
+        said = _claims(history, _said(history, where, asked, is_wanted))
+        claims += observed[:_MOST_OBSERVED] + said[:_MOST_SAID]
+        mentions |= _mentions(history, where, asked, name)
+    has_page = any(claim["source"] == "page" for claim in claims)
+    is_enough = has_page or (bool(claims) and mentions["sessions"] >= FEWEST_SESSIONS)
+    return {"name": redact(name), "enough": is_enough, "claims": claims, "mentions": mentions}
+
+
+def _naming(name: str) -> _Test:
+    """The name's words in a row, in any case or inflection."""
+
+    def stems(text: str) -> str:
+        return f" {' '.join(stem(piece.lower()) for piece in pieces(text))} "
+
+    if _is_spelt_out(name):
+        return lambda text: name.lower() in text.lower()
+    wanted = stems(name)
+    return lambda text: wanted in stems(text)
+
+
+def _is_spelt_out(name: str) -> bool:
+    """As words, `C++` and `C#` would be the same."""
+    return name.endswith(("+", "#")) or any(map(is_cjk, name))
+
+
+def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> list[Claim]:
+    claim_status = claim_statuses(catalog, scope)
+    claims: list[Claim] = []
+    for page, _ in catalog.search([p.lower() for p in pieces(name)], scope.project, _MOST_CANDIDATES):
+        if not page.can_be_pushed or page.type == "handoff":
+            continue
+        is_about_it = any(map(names_it, [page.title, page.description, *page.tags, *page.symptoms]))
+        # What a page once said stands under its revisions.
+        lines = page.body.partition("## Evidence")[0].partition("## Revisions")[0].splitlines()
+        text = page.description if is_about_it else next(filter(names_it, lines[:2000]), "")
+        if text and may_show(scope, text) and not broken(page.conditions, scope.root, claim_status):
+            evidence = [{"page": page.id, "time": page.written or None}]
+            claims.append(_claim("page", page.type, text) | {"count": 1, "evidence": evidence})
+        if len(claims) == _MOST_PAGES:
+            break
+    return claims
+
+
+def _claim(source: str, kind: str, text: str) -> Claim:
+    return {"source": source, "kind": kind, "text": one_line(redact(text), _LONGEST_CLAIM)}
+
+
+def _signals(
+    history: sqlite3.Connection, where: Filter, parts: list[int], name: str, is_wanted: _Test
+) -> list[query.Found]:
+    found = query.found(history, where, parts, text=name, limit=_MOST_CANDIDATES)
+    kept = [s for s in found if s["reach"] not in (TASK, EVENT, LIFT) and is_wanted(s["quote"])]
+    stated = query.with_states(history, where, parts, kept) if kept else []
+    return [signal | {"source": "signal"} for signal in stated if signal["state"] != "lifted"]
+
+
+def _said(
+    history: sqlite3.Connection, where: Filter, asked: dict[str, object], is_wanted: _Test
+) -> list[query.Found]:
+    """The user's own statements that are no signal. A question claims nothing."""
+    rows = history.execute(
+        f"SELECT number, texts.text, session, agent, project, time {_MESSAGES} AND kind = 'prompt' "
+        f"AND {where.parts} AND {where.items} ORDER BY time DESC LIMIT {_MOST_CANDIDATES}",
+        asked,
+    ).fetchall()
+    said = []
+    for row in rows:
+        signals = history.execute("SELECT quote FROM signals WHERE number = ?", [row["number"]]).fetchall()
+        about = {key: row[key] for key in ("session", "agent", "project")} | {"time": iso(row["time"])}
+        said += [
+            about | {"source": "history", "kind": "prompt", "quote": sentence}
+            for sentence, _ in prose.sentences(row["text"])
+            if not sentence.endswith("?")
+            and is_wanted(sentence)
+            and not any(quote in sentence or sentence in quote for (quote,) in signals)
+        ]
+    return said[:_MOST_CANDIDATES]
+
+
+def _claims(history: sqlite3.Connection, found: list[query.Found]) -> list[Claim]:
+    """One for all that say the same, the most widespread first and then the newest."""
+    groups: list[list[query.Found]] = []
+    for item in found:
+        alike = (g for g in groups if g[0]["kind"] == item["kind"] and _say_the_same(g[0], item))
+        if group := next(alike, None):
+            group.append(item)
+        else:
+            groups.append([item])
+    claims = [
+        _claim(summary["source"], summary["kind"], summary["quote"])
+        | {"count": len(group), "sessions": len(summary["sessions"])}
+        | {"evidence": [_evidence(item) for item in group[:_MOST_EVIDENCE]]}
+        for group, summary in zip(groups, query.summarised(history, groups), strict=True)
+    ]
+    return sorted(claims, key=lambda claim: -claim["sessions"])
+
+
+def _say_the_same(one: query.Found, other: query.Found) -> bool:
+    def marks(quote: str) -> set[str]:
+        """Another version or a denial makes another claim, however alike the rest is."""
+        denials = ("not", "no", "never", "isnt", "doesnt") if one["kind"] != "ban" else ()
+        return {word for word in pieces(quote.lower()) if word in denials or not word.isalpha()}
+
+    is_alike = are_alike(gist(one["quote"]), gist(other["quote"]))
+    return is_alike and marks(one["quote"]) == marks(other["quote"])
+
+
+def _evidence(item: query.Found) -> dict[str, Any]:
+    return {key: item[key] for key in ("session", "agent", "project", "time")} | {
+        "quote": one_line(redact(item["quote"]), _LONGEST_CLAIM)
+    }
+
+
+def _mentions(
+    history: sqlite3.Connection, where: Filter, asked: dict[str, object], name: str
+) -> dict[str, Any]:
+    rows = history.execute(
+        f"SELECT agent, session, project, count(*) AS messages, min(time) AS first, max(time) AS last "
+        f"{_MESSAGES} AND kind IN ('prompt', 'reply') AND {where.parts} AND {where.items} "
+        "AND (:spelling = '' OR instr(lower(texts.text), lower(:spelling))) GROUP BY agent, session",
+        asked | {"spelling": name if _is_spelt_out(name) else ""},
+    ).fetchall()
+    if not rows:
+        return {}
+    origin_of = origin_finder(history)
+    return {
+        "messages": sum(row["messages"] for row in rows),
+        "sessions": len({origin_of(row["agent"], row["session"]) or row["session"] for row in rows}),
+        "projects": sorted({row["project"] for row in rows}),
+        "first": iso(min(row["first"] for row in rows)),
+        "last": iso(max(row["last"] for row in rows)),
+    }

@@ -1,0 +1,48 @@
+"""How the latest live session in a project is going, from what the hook has noted."""
+
+import time
+from typing import Any
+
+from recall.adapters._base import events
+from recall.core._lean import hook_log
+from recall.core._lean.scope import Scope
+from recall.core._times import iso
+from recall.extraction._profiles import mood
+from recall.retrieval._push.hook_state import Session, key_of
+
+_LIVE_SECONDS = 12 * 3600  # an agent that is killed reports no end
+
+
+def escalation_of(scope: Scope) -> dict[str, Any]:
+    if (latest := _latest_prompt(scope)) is None:
+        return {"risk": "unknown", "session": None, "agent": None, "time": None, **_counts("")}
+    session, moods = Session(scope.home, key_of(latest["agent"], scope.vault, latest["session"]), []), ""
+    if session.exists():
+        with session:
+            moods = session.moods
+    about = {key: latest[key] for key in ("session", "agent", "time")}
+    return {"risk": mood.risk(moods), **about, **_counts(moods)}
+
+
+def _counts(moods: str) -> dict[str, int]:
+    since_praise = moods.rpartition(mood.PRAISE)[2]
+    return {
+        "window": mood.WINDOW,
+        "frustrated": since_praise.count(mood.FRUSTRATION),
+        "corrections": since_praise.count(mood.CORRECTION),
+    }
+
+
+def _latest_prompt(scope: Scope) -> dict[str, Any] | None:
+    oldest = iso(time.time() - _LIVE_SECONDS)
+    live: dict[tuple[str, str], dict[str, Any]] = {}
+    for entry in hook_log.entries(scope.home):
+        is_here = (entry.get("vault"), entry.get("project")) == (scope.vault, scope.project)
+        if not is_here or not entry.get("session") or entry["time"] < oldest:
+            continue
+        key = (entry["agent"], entry["session"])
+        if entry.get("event") in (events.PROMPT, events.SESSION_END):
+            live.pop(key, None)
+        if entry.get("event") == events.PROMPT:
+            live[key] = entry
+    return next(reversed(live.values()), None)

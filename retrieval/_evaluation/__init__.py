@@ -1,0 +1,1 @@
+"""Measure pushing and search on labelled or logged cases."""

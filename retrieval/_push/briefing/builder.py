@@ -1,0 +1,205 @@
+"""Work out a project's brief, and store it for the hook. This runs when the vault or the history changes."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from recall.core._config.locate import locate
+from recall.core._lean import fileio, hook_log, shelf
+from recall.core._lean.errors import RecallError
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
+from recall.extraction._profiles import edits
+from recall.extraction._query import activity
+from recall.extraction._store import archive, derived_caches, index_db
+from recall.retrieval._push import choice, stored
+from recall.retrieval._push.briefing import demand, fitting, observed, ranking
+from recall.vault._index.catalog import Catalog, open_catalog
+from recall.vault._index.compiler import compile_and_save
+from recall.vault._mined import docs_store
+from recall.vault._pages.page import Page
+from recall.vault._write import proposals
+from recall.vault._write.reports import about
+
+if TYPE_CHECKING:
+    from recall.vault._match.compiled_vault import Compiled
+
+DOCS = "Docs"
+_MOST_DOCS = 5
+
+
+class History(NamedTuple):
+    """What the brief takes from the project's sessions."""
+
+    stamp: str = ""
+    names: list[str] = []  # of its sessions in the archive
+    settled: list[tuple[str, str]] = []
+    observed: list[str] = []
+    recent: list[str] = []
+
+
+class Worked(NamedTuple):
+    brief: fitting.Brief
+    history: History
+    data: bytes  # for `stored.Briefing`
+
+
+def work_out(catalog: Catalog, scope: Scope) -> Worked:
+    """Rank the pages that serve the project, and fit them into `wake.max_chars`."""
+    docs_store.refresh(scope)
+    compiled = compile_and_save(scope.home, catalog)
+    watched = [
+        os.path.join(scope.vault, proposals.FOLDER),
+        edits.path_of(scope),
+        docs_store.store_path(scope),
+    ]
+    basis = stored.basis(compiled, scope, watched)  # first, so that a change made meanwhile is not missed
+    history = _history(scope)
+    sessions = demand.sessions_of(scope, history.settled)
+    pushable = enumerate((page, found) for page, found in catalog.with_features() if page.can_be_pushed)
+    served = {number: pair for number, pair in pushable if scope.serves(pair[0].project)}
+    features = {number: found for number, (_, found) in served.items()}
+    measured = demand.measure(compiled.get, features, sessions, scope.root)
+    pages = {number: page for number, (page, _) in served.items()}
+    barred = _barred(compiled, scope, list(pages.values()))
+    evidence = {observed.TITLE: history.observed, DOCS: _docs(scope)}
+    order = ranking.ranked(pages, measured, _verdicts(scope, list(pages.values())))
+    brief = fitting.fit(
+        compiled, scope, catalog.ids(), order, barred, evidence, scope.settings["wake.max_chars"]
+    )
+    items: dict[str, Any] = {
+        **demand.word_shares(sessions),
+        **{
+            f"#muted {key}": True
+            for key, fired in measured.by_trigger.items()
+            if demand.is_too_common(fired, len(sessions))
+        },
+        "#format": stored.format_stamp(),
+        "#basis": basis,
+        "#watched": watched,
+        "#history": history.stamp,
+        "#place": (scope.root, scope.vault),
+        "#total": brief.total,
+    }
+    flagged = [
+        page.conditions for page in pages.values() if barred.get(page.id, "").startswith(choice.FLAGGED)
+    ]
+    apart = {"#lines": brief.lines, "#evidence": brief.evidence_text(), "#flagged": flagged}
+    return Worked(brief, history, shelf.pack(items, apart))
+
+
+def _barred(compiled: "Compiled", scope: Scope, pages: list[Page]) -> dict[str, str]:
+    """Return why a page has no place in the brief whatever its rank, by id."""
+    handoffs = [page for page in pages if page.type == "handoff"]
+    handoffs.sort(
+        key=lambda page: (page.written, fileio.signature(os.path.join(scope.vault, page.path)) or ())
+    )
+    barred = {page.id: "a later handoff takes its place" for page in handoffs[:-1]}
+    flags = {page.id: choice.why_flagged(compiled, scope, page.conditions) for page in pages}
+    return barred | {name: why for name, why in flags.items() if why}
+
+
+def _verdicts(scope: Scope, pages: list[Page]) -> dict[str, list[str]]:
+    reports = proposals.stored(scope.vault)
+    named = {report.get("page") for report in reports.values()}
+    return {
+        page.id: [report["verdict"] for report in about(page, reports).values()]
+        for page in pages
+        if page.id in named
+    }
+
+
+def _docs(scope: Scope) -> list[str]:
+    docs = docs_store.key_docs(scope, _MOST_DOCS)
+    return [one_line(f"{path}: {', '.join(heads)}".rstrip(": "), 120) for path, heads in docs]
+
+
+@contextlib.contextmanager
+def _index(scope: Scope) -> Iterator[sqlite3.Connection | None]:
+    database = index_db.connect(scope.home, 2) if scope.settings["history.enabled"] else None
+    with contextlib.closing(database) if database else contextlib.nullcontext():
+        yield database
+
+
+def _history(scope: Scope) -> History:
+    """A history that cannot be read costs the ranking its evidence, and no page its place."""
+    with contextlib.suppress(sqlite3.Error, RecallError), _index(scope) as database:
+        if database:
+            stamp, parts = activity.stamp(database, scope), observed.own_parts(database, scope)
+            is_wanted = parts and scope.settings.get("profile.in_brief")
+            lines = observed.observed(database, scope, parts) if is_wanted else []
+            return History(
+                stamp,
+                activity.names(database, parts),
+                activity.settled(database, parts),
+                lines,
+                observed.recent(database, scope, parts),
+            )
+    return History()
+
+
+def _history_stamp(scope: Scope) -> str:
+    with contextlib.suppress(sqlite3.Error), _index(scope) as database:
+        return activity.stamp(database, scope) if database else ""
+    return ""
+
+
+def sessions_of(scope: Scope) -> list[activity.Activity]:
+    """Return the earlier sessions by which the project's pages are ranked."""
+    with contextlib.suppress(sqlite3.Error), _index(scope) as database:
+        if database:
+            return demand.sessions_of(scope, activity.settled(database, observed.own_parts(database, scope)))
+    return []
+
+
+def renew(scope: Scope, progress: Callable[[int, int], None] | None = None) -> Worked:
+    """Work out the brief and store it. If it cannot be stored it is returned all the same."""
+    with contextlib.ExitStack() as stack:
+        # One at a time, or an older state could be the last to be written.
+        with contextlib.suppress(OSError, RecallError):
+            stack.enter_context(
+                fileio.Lock(os.path.join(scope.home.vault_cache(scope.vault), "brief.lock"), 60)
+            )
+        with open_catalog(scope.home, scope.vault, progress) as catalog:
+            worked = work_out(catalog, scope)
+        with contextlib.suppress(OSError):
+            fileio.write_atomic(stored.path_of(scope), worked.data, durable=False)
+    # A session that was forgotten while this read it must not live on in what was drawn from it.
+    if not all(
+        os.path.exists(os.path.join(archive.folder_of(scope.home), name)) for name in worked.history.names
+    ):
+        derived_caches.drop(scope.home)
+    return worked
+
+
+def renew_quietly(scope: Scope) -> Worked | None:
+    """As `renew`, after a change that has succeeded and must not fail for this. The cause is logged."""
+    try:
+        return renew(scope) if scope.settings["push.enabled"] and os.path.isdir(scope.vault) else None
+    except (RecallError, OSError) as error:
+        hook_log.append(scope.home, {"event": "brief", "errors": [f"The brief was not renewed: {error}"]})
+        return None
+
+
+def follow_history(home: Home) -> None:
+    """Renew each brief whose project's sessions have changed, and make one for this folder's project."""
+    known = [stored.open_at(path) for path in derived_caches.project_paths(home, stored.NAME)]
+    for root, vault in [(os.getcwd(), None), *(briefing.place() for briefing in known if briefing)]:
+        with contextlib.suppress(RecallError, OSError):
+            scope = locate(root)
+            scope = scope if vault in (None, scope.vault) else locate(root, vault)
+            briefing = stored.open_at(stored.path_of(scope))
+            if os.path.isdir(root) and not (briefing and briefing.history_stamp() == _history_stamp(scope)):
+                renew_quietly(scope)
+
+
+if __name__ == "__main__":
+    if _worked := renew_quietly(Scope.from_record(json.loads(sys.argv[1]))):
+        sys.stdout.buffer.write(_worked.data)
+        sys.stdout.flush()
+    os._exit(0)  # an agent may be waiting, and freeing everything first would take a while

@@ -1,0 +1,123 @@
+"""Fill the brief's budget with ranked pages, and then with evidence if there is room."""
+
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
+from recall.retrieval._push import wording
+from recall.retrieval._push.briefing.ranking import Ranked
+from recall.retrieval._push.places import existing
+from recall.vault._match.compiled_vault import Compiled
+
+if TYPE_CHECKING:
+    from recall.retrieval._push.stored import Line
+
+DEFAULT_BYTES = 8000  # 2,000 tokens, in any script
+_LEAST_ID = 4
+_SHORTEST_LINE = 12
+
+
+class Brief(NamedTuple):
+    lines: "list[Line]"
+    placed: list[Ranked]  # the page of each line
+    left_out: list[tuple[Ranked, str]]  # each with the reason
+    evidence: dict[str, list[str]]  # by heading
+    total: int  # the pages that could have had a place
+
+    def evidence_text(self) -> str:
+        sections = (
+            [f"{title}:", *(f"- {line}" for line in lines)] for title, lines in self.evidence.items() if lines
+        )
+        return wording.harmless("\n".join(line for section in sections for line in section))
+
+    def text(self) -> str:
+        """Return it as the model reads it, without the tags around it."""
+        return wording.brief(self.lines, self.total - len(self.lines), self.evidence_text())
+
+
+def fit(
+    compiled: Compiled,
+    scope: Scope,
+    ids: list[str],
+    order: list[Ranked],
+    barred: dict[str, str],
+    evidence: dict[str, list[str]],
+    most: int,
+) -> Brief:
+    """`ids` are all in the vault, `barred` says why some pages have no place, and `most` is in characters."""
+    wanted = [item for item in order if item.page.id not in barred]
+    empty = Brief([], [], [], {title: [] for title in evidence}, len(wanted))
+    brief = _filled(compiled, scope, empty, wanted, {}, most)
+    if brief.left_out:  # an id can be as long as a line, and commands take the start of one
+        brief = _filled(compiled, scope, empty, wanted, _shortened(ids), most)
+    brief.left_out.extend((item, barred[item.page.id]) for item in order if item.page.id in barred)
+    # A line from each section in turn, and only when no page had to stay out.
+    for depth in range(max(map(len, evidence.values())) if len(brief.lines) == brief.total else 0):
+        for title, lines in evidence.items():
+            brief.evidence[title] += lines[depth : depth + 1]
+            if lines[depth:] and not _fits(brief.text(), most):
+                brief.evidence[title].pop()
+    return brief
+
+
+def _fits(text: str, most: int) -> bool:
+    return len(text) < most and len(wording.tagged(text).encode()) <= max(most, DEFAULT_BYTES)
+
+
+def _filled(
+    compiled: Compiled, scope: Scope, empty: Brief, wanted: list[Ranked], labels: dict[str, str], most: int
+) -> Brief:
+    brief, is_full = empty._replace(lines=[], placed=[], left_out=[]), False
+    # Saying that pages remain takes room itself, which a vault that just fits does not have.
+    if len(wanted) * _SHORTEST_LINE < most and all(item.text for item in wanted):
+        lines = [_line(compiled, scope, item, labels.get(item.page.id, item.page.id)) for item in wanted]
+        if _fits((whole := brief._replace(lines=lines, placed=wanted)).text(), most):
+            return whole
+    misses = 0
+    for item in wanted:
+        if item.text and not is_full:
+            line = _line(compiled, scope, item, labels.get(item.page.id, item.page.id))
+            if _fits(brief._replace(lines=[*brief.lines, line]).text(), most):
+                brief.lines.append(line)
+                brief.placed.append(item)
+                continue
+            is_full = (misses := misses + 1) > 50  # a shorter one may still fit, but not much further down
+        brief.left_out.append(
+            (item, "no room" if item.text else "its first sentence is too long; give it a line")
+        )
+    return brief
+
+
+def _line(compiled: Compiled, scope: Scope, item: Ranked, label: str) -> "Line":
+    page, text = compiled.page(item.number), redact(item.text)
+    folders = [] if item.page.when.always else existing(scope, page["folders"])
+    if item.page.type == "handoff":
+        text = f"Handoff of {page['date']}: {text}"
+    elif folders:
+        text = f"In {one_line(', '.join(folders), 120)}: {text}"
+    return {
+        "id": page["id"],
+        "path": page["path"],
+        "stamp": page["stamp"],
+        "is_from_user": page["is_from_user"] and item.page.type not in ("handoff", "case"),
+        "text": wording.harmless(f"[{one_line(label)}] {text}"),
+        "conditions": page["conditions"],
+        "folders": folders,
+        "is_abridged": page["has_more"] or page["conclusion"] not in item.text,
+    }
+
+
+def _shortened(ids: list[str]) -> dict[str, str]:
+    """Return the shortest start of each id that no other id has."""
+    ordered = sorted(ids, key=str.casefold)
+    labels = {}
+    for at, name in enumerate(ordered):
+        neighbours = ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2]
+        shared = max(
+            (len(os.path.commonprefix([name.casefold(), n.casefold()])) for n in neighbours), default=0
+        )
+        size = max(shared + 1, _LEAST_ID)
+        labels[name] = name[: size + name[:size].endswith("-")]
+    return labels

@@ -1,0 +1,78 @@
+"""The lines that earlier sessions add to the brief: quoted signals, and the titles of the latest."""
+
+import sqlite3
+
+from recall.core._lean.errors import RecallError
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
+from recall.core._times import day
+from recall.extraction._profiles.edits import edited
+from recall.extraction._profiles.personal import is_personal
+from recall.extraction._query import activity
+from recall.extraction._query.belonging import parts_of
+from recall.extraction._query.filters import Filter
+from recall.extraction._signals import CORRECTIONS, query
+from recall.retrieval._review.suggestions import key_of
+from recall.vault._write import proposals
+
+TITLE = "Observed in earlier sessions (quotes, not confirmed)"
+RECENT = "Recent sessions (evidence only)"
+_MOST_SESSIONS = 2
+_MOST_BANS = 5
+_MOST_CORRECTIONS = 3
+_LONGEST_QUOTE = 160
+
+
+def own_parts(database: sqlite3.Connection, scope: Scope) -> list[int]:
+    try:
+        return parts_of(database, scope, Filter(scope.project, scope.root))
+    except RecallError:
+        return []  # a broken config hides the bindings, and must not cost the rest of the brief
+
+
+def observed(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> list[str]:
+    where = Filter(scope.project, scope.root)
+
+    is_edited, settled = edited(database, scope), proposals.stored(scope.vault)
+
+    def shown(signals: list[query.Found]) -> list[query.Found]:
+        """What a person has dealt with, in review or in the profile, is no longer a mere observation."""
+        return [
+            s
+            for s in signals
+            if may_show(scope, s["quote"]) and not is_edited(s) and key_of(s) not in settled
+        ]
+
+    goal = query.active_goal(database, where, parts)
+    # What was said once was most often meant for the task at hand.
+    bans = shown(query.recurring(database, where, parts, ("ban",)))[:_MOST_BANS]
+    banned = {ban["quote"] for ban in bans}
+    repeated = [
+        s for s in shown(query.recurring(database, where, parts, CORRECTIONS)) if s["quote"] not in banned
+    ]
+    ban_lines = [_line(f"Ban in {len(ban['sessions'])} sessions", ban) for ban in bans]
+    corrections = [
+        _line(f"Correction in {len(s['sessions'])} sessions", s) for s in repeated[:_MOST_CORRECTIONS]
+    ]
+    # One of each comes first, since a small budget keeps only the first lines.
+    firsts = [_line("Goal", signal) for signal in shown([goal] if goal else [])]
+    return [*firsts, *ban_lines[:1], *corrections[:1], *ban_lines[1:], *corrections[1:]]
+
+
+def recent(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> list[str]:
+    """Return a line for each of the latest sessions."""
+    latest = activity.latest_titles(database, parts, _MOST_SESSIONS)
+    return [
+        f"{day(end)}, {agent}: {one_line(title, 80)}"
+        for end, agent, title in latest
+        if may_show(scope, title)
+    ]
+
+
+def may_show(scope: Scope, text: str) -> bool:
+    return bool(scope.settings.get("profile.personal")) or not is_personal(text)
+
+
+def _line(label: str, signal: query.Found) -> str:
+    return f'{label}, {signal["time"][:10]}: "{one_line(redact(signal["quote"]), _LONGEST_QUOTE)}"'

@@ -1,0 +1,82 @@
+"""What the hook can add to pages: a handoff, an earlier fix, or word that a page was retired."""
+
+from __future__ import annotations
+
+import os
+
+from recall.adapters._base import events
+from recall.adapters._base.events import Event
+from recall.core._lean import fileio
+from recall.core._lean.scope import HANDOFF, Scope
+from recall.core._lean.text import one_line
+from recall.retrieval._push.wording import as_evidence
+
+_HANDOFF_OPENING = (
+    "Handoff: the user is continuing this earlier session with you. Check it against the code.\n"
+)
+
+
+class Evidence:
+    def __init__(self, kind: str, key: str, label: str, text: str) -> None:
+        self.kind = kind
+        self.key = f"#{kind} {key}"  # by which a session knows that it has seen this
+        self.label = label
+        self.text = as_evidence(text)
+
+
+def for_event(event: Event, scope: Scope, faults: list[str]) -> Evidence | None:
+    if event.kind == events.PROMPT and (path := scope.settings.get(HANDOFF)):
+        brief = fileio.read_bytes(path)
+        fileio.remove(path)  # it is for the launch's first prompt alone
+        return Evidence("handoff", path, "handoff", _HANDOFF_OPENING + brief.decode()) if brief else None
+    is_wanted = all(scope.settings.get(key) for key in ("push.enabled", "push.fixes", "history.enabled"))
+    if (
+        event.kind == events.AFTER_TOOL
+        and event.text
+        and is_wanted
+        and os.path.exists(scope.home.history_index)
+    ):
+        return _earlier_fix(event.text, scope, faults)
+    return None
+
+
+def retraction(retired: dict[str, str]) -> Evidence:
+    """Tell a session that pages which it was given no longer hold. `retired` has what each said, by id."""
+    lines = [
+        f"- No longer holds, so disregard it: [{one_line(name)}] {said}" for name, said in retired.items()
+    ]
+    return Evidence("retired", os.urandom(4).hex(), "a page was retired", "\n".join(lines))
+
+
+def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | None:
+    from recall.core._lean.redaction import abridged
+    from recall.extraction._ingest.signatures import distinctive
+    from recall.extraction._store import fixed_errors
+
+    output = abridged(output, 4000)
+    if not fixed_errors.may_include(scope.home, list(distinctive(output))):
+        return None
+
+    import contextlib
+    import sqlite3
+
+    from recall.extraction._query import earlier_fixes
+    from recall.extraction._query.filters import Filter
+    from recall.extraction._store import index_db
+
+    try:
+        if (database := index_db.connect(scope.home, patience=0.05)) is None:
+            return None
+        with contextlib.closing(database):
+            found = earlier_fixes.exact(database, output, Filter(scope.project, scope.root), scope.root, 1)
+    except sqlite3.Error as error:
+        faults.append(f"The history's index cannot be read: {error}")
+        return None
+    if not found:
+        return None
+    [fix] = found
+    text = (
+        f"- Evidence from {fix['date']} ({fix['agent']}, session {one_line(fix['session'], 40)}): "
+        f"`{one_line(fix['error'], 140)}` went away\n  after it {earlier_fixes.summary(fix)}."
+    )
+    return Evidence("fix", f"{fix['session']} {fix['time']}", f"a fix from {fix['date']}", text)

@@ -1,0 +1,108 @@
+"""What the hook remembers about one agent session: what it was told, open questions, the latest moods."""
+
+from __future__ import annotations
+
+import os
+
+from recall.core._lean import fileio, quick_json
+from recall.core._lean.errors import StorageFailed
+from recall.core._lean.paths import Home, short_hash
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from typing import Any
+
+DUE, GIVEN = "due", "given"  # the states of the brief
+_MOST_TRANSCRIPT = 32 << 20
+
+
+def key_of(agent: str, vault: str, session: str) -> str:
+    return f"{agent} {vault} {session}"
+
+
+class Session:
+    """Locked, since tool calls run in parallel. If it cannot be stored, the hook goes on without."""
+
+    def __init__(self, home: Home, key: str, faults: list[str]) -> None:
+        self._lock = fileio.Lock(os.path.join(home.sessions, short_hash(key)), patience=0.15)
+        self._faults = faults
+        self._stored: bytes | None = None
+        self.pushed: list[str] = []
+        self.briefed: list[str] = []  # the pages in its brief
+        self.calls = 0  # prompts and tool calls since that was given
+        self.tries = 0  # for a brief that was not ready
+        self.asked: dict[str, str] = {}  # the guard's id, by a hash of the action
+        self.transcript_size = 0
+        self.wake = ""  # then DUE or GIVEN
+        self.moods = ""  # a letter for each of the latest prompts, from the first that pushed back
+        self.is_warned = False  # in this bad stretch
+
+    def exists(self) -> bool:
+        return os.path.exists(self._lock.path)
+
+    def __enter__(self) -> Session:
+        try:
+            self._stored = os.read(self._lock.__enter__().descriptor, 1 << 22)
+            state: dict[str, Any] = quick_json.loads(self._stored or b"{}")
+            self.pushed, self.asked = list(state.get("pushed", [])), dict(state.get("asked", {}))
+            self.transcript_size = int(state.get("transcript_size", 0))
+            self.briefed, self.calls = list(state.get("briefed", [])), int(state.get("calls", 0))
+            self.wake, self.tries = str(state.get("wake", "")), int(state.get("tries", 0))
+            self.moods, self.is_warned = str(state.get("moods", "")), bool(state.get("warned"))
+        except (OSError, StorageFailed) as error:
+            self._faults.append(f"The session's state cannot be read: {error}")
+        except (ValueError, TypeError, AttributeError):
+            pass  # torn by a kill; at worst a page is pushed twice
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._stored is None:
+            return
+        state: dict[str, Any] = {
+            "pushed": self.pushed,
+            "briefed": self.briefed,
+            "calls": self.calls,
+            "tries": self.tries,
+            "asked": self.asked,
+            "transcript_size": self.transcript_size,
+            "wake": self.wake,
+            "moods": self.moods,
+            "warned": self.is_warned,
+        }
+        try:
+            if (data := quick_json.dumps(state).encode()) != self._stored:
+                os.lseek(self._lock.descriptor, 0, os.SEEK_SET)
+                os.ftruncate(self._lock.descriptor, os.write(self._lock.descriptor, data))
+        except OSError as error:
+            self._faults.append(f"The session's state cannot be saved: {error}")
+        finally:
+            self._lock.__exit__()
+
+    def expect_brief(self, *, afresh: bool) -> None:
+        """Make the brief due, unless this is a resumed session that has it. `afresh` follows a compaction."""
+        with self:
+            if afresh:
+                self.forget_context()
+            self.wake = self.wake or DUE
+
+    def forget_pages(self, names: Container[str]) -> None:
+        """Note that these pages were taken back."""
+        self.pushed = [name for name in self.pushed if name not in names]
+        self.briefed = [name for name in self.briefed if name not in names]
+
+    def forget_context(self) -> None:
+        """Note that a compaction has summarised away all that the session was told."""
+        self.pushed, self.briefed, self.calls, self.tries, self.wake = [], [], 0, 0, DUE
+
+    def notice_compaction(self, transcript: str, mark: bytes) -> None:
+        """Forget what was said if the transcript has gained a compaction since the last look."""
+        try:
+            with open(transcript, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                file.seek(max(self.transcript_size, size - _MOST_TRANSCRIPT))
+                if (self.pushed or self.wake == GIVEN) and mark in file.read():
+                    self.forget_context()
+                self.transcript_size = size
+        except (OSError, ValueError):
+            pass  # not written yet

@@ -1,0 +1,140 @@
+"""The one function between every agent's event and its answer."""
+
+from __future__ import annotations
+
+from recall.adapters._base import events
+from recall.adapters._base.events import Event, Verdict
+from recall.core._lean import fileio, hook_log
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import NAMED_OUTRIGHT, Scope, named_vault_record
+from recall.retrieval._push import tally, wording
+from recall.retrieval._push.call import HookCall
+from recall.retrieval._push.delivery import deliver, prepare
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def decide(event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> Verdict:
+    """`entry` is the log line, filled in on the way. A rebuild is awaited until `wait_until` (monotonic)."""
+    call = HookCall(event, scope, entry, wait_until)
+    if scope.settings["log.text"] and event.kind != events.ANSWER:
+        texts = {"text": event.text, "command": event.command, "paths": "\n".join(event.paths)}
+        entry.update({name: hook_log.excerpt(text) for name, text in texts.items() if text})
+    verdict = _HANDLERS[event.kind](call)
+    _count(call, verdict)
+    return verdict
+
+
+def _on_session_start(call: HookCall) -> Verdict:
+    _record_vault(call)
+    call.session.expect_brief(afresh=False)
+    verdict = deliver(call)
+    prepare(call)
+    return verdict
+
+
+def _on_subagent_start(call: HookCall) -> Verdict:
+    call.session.expect_brief(afresh=False)
+    return Verdict(deliver(call).context)  # the human was told of the brief when the session began
+
+
+def _on_compaction(call: HookCall) -> Verdict:
+    call.session.expect_brief(afresh=True)
+    return deliver(call)
+
+
+def _on_prompt(call: HookCall) -> Verdict:
+    _close_questions(call, "refused", all_of_them=True)
+    verdict = deliver(call)
+    if call.event.session and (warning := _warning(call)):
+        verdict.notice = "\n".join(filter(None, [verdict.notice, warning]))
+    return verdict
+
+
+def _before_tool(call: HookCall) -> Verdict:
+    from recall.retrieval._push.guarding import objection
+
+    return objection(call) or deliver(call)
+
+
+def _after_tool(call: HookCall) -> Verdict:
+    _close_questions(call, "allowed")
+    return deliver(call)
+
+
+def _on_answer(call: HookCall) -> Verdict:
+    _close_questions(call, call.event.text)
+    return Verdict()
+
+
+def _on_session_end(call: HookCall) -> Verdict:
+    _close_questions(call, "refused", all_of_them=True)
+    return Verdict()
+
+
+_HANDLERS = {
+    events.SESSION_START: _on_session_start,
+    events.SUBAGENT_START: _on_subagent_start,
+    events.COMPACTION: _on_compaction,
+    events.PROMPT: _on_prompt,
+    events.BEFORE_TOOL: _before_tool,
+    events.AFTER_TOOL: _after_tool,
+    events.ANSWER: _on_answer,
+    events.SESSION_END: _on_session_end,
+}
+
+
+def _close_questions(call: HookCall, outcome: str, *, all_of_them: bool = False) -> None:
+    """Log how guards' questions ended. An agent's own dialog reports nothing: the action ran, or did not."""
+    if call.session.exists():
+        with call.session as session:
+            closed = [key for key in session.asked if all_of_them or key == call.action_key()]
+            call.entry["guards"] = [{"id": session.asked.pop(key), "outcome": outcome} for key in closed]
+
+
+def _warning(call: HookCall) -> str:
+    """Tell the human, once in a bad stretch, that the session is going badly."""
+    from recall.extraction._profiles import mood
+
+    latest = mood.mood(call.event.text)
+    if not call.session.moods and latest in (mood.NEUTRAL, mood.PRAISE):  # read by `_close_questions`
+        return ""  # so a calm session costs no write
+    with call.session as session:
+        moods = (session.moods + latest)[-mood.WINDOW :]
+        is_due = call.scope.settings.get("profile.warn") and not session.is_warned
+        warning = mood.warning(moods) if is_due else ""
+        is_over = not mood.strain(moods)
+        session.moods = "" if is_over else moods
+        session.is_warned = not is_over and (session.is_warned or bool(warning))
+    call.entry["warned"] = bool(warning)
+    return warning and wording.notice([warning])
+
+
+def _record_vault(call: HookCall) -> None:
+    """The transcript will not say which vault the session used, and its folder would suggest another."""
+    scope = call.scope
+    if scope.chosen_by in NAMED_OUTRIGHT and scope.settings["history.enabled"]:
+        path = named_vault_record(scope.home, call.entry["agent"], call.event.session.partition("/")[0])
+        try:
+            fileio.write_atomic(path, short_hash(scope.vault).encode(), durable=False)
+        except OSError as error:
+            call.faults.append(f"The session's vault cannot be recorded: {error}")
+
+
+def _count(call: HookCall, verdict: Verdict) -> None:
+    """Keep the status line's counts."""
+    scope, event, has_pushed = call.scope, call.event, call.entry.get("pushed")
+    if event.kind == events.PROMPT:
+        mark = tally.PUSHING_PROMPT if has_pushed else tally.SILENT_PROMPT
+    else:
+        mark = tally.QUESTION if verdict.decision == "ask" else tally.TOOL_PUSH if has_pushed else b""
+    if not event.session or not mark:
+        return
+    try:
+        tally.add(scope.home, event.session, scope.root, mark)
+        if scope.settings.get("offer.statusline"):
+            verdict.status = tally.line(tally.counts(scope.home, event.session))
+    except OSError as error:
+        call.faults.append(f"The status line's counts cannot be saved: {error}")

@@ -1,0 +1,132 @@
+"""The one queue of everything that waits for a person."""
+
+from typing import Any
+
+from recall.core._lean.scope import Scope
+from recall.retrieval._answers.plan_check import claim_statuses
+from recall.retrieval._review.suggestions import suggested
+from recall.retrieval._search.search import history_of
+from recall.retrieval._tuning import waiting
+from recall.vault._guard import arming
+from recall.vault._index.catalog import Catalog
+from recall.vault._match.conditions import evaluate
+from recall.vault._pages.held import FROM_REMOTE
+from recall.vault._pages.page import DISTILLER, Page
+from recall.vault._write import proposals
+from recall.vault._write import reports as write_reports
+
+Item = dict[str, Any]
+
+_DISMISS = ("recall review reject {item}", "dismisses the report, and keeps the page")
+_MOVES = {
+    "wrong": (
+        ("recall supersede {page} TEXT", "replaces it with the right conclusion"),
+        ("recall review edit {item}", "corrects it in place"),
+        ("recall review accept {item}", "retires the page"),
+        _DISMISS,
+    ),
+    "irrelevant": (
+        ("recall review edit {item}", "lets you narrow its symptoms, its acts or its project"),
+        ("recall match TEXT", "shows which words brought it"),
+        ("recall mark {page} --validity historical", "stops it from being pushed at all"),
+        _DISMISS,
+    ),
+}
+
+_VERBS = {"triggers": "change the triggers of"}  # for operations whose name is no verb
+
+
+def queue(catalog: Catalog, scope: Scope) -> list[Item]:
+    """Each item has `id`, `kind`, `page`, `text` and `why`. Conditions are judged in this project."""
+    stored = proposals.stored(scope.vault)
+    items = [
+        _proposal(name, record)
+        for name, record in stored.items()
+        if record["state"] == "waiting" and scope.serves(record["project"] and record["made_in"])
+    ]
+    armed = {rule["id"]: rule for rule in arming.armed(scope)}
+    claim_status = claim_statuses(catalog, scope)
+    pages = catalog.pages()
+    reported = {record["page"] for record in stored.values() if record["state"] == "reported"}
+    for page in pages:
+        if not page.is_page or page.status == "deprecated" or not scope.serves(page.project):
+            continue
+        judged = {condition: evaluate(condition, scope.root, claim_status) for condition in page.conditions}
+        items += _about_page(page, judged)
+        items += _reported(page, write_reports.about(page, stored)) if page.id in reported else []
+        if page.guard and not page.guard.items() <= armed.get(page.id, {}).items():
+            key = proposals.id_of([page.id, page.guard])
+            why = f"{page.guard['action']} on `{page.guard['match']}`, not armed"
+            items += [_item(f"guard:{page.id}", "guard", page, why) | {"key": key}] * (key not in stored)
+    items += waiting.items(scope, pages, stored)
+    with history_of(scope) as database:
+        return items + list(suggested(database, catalog, scope, stored) if database else [])
+
+
+def _item(item_id: str, kind: str, page: Page, why: str) -> Item:
+    return {
+        "id": item_id,
+        "kind": kind,
+        "page": page.id,
+        "path": page.path,
+        "text": page.description,
+        "why": why,
+    }
+
+
+def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
+    broken = {condition: reason for condition, (state, reason) in judged.items() if state == "broken"}
+    questions = [condition for condition, (state, _) in judged.items() if state == "unknown"] + page.recheck
+    if page.held:
+        return [_item(page.id, "incoming" if page.held == FROM_REMOTE else "conflict", page, page.held)]
+    if broken:
+        return [_item(page.id, "flagged", page, "; ".join(broken.values())) | {"broken": list(broken)}]
+    if page.type == "case" and page.author == DISTILLER:
+        return []  # it is evidence for another page, which is in the queue
+    if page.status == "draft":
+        return [_item(page.id, "draft", page, "a draft is not pushed")]
+    if questions and not page.is_verified:
+        return [_item(page.id, "question", page, f"does this hold? {'; '.join(questions)}")]
+    if page.author.startswith("process:") and not page.is_verified:
+        return [
+            _item(
+                page.id, "agent-page", page, f"written by {page.author.partition(':')[2]}; it counts already"
+            )
+        ]
+    return []
+
+
+def _reported(page: Page, reports: dict[str, write_reports.Report]) -> list[Item]:
+    """One item for each verdict, however many have said so."""
+    items = []
+    for verdict in write_reports.VERDICTS:
+        if own := {name: report for name, report in reports.items() if report["verdict"] == verdict}:
+            name, why = (
+                f"{verdict}:{page.id}",
+                f"reported as {verdict} by " + "; ".join(map(write_reports.said, own.values())),
+            )
+            moves = [
+                {"command": command.format(item=name, page=page.id), "does": does}
+                for command, does in _MOVES[verdict]
+            ]
+            items.append(
+                _item(name, "report", page, why) | {"verdict": verdict, "keys": list(own), "moves": moves}
+            )
+    return items
+
+
+def _proposal(name: str, record: dict[str, Any]) -> Item:
+    operation = record["operation"]
+    is_new = operation["op"] in ("add", "remember")
+    key = operation.get("claim_key")
+    plan = (
+        (f"decide {key} anew" if key else "add a page")
+        if is_new
+        else f"{_VERBS.get(operation['op'], operation['op'])} {operation.get('id')}"
+    )
+    details = {key: value for key, value in operation.items() if key not in ("op", "id")}
+    text = operation.get("description") or ", ".join(f"{key}: {value}" for key, value in details.items())
+    why = f"{record['author'].partition(':')[2]} proposes to {plan}"
+    why += f": {record['why']}" if record.get("why") else ""
+    about = {"page": operation.get("id"), "path": None, "operation": operation, "project": record["project"]}
+    return {"id": name, "kind": "proposal", "text": text, "why": why, **about}

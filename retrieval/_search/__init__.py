@@ -1,0 +1,1 @@
+"""Search over pages, docs and history."""

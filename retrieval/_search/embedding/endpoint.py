@@ -1,0 +1,129 @@
+"""An OpenAI-compatible embeddings endpoint, and the user's agreement to send text to it."""
+
+import ipaddress
+import os
+import time
+from urllib.parse import urlsplit
+
+import msgspec
+
+from recall.core._lean import fileio
+from recall.core._lean.errors import InvalidInput, Precondition, StorageFailed
+from recall.core._lean.redaction import redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import one_line
+from recall.retrieval._search.embedding import extra
+
+_KEY = "RECALL_EMBED_KEY"
+_VERSION = 1
+_PASSING = (429, 502, 503, 504)
+_PAUSES = (1, 4)
+
+
+class _Item(msgspec.Struct):
+    embedding: list[float]
+    index: int = 0
+
+
+class _Answer(msgspec.Struct):
+    data: list[_Item]
+
+
+def address(url: str) -> str:
+    """Where requests go. The setting may end at the API's base or at /embeddings."""
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid:
+        raise InvalidInput("embed.url is not an http or https URL. Set one like http://localhost:11434/v1.")
+    if "@" in parts.netloc:
+        raise InvalidInput(f"embed.url holds a user name or password. Remove it, and put the key in {_KEY}.")
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/embeddings") + "/embeddings").geturl()
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(address(url)).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _record(scope: Scope) -> str:
+    return os.path.join(scope.home.vault_state(scope.vault), "embed.json")
+
+
+def needs_consent(scope: Scope) -> bool:
+    """An agreement covers one vault and one endpoint, and the history only if that was named."""
+    url = scope.settings["embed.url"]
+    if not url or is_loopback(url):
+        return False
+    agreed = fileio.read_record(_record(scope), _VERSION)
+    return agreed.get("url") != address(url) or (
+        scope.settings["history.enabled"] and not agreed.get("history")
+    )
+
+
+def record_consent(scope: Scope) -> None:
+    agreed = {"url": address(scope.settings["embed.url"]), "history": scope.settings["history.enabled"]}
+    fileio.write_record(_record(scope), _VERSION, agreed)
+
+
+def parse(answer: bytes, expected: int) -> list[list[float]]:
+    """The vectors in the order of the texts. Raises ValueError for anything else."""
+    try:
+        items = msgspec.json.decode(answer, type=_Answer).data
+    except msgspec.DecodeError as error:
+        raise ValueError(str(error)) from None
+    sizes = {len(item.embedding) for item in items}
+    if len(items) != expected or len(sizes) != 1 or 0 in sizes:
+        raise ValueError(f"expected {expected} of one length")
+    return [item.embedding for item in sorted(items, key=lambda item: item.index)]
+
+
+class Endpoint:
+    def __init__(self, scope: Scope) -> None:
+        self._url, self._model = address(scope.settings["embed.url"]), scope.settings["embed.model"]
+        if needs_consent(scope):
+            raise Precondition(f"You have not agreed to send text to {self._url}. Run `recall embed index`.")
+        self._key = os.environ.get(_KEY, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InvalidInput(f"{_KEY} holds characters that no key has. Set it again.")
+        with extra.required():
+            import httpx
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+            timeout=httpx.Timeout(120, connect=10),
+            # A proxy would carry off the machine what nobody was asked about.
+            trust_env=not is_loopback(self._url),
+        )
+
+    def __call__(self, texts: list[str]) -> list[list[float]]:
+        try:
+            return parse(self._post(texts), len(texts))
+        except ValueError as error:
+            raise self._failure(f"did not answer with embeddings ({error})") from None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _post(self, texts: list[str]) -> bytes:
+        import httpx
+
+        for pause in (*_PAUSES, None):
+            try:
+                response = self._client.post(self._url, json={"model": self._model, "input": texts})
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                raise self._failure(f"could not be reached ({error})") from None
+            if response.status_code not in _PASSING or pause is None:
+                break
+            time.sleep(pause)
+        if not response.is_success:
+            raise self._failure(f"answered {response.status_code}: {response.text}")
+        return response.content
+
+    def _failure(self, what: str) -> StorageFailed:
+        shown = one_line(redact(what.replace(self._key, "***") if self._key else what), 300)
+        return StorageFailed(f"{self._url} {shown}. Check embed.url, embed.model and {_KEY}, then try again.")

@@ -1,0 +1,136 @@
+"""Search by meaning, alone or fused with the word search."""
+
+import sqlite3
+from collections import defaultdict
+from typing import Any, TypeVar
+
+from recall.core._lean.errors import InvalidInput, Precondition
+from recall.core._lean.scope import Scope
+from recall.extraction._store.index_db import PART_SHIFT
+from recall.retrieval._search import search as by_words
+from recall.retrieval._search.embedding import model, store
+from recall.retrieval._search.search import LANES, Request
+from recall.vault._index.catalog import Catalog
+
+_POOL = 100
+_FLOOR = 0.2  # every text is somewhat like every other; below this cosine it is not a result
+# Both chosen on LoCoMo's first conversations, where the customary 60 and 1 do worse than words alone.
+_RANK_OFFSET = 10
+_MEANING_WEIGHT = 0.75
+_GROUPS = ("pages", "docs", "retired", "messages")
+_FILLING = ("messages", "pages", "docs", "retired")  # who gets the places that are not reserved
+_WHY = "is close in meaning"
+_Hit = dict[str, Any]
+_Key = TypeVar("_Key", int, str)
+
+
+def search(
+    catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, request: Request
+) -> list[_Hit]:
+    """Results are in the order of LANES, and by rank within each."""
+    if request.literal:
+        raise InvalidInput(f"--literal and --{request.mode} exclude each other. Give one of them.")
+    by_words.check(catalog, request)
+    wide = request._replace(limit=max(_POOL, request.limit))
+    close = _by_meaning(catalog, history, scope, wide)
+    earned = _grouped(sorted(close, key=lambda hit: -hit["score"])[: request.limit])
+    third = max(request.limit // 3, 1)
+    places = {"pages": max(len(earned["pages"]), third), "retired": min(len(earned["retired"]), third - 1)}
+    found = _grouped(close)
+    found["messages"] = sorted(map(_weighed, found["messages"]), key=lambda hit: -hit["score"])[: wide.limit]
+    if request.mode == "hybrid":
+        by_words = _by_words(catalog, history, wide)
+        found = {group: _fused(by_words[group], found[group]) for group in _GROUPS}
+        if any(by_words[group] for group in _GROUPS if group != "messages"):
+            # History takes no place that the word search gives to something else.
+            earned = _grouped(by_words.search(catalog, history, request))
+            places = {g: max(places.get(g, 0), len(earned[g])) for g in _GROUPS if g != "messages"}
+    first = [hit for group in _GROUPS for hit in found[group][: places.get(group, 0)]]
+    rest = [hit for group in _FILLING for hit in found[group][places.get(group, 0) :]]
+    return sorted(
+        [*first, *rest][: request.limit],
+        key=lambda hit: (list(LANES).index(hit["lane"]), hit["kind"] == "history", -hit["score"]),
+    )
+
+
+def _grouped(hits: list[_Hit]) -> dict[str, list[_Hit]]:
+    """Word scores compare only within a group."""
+    groups: dict[str, list[_Hit]] = {group: [] for group in _GROUPS}
+    for hit in hits:
+        otherwise = "retired" if hit["lane"] == "historical" else "pages"
+        groups[{"history": "messages", "doc": "docs"}.get(hit["kind"], otherwise)].append(hit)
+    return groups
+
+
+def _weighed(hit: _Hit) -> _Hit:
+    """A message of a few words is close to many queries and seldom answers one."""
+    return hit | {"score": round(hit["score"] * min(len(hit["text"]) / 400, 1) ** 0.3, 4)}
+
+
+def _by_words(
+    catalog: Catalog, history: sqlite3.Connection | None, request: Request
+) -> dict[str, list[_Hit]]:
+    said = by_words.search(catalog, history, request._replace(source=request.source or "history"))
+    return _grouped(by_words.search(catalog, None, request)) | {"messages": _grouped(said)["messages"]}
+
+
+def _fused(by_words: list[_Hit], by_meaning: list[_Hit]) -> list[_Hit]:
+    """Reciprocal rank fusion. Ranks run across lanes, so the best of a late lane is not held back."""
+    scores: dict[str, float] = defaultdict(float)
+    found: dict[str, _Hit] = {}
+    for hits, weight in ((by_words, 1.0), (by_meaning, _MEANING_WEIGHT)):
+        for rank, hit in enumerate(sorted(hits, key=lambda hit: -hit["score"]), 1):
+            scores[hit["id"]] += weight / (_RANK_OFFSET + rank)
+            known = found.get(hit["id"])
+            found[hit["id"]] = known | {"why": f"{known['why']}, and {_WHY}"} if known else hit
+    return [found[key] | {"score": round(score, 6)} for key, score in _best_first(scores)]
+
+
+def _best_first(scores: dict[_Key, float]) -> list[tuple[_Key, float]]:
+    return sorted(scores.items(), key=lambda item: -item[1])
+
+
+def _by_meaning(
+    catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, request: Request
+) -> list[_Hit]:
+    name, wanted = model.name_of(scope), store.by_digest(catalog)
+    with store.of_pages(scope) as database:
+        store.keep_only(database, wanted)
+        if not database.execute("SELECT 1 FROM models WHERE model = ?", [name]).fetchone():
+            raise Precondition(
+                f"This vault has no embeddings by {scope.settings['embed.model']}. Run `recall embed index`."
+            )
+        with model.opened(scope) as opened:
+            query = opened.embed([request.query])[0][0]
+        rows = database.execute("SELECT digest, vector FROM vectors WHERE model = ?", [name])
+        scores = {page.id: s for key, s in _closeness(query, rows).items() for page in wanted.get(key, ())}
+    pages = by_words.page_hits(catalog, request, _best_first(scores), _WHY)
+    if history is None or not store.has_messages(history):
+        return pages
+    rows = history.execute(
+        f"SELECT number, vector FROM vectors WHERE model = :model AND number >> {PART_SHIFT} IN "
+        f"(SELECT part FROM parts WHERE {request.where.parts})",
+        request.where.values | {"model": name},
+    )
+    return pages + _messages(history, request, _best_first(_closeness(query, rows)))
+
+
+def _messages(history: sqlite3.Connection, request: Request, scored: list[tuple[int, float]]) -> list[_Hit]:
+    """Read only as far down as it takes for enough to pass the filters."""
+    hits: list[_Hit] = []
+    step = 2 * request.limit
+    for start in range(0, len(scored), step):
+        hits += by_words.message_hits(history, request, scored[start : start + step], _WHY)
+        if len(hits) >= step:
+            break
+    return hits
+
+
+def _closeness(query: bytes, rows: sqlite3.Cursor) -> dict[Any, float]:
+    """A text is as close as its closest passage."""
+    best: dict[Any, float] = {}
+    while batch := rows.fetchmany(4096):
+        for (key, _), score in zip(batch, model.likeness(query, [row[1] for row in batch]), strict=True):
+            if score > best.get(key, _FLOOR):
+                best[key] = score
+    return best

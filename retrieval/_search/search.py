@@ -1,0 +1,355 @@
+"""The one search, over pages, plain notes, the project's docs and the history."""
+
+import contextlib
+import itertools
+import sqlite3
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from recall.core import _fulltext
+from recall.core._lean.errors import InvalidInput
+from recall.core._lean.scope import Scope
+from recall.core._lean.stem import stem
+from recall.core._lean.text import one_line
+from recall.core._lean.words import is_cjk, words
+from recall.core._times import iso
+from recall.extraction._query import messages as query_messages
+from recall.extraction._query.filters import Filter
+from recall.extraction._store import access
+from recall.vault._index.catalog import Catalog
+from recall.vault._pages.page import Page
+from recall.vault._pages.scan import FOLDERS
+from recall.vault._pages.selection import Selection
+
+if TYPE_CHECKING:
+    from recall.vault._mined.docs_store import Chunk
+
+LANES = {
+    "current": "Current decisions and lessons",
+    "docs": "Notes and docs",
+    "evidence": "Recent evidence: what was said and done, not what is true now",
+    "historical": "Historical: retired pages and what was said and done long ago, not what is true now",
+}
+ROLES = {"prompt": "user", "reply": "assistant", "tool": "tool"}
+_KINDS = ("page", "doc", "history", *ROLES, *FOLDERS)
+_RECENT_DAYS = 90
+_SNIPPET = 240
+_MESSAGE_SNIPPET = 400
+_Hit = dict[str, Any]
+
+
+class Request(NamedTuple):
+    query: str
+    where: Filter
+    limit: int
+    literal: bool = False
+    kind: str | None = None  # page, note, doc, history, a page's type, or a key of ROLES
+    role: str | None = None  # a page's role or type, or a value of ROLES
+    source: str = ""  # vault, history, the start of a session's id, or a part of a path
+    claim_key: str | None = None
+    validity: str | None = None
+    current: bool = False
+    historical: bool = False
+    mode: str = "words"  # or hybrid, semantic. `search` itself always goes by words
+    docs: str = ""  # the store of the project's mined docs, if it has one
+
+    @property
+    def is_about_pages(self) -> bool:
+        """Whether it filters by something that only pages have."""
+        return bool(self.claim_key or self.validity or self.historical)
+
+
+@contextlib.contextmanager
+def history_of(scope: Scope, progress: access.Progress | None = None) -> Iterator[sqlite3.Connection | None]:
+    with (
+        access.reading(scope.home, progress)
+        if scope.settings["history.enabled"]
+        else contextlib.nullcontext() as found
+    ):
+        yield found
+
+
+def search(catalog: Catalog, history: sqlite3.Connection | None, request: Request) -> list[_Hit]:
+    """Any text is a valid query. Results are in the order of LANES, and by rank within each."""
+    check(catalog, request)
+    terms = _fulltext.query_terms(request.query)
+    # Words are what the indexes hold. Punctuation, or one character of a pair, needs a look at the text.
+    if not request.literal and all(len(term) == 1 and is_cjk(term) for term in terms):
+        request = request._replace(query=request.query.strip(), literal=True)
+    pages = _from_vault(catalog, request, terms, retired=False)
+    messages = _from_history(history, request, terms) if history else []
+    chosen = _share(pages, _from_docs(request, terms), messages, request.limit)
+    chosen = _with_retired(chosen, catalog, request, terms)
+    chosen.sort(
+        key=lambda hit: (list(LANES).index(hit["lane"]), hit["kind"] == "history", -hit["score"]),
+    )
+    return [_public(hit) for hit in chosen]
+
+
+def check(catalog: Catalog, request: Request) -> None:
+    if not request.query.strip():
+        raise InvalidInput("The query is empty. Give some words to search for.")
+    _selection(request).checked()
+    if request.role not in (None, *ROLES.values(), *FOLDERS):
+        in_use = {name for page in catalog.pages() for name in (page.role, page.type) if name}
+        if request.role not in in_use:
+            names = ", ".join([*ROLES.values(), *sorted(in_use | set(FOLDERS))])
+            raise InvalidInput(f"Nothing has the role {request.role!r}. --role takes one of {names}.")
+    if request.kind not in (None, *_KINDS) and all(page.type != request.kind for page in catalog.pages()):
+        raise InvalidInput(f"--kind takes a page's type or one of {', '.join(_KINDS)}, not {request.kind!r}.")
+
+
+def page_hits(catalog: Catalog, request: Request, scored: list[tuple[str, float]], why: str) -> list[_Hit]:
+    """Hits for pages that were ranked elsewhere: in the same order, without those that are filtered out."""
+    ids, is_wanted = [name for name, _ in scored], _page_filter(catalog, request)
+    pages = {
+        page.id: page
+        for retired in (False, True)
+        for page in catalog.visible(request.where.project, retired=retired, ids=ids)
+        if is_wanted(page)
+    }
+    found = [(pages[name], score) for name, score in scored if name in pages]
+    return [
+        _public(_page_hit(page, page.description or one_line(page.body, _SNIPPET), why, float(score)))
+        for page, score in found
+    ]
+
+
+def message_hits(
+    history: sqlite3.Connection | None, request: Request, scored: list[tuple[int, float]], why: str
+) -> list[_Hit]:
+    """The same for messages, by their numbers in `texts`."""
+    if not history or not (selection := _message_selection(request)):
+        return []
+    numbers = [int(number) for number, _ in scored]
+    rows = {row["number"]: row for row in query_messages.numbered(history, numbers, selection)}
+    return [
+        _message_hit(rows[number], one_line(rows[number]["text"], _MESSAGE_SNIPPET), why, float(score))
+        for number, score in scored
+        if number in rows
+    ]
+
+
+def _public(hit: _Hit) -> _Hit:
+    return {key: value for key, value in hit.items() if key != "is_weak"}
+
+
+def _share(pages: list[_Hit], docs: list[_Hit], messages: list[_Hit], limit: int) -> list[_Hit]:
+    """Nothing takes the place of a page that fits. One with few of the words may yield."""
+    weak = [page for page in pages if page["is_weak"]][max(limit // 3, 1) :]
+    first = [page for page in pages if page not in weak]
+    # A long manual matches many times, and must leave room for the history.
+    best = [doc for doc in docs if not doc["is_weak"]][: max((limit - len(first)) // 2, 1)]
+    return [*first, *best, *messages, *weak, *(doc for doc in docs if doc not in best)][:limit]
+
+
+def _with_retired(chosen: list[_Hit], catalog: Catalog, request: Request, terms: list[str]) -> list[_Hit]:
+    """Retired pages fill the places left. Those that fit may also take a few from old messages."""
+    old = [hit for hit in chosen if hit["lane"] == "historical"]
+    free, yielding = request.limit - len(chosen), min(len(old), request.limit // 3)
+    if request.current or not free + yielding:
+        return chosen
+    found = _from_vault(catalog, request._replace(limit=free + yielding), terms, retired=True)
+    extra = [hit for hit in found[free:] if not hit["is_weak"]]
+    dropped = old[len(old) - len(extra) :]
+    return [*(hit for hit in chosen if hit not in dropped), *found[:free], *extra]
+
+
+def _selection(request: Request) -> Selection:
+    return Selection(
+        role=request.role,
+        claim_key=request.claim_key,
+        validity=request.validity,
+        current=request.current,
+        historical=request.historical,
+        agent=request.where.agent,
+        since=request.where.since,
+        until=request.where.until,
+        source="" if request.source == "vault" else request.source,
+    )
+
+
+def _wants_pages(request: Request) -> bool:
+    return request.source != "history" and request.kind not in ("doc", "history", *ROLES)
+
+
+def _page_filter(catalog: Catalog, request: Request) -> Callable[[Page], bool]:
+    selection = _selection(request)
+
+    def is_wanted(page: Page) -> bool:
+        changed = catalog.listing.files.get(page.path, (0,))[0] / 1e9
+        is_of_kind = request.kind in (None, page.type, page.summary()["kind"])
+        return _wants_pages(request) and is_of_kind and selection.admits(page, changed)
+
+    return is_wanted
+
+
+def _from_vault(catalog: Catalog, request: Request, terms: list[str], *, retired: bool) -> list[_Hit]:
+    if not _wants_pages(request):
+        return []
+    project, is_wanted = request.where.project, _page_filter(catalog, request)
+    if request.literal:
+        pages = filter(is_wanted, catalog.visible(project, retired=retired))
+        return _containing(pages, request.query)[: request.limit]
+    # Without a filter SQLite can stop at the limit.
+    is_narrowed = retired or request.kind or _selection(request) != Selection(current=request.current)
+    found = catalog.search(
+        terms, project, request.limit, retired=retired, wanted=is_wanted if is_narrowed else None
+    )
+    return [_ranked(page, score, terms) for page, score in found]
+
+
+def _page_hit(page: Page, text: str, why: str, score: float, *, is_weak: bool = False) -> _Hit:
+    lane = "historical" if page.status == "deprecated" else "current" if page.can_be_pushed else "docs"
+    about = {"lane": lane, "source": page.path, "is_weak": is_weak}
+    return page.summary() | about | {"text": text, "why": why, "score": round(score, 4)}
+
+
+def _from_docs(request: Request, terms: list[str]) -> list[_Hit]:
+    is_about_others = request.is_about_pages or request.role or request.where.agent
+    is_elsewhere = request.kind not in (None, "doc") or request.source in ("vault", "history")
+    if not request.docs or is_about_others or is_elsewhere:
+        return []
+    from recall.vault._mined import docs_store
+
+    since, until, query = (
+        request.where.since or 0,
+        request.where.until or float("inf"),
+        _folded(request.query),
+    )
+    with docs_store.reading(request.docs) as store:
+        found = (
+            ((chunk, 1.0) for chunk in docs_store.chunks(store) if query in _folded(chunk.text))
+            if request.literal
+            else docs_store.ranked(store, terms)
+        )
+        kept = (item for item in found if since <= item[0].changed < until and request.source in item[0].path)
+        return [_doc_hit(*item, request, terms) for item in itertools.islice(kept, request.limit)]
+
+
+def _doc_hit(chunk: "Chunk", score: float, request: Request, terms: list[str]) -> _Hit:
+    if request.literal:
+        text, why, is_weak = _around(chunk.text, request.query, _MESSAGE_SNIPPET), "contains the text", False
+    else:
+        line, matched = _best_line([chunk.path, chunk.heading, *chunk.text.split("\n")], terms, _SNIPPET)
+        # A heading alone says little: what stands under it is the answer.
+        at = 0 if len(chunk.text) <= _MESSAGE_SNIPPET else max(one_line(chunk.text).find(line[:40]), 0)
+        text = one_line(one_line(chunk.text)[at:], _MESSAGE_SNIPPET)
+        why, is_weak = (
+            "matches " + (", ".join(matched) or "a form of the words"),
+            2 * len(matched) < len(terms),
+        )
+    source = f"{chunk.path}:{chunk.first}-{chunk.last}"
+    return {
+        "id": source,
+        "kind": "doc",
+        "lane": "docs",
+        "text": text,
+        "why": why,
+        "score": round(score, 4),
+        "source": source,
+        "path": chunk.path,
+        "lines": [chunk.first, chunk.last],
+        "title": chunk.heading,
+        "hash": chunk.hash,
+        "time": iso(chunk.changed),
+        "is_weak": is_weak,
+    }
+
+
+def _lines(page: Page) -> list[str]:
+    return [page.title, page.description, *page.symptoms, *page.tags, *page.body.splitlines()]
+
+
+def _best_line(lines: list[str], terms: list[str], width: int) -> tuple[str, list[str]]:
+    """The line with the most of the terms, the later of equals, and all the terms that any line has."""
+    wanted = {stem(term): term for term in terms}
+    starts = {key[:3] for key in wanted}
+    by_line = [
+        (wanted.keys() & {stem(w) for w in words(line) if w[:3] in starts}, line) for line in lines[:2000]
+    ]
+    matched = [term for key, term in wanted.items() if any(key in found for found, _ in by_line)]
+    found, line = max(reversed(by_line), key=lambda item: len(item[0]))
+    return _around(line, max(found, key=len)[:-1] if found else "", width), matched
+
+
+def _ranked(page: Page, score: float, terms: list[str]) -> _Hit:
+    line, matched = _best_line([page.id, *_lines(page)], terms, _SNIPPET)
+    why = "matches " + (", ".join(matched) or "a form of the words")
+    return _page_hit(
+        page, page.description if page.is_page else line, why, score, is_weak=2 * len(matched) < len(terms)
+    )
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()
+
+
+def _containing(pages: Iterable[Page], query: str) -> list[_Hit]:
+    hits = []
+    for page in pages:
+        text = "\n".join(_lines(page))
+        if times := _folded(text).count(_folded(query)):
+            snippet = page.description if page.is_page else _around(page.body, query, _SNIPPET)
+            hits.append(_page_hit(page, snippet, f"contains the text: {_around(text, query, 100)}", times))
+    return sorted(hits, key=lambda hit: (hit["kind"] != "page", -hit["score"]))
+
+
+def _around(text: str, part: str, width: int) -> str:
+    at = max(_folded(text).find(_folded(part)), 0)
+    start = max(at - width // 3, text.rfind("\n", 0, at) + 1) if len(text) > width else 0
+    return one_line(text[start : start + width + 1], width)
+
+
+def _message_selection(request: Request) -> query_messages.Selection | None:
+    kinds = tuple(
+        k
+        for k, role in ROLES.items()
+        if request.kind in (None, "history", k) and request.role in (None, role)
+    )
+    if not kinds or request.source == "vault" or request.is_about_pages:
+        return None
+    where = request.where
+    if request.current:
+        where = where._replace(since=max(where.since or 0, time.time() - _RECENT_DAYS * 86_400))
+    return query_messages.Selection(where, kinds, "" if request.source == "history" else request.source)
+
+
+def _from_history(history: sqlite3.Connection, request: Request, terms: list[str]) -> list[_Hit]:
+    if not (selection := _message_selection(request)):
+        return []
+    hits = []
+    if request.literal:
+        for row, score in query_messages.containing(history, request.query, selection, request.limit):
+            hits.append(
+                _message_hit(
+                    row, _around(row["text"], request.query, _MESSAGE_SNIPPET), "contains the text", score
+                )
+            )
+        return hits
+    for row, score in query_messages.ranked(history, terms, selection, request.limit):
+        line, matched = _best_line(row["text"].splitlines(), terms, _MESSAGE_SNIPPET)
+        text = one_line(row["text"]) if len(row["text"]) <= _MESSAGE_SNIPPET else line
+        hits.append(
+            _message_hit(
+                row, text, f"matches {', '.join(matched)}" if matched else "is next to a match", score
+            )
+        )
+    return hits
+
+
+def _message_hit(row: sqlite3.Row, text: str, why: str, score: float) -> _Hit:
+    return {
+        "id": f"{row['session']}#{row['key']:015x}",
+        "kind": "history",
+        "lane": "evidence" if row["time"] > time.time() - _RECENT_DAYS * 86_400 else "historical",
+        "text": text,
+        "why": why,
+        "score": round(score, 4),
+        "message_id": row["id"] or None,
+        "role": ROLES[row["kind"]],
+        "time": iso(row["time"]),
+        **{key: row[key] for key in ("session", "agent", "project", "title", "source")},
+    }

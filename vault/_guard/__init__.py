@@ -1,0 +1,1 @@
+"""Armed guards, and the commands and paths that they are tried on."""

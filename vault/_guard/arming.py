@@ -1,0 +1,52 @@
+"""Armed guards. The rules are copies kept outside the vault, so no edit or sync of a page changes them."""
+
+from __future__ import annotations
+
+from recall.core._lean import fileio
+from recall.core._lean.paths import Home
+from recall.core._lean.scope import Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Rule = dict[str, Any]
+
+_FORMAT = 1
+
+
+def all_armed(home: Home) -> list[Rule]:
+    """Each has `vault`, `id`, `project`, `match`, `reason`, `action`, `examples` and `armed_at`."""
+    return list(fileio.read_record(home.arming, _FORMAT).get("guards", []))
+
+
+def armed(scope: Scope) -> list[Rule]:
+    return [rule for rule in all_armed(scope.home) if rule["vault"] == scope.vault]
+
+
+def store(scope: Scope, page_id: str, rule: Rule | None) -> None:
+    """Arm a rule, or with None disarm it."""
+    key = {"vault": scope.vault, "id": page_id}
+    with fileio.Lock(scope.home.arming + ".lock"):
+        rules = [other for other in all_armed(scope.home) if not key.items() <= other.items()]
+        fileio.write_record(scope.home.arming, _FORMAT, {"guards": [*rules, rule | key] if rule else rules})
+
+
+def tripped(scope: Scope, subjects: list[str], faults: list[str]) -> list[tuple[Rule, str]]:
+    """The rules that object, each with what it matched. Those that deny come first."""
+    found = []
+    for rule in armed(scope):
+        from recall.vault._guard.patterns import (  # and `re`, which only a guard is worth
+            BadPattern,
+            first_match,
+        )
+
+        try:
+            if (
+                scope.serves(rule["project"])
+                and (subject := first_match(rule["match"], subjects)) is not None
+            ):
+                found.append((rule, subject))
+        except BadPattern as error:
+            faults.append(f"The pattern of the guard {rule['id']} {error}.")
+    return sorted(found, key=lambda item: item[0]["action"] != "deny")

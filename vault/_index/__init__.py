@@ -1,0 +1,1 @@
+"""The caches of a vault: the catalog, and the compiled vault that the hook reads."""

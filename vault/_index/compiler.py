@@ -1,0 +1,209 @@
+"""Compile a vault into the file that the hook reads. The hook runs this as a child process."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from recall.core._lean import fileio, shelf
+from recall.core._lean.errors import RecallError
+from recall.core._lean.paths import Home, short_hash
+from recall.core._lean.text import one_line, whole_sentences
+from recall.core._times import day
+from recall.vault._index import trigger_index
+from recall.vault._index.catalog import Catalog, open_catalog
+from recall.vault._index.features import build_index
+from recall.vault._match.compiled_vault import (
+    ALL_FILES,
+    WATCH_LISTS,
+    Compiled,
+    code_stamp,
+    compiled_path,
+    watch_list,
+)
+from recall.vault._match.stance import position
+from recall.vault._match.triggers import SYMPTOM, Trigger
+from recall.vault._pages.page import DISTILLER, IMPORTER, Page
+from recall.vault._pages.pattern_check import needle
+
+if TYPE_CHECKING:
+    from recall.vault._match.compiled_vault import CompiledPage
+
+# Checking a file costs the hook about 2 µs. The margin over 1,000 pages leaves room for notes and folders.
+_MOST_WATCHED = 1500
+MOST_CONCLUSION = 1200
+
+
+def compile_vault(catalog: Catalog) -> bytes:
+    everything = list(catalog.with_features())
+    pushable = [(page, found) for page, found in everything if page.can_be_pushed]
+    items, apart = build_index(pushable)
+    filed, keys = trigger_index.build(_triggers(pushable))
+    items |= filed
+    apart |= keys
+    for number, (page, _) in enumerate(pushable):
+        items[f"#page {number}"] = _for_pushing(page, catalog.listing.files[page.path])
+    retired = {page.id: page for page, _ in everything if page.is_page and page.status == "deprecated"}
+    items |= _retirements(retired, {page.id: number for number, (page, _) in enumerate(pushable)})
+    apart["#retired"] = "\n".join(retired)
+    items["#code"] = code_stamp()
+    items |= _project_stamps(catalog, [page for page, _ in everything])
+    items |= _claims([page for page, _ in everything])
+    items |= _stances([page for page, _ in pushable])
+    apart["#acts"] = [
+        (needle(pattern), pattern, number, page.project)
+        for number, (page, _) in enumerate(pushable)
+        for pattern in page.acts
+    ]
+    return shelf.pack(items, apart | _watch_lists(catalog, [page for page, _ in everything]))
+
+
+def _for_pushing(page: Page, stamp: fileio.Signature) -> "CompiledPage":
+    conclusion = one_line(page.description)
+    return {
+        "id": page.id,
+        "path": page.path,
+        "stamp": stamp,
+        "project": page.project,
+        "title": one_line(page.title, 200),
+        "title_adds": page.title_adds,
+        "conclusion": whole_sentences(conclusion, MOST_CONCLUSION) or one_line(conclusion, MOST_CONCLUSION),
+        "has_more": page.has_prose or len(conclusion) > MOST_CONCLUSION,
+        "tokens": page.tokens,
+        "conditions": page.conditions,
+        "folders": trigger_index.folders_of(page),
+        "is_from_user": page.is_from_user,
+        "source": _source(page),
+        "date": one_line(page.written[:10]) or day(stamp[0] / 1e9),
+    }
+
+
+def _source(page: Page) -> str:
+    """Say who wrote the page, for the model that has to judge it."""
+    kind, _, name = page.author.partition(":")
+    if not page.author or kind == "human":
+        return "the user"
+    known = {DISTILLER: "a model, from earlier sessions", IMPORTER: "an import", "process:mcp": "an agent"}
+    source = known.get(page.author) or f"an agent ({one_line(name or kind, 30)})"
+    return f"{source}, confirmed by the user" if page.is_verified else source
+
+
+def _triggers(pages: list[tuple[Page, Any]]) -> Iterator[Trigger]:
+    for number, (page, found) in enumerate(pages):
+        yield from (
+            Trigger(kind, text, is_own, number, page.project) for kind, text, is_own in found["triggers"]
+        )
+        yield from (Trigger(SYMPTOM, symptom, True, number, page.project) for symptom in page.symptoms)
+
+
+def _retirements(retired: dict[str, Page], numbers: dict[str, int]) -> dict[str, tuple[str, int | None]]:
+    """For each retired page: what it said, and the number of the current page that stands in its place."""
+
+    def heir(page: Page) -> int | None:
+        for _ in retired:  # pages that are edited by hand can loop
+            page = retired.get(page.superseded_by, page)
+            if page.superseded_by not in retired:
+                break
+        return numbers.get(page.superseded_by)
+
+    return {
+        f"#retired {name}": (one_line(page.line or page.description, 200), heir(page))
+        for name, page in retired.items()
+    }
+
+
+def _project_stamps(catalog: Catalog, pages: list[Page]) -> dict[str, str]:
+    """For each project, a hash that changes with its pages. What is drawn from them is checked against it."""
+    owned: dict[str, list[object]] = {}
+    for page in pages:
+        owned.setdefault(page.project, []).append((page.id, catalog.listing.files[page.path], page.held))
+    return {f"#stamp {project}": short_hash(repr(own)) for project, own in owned.items()}
+
+
+def _claims(pages: list[Page]) -> dict[str, Any]:
+    claims: dict[str, Any] = {}
+    for page in pages:
+        if page.claim_key and page.status != "draft":
+            claims.setdefault(f"#claim {page.claim_key}", []).append(
+                (page.written, page.project, page.validity)
+            )
+    return claims
+
+
+def _stances(pages: list[Page]) -> dict[str, Any]:
+    """Decisions under each word of what they are for or against, so that the hook weighs only those named."""
+    stances: dict[str, Any] = {}
+    for number, page in enumerate(pages):
+        positions = (
+            position(page.stance, page.subject, page.description)
+            if page.type == "decision" or page.stance
+            else []
+        )
+        for term in {term for terms, _ in positions for term in terms}:
+            stances.setdefault(f"#stance {term}", []).append((number, page.project, positions))
+    return stances | {"#has stances": bool(stances)}
+
+
+def compile_in_memory(catalog: Catalog) -> Compiled:
+    return Compiled(catalog.vault, shelf.Shelf(compile_vault(catalog)))
+
+
+def _watch_lists(catalog: Catalog, pages: list[Page]) -> dict[str, Any]:
+    files, folders = catalog.listing
+    likely = {page.path: files[page.path] for page in pages if page.is_page or page.problems}
+    watched: dict[str, Any] = {}
+    for group in ({"": folders[""]}, likely, folders, files):
+        if len(watched | group) <= _MOST_WATCHED:
+            watched |= group
+    rest = {path: stamp for path, stamp in (files | folders).items() if path not in watched}
+    near = {path: watched.pop(path) for path in folders if path in watched}
+    lists = dict(zip(WATCH_LISTS, map(watch_list, (near, watched, rest)), strict=True))
+    return {**lists, "#is watched whole": not rest}
+
+
+def _is_done(vault: str, path: str) -> bool:
+    try:
+        compiled = Compiled(vault, shelf.Shelf.open(path))
+        compiled.shelf.verify()
+        return compiled.is_fresh(ALL_FILES)
+    except (OSError, shelf.Damaged):
+        return False
+
+
+def compile_and_save(home: Home, catalog: Catalog) -> Compiled:
+    """Return the compiled vault, and leave it for the hook if that lacks it and it can be saved."""
+    path = compiled_path(home, catalog.vault)
+    if _is_done(catalog.vault, path):
+        return Compiled(catalog.vault, shelf.Shelf.open(path))
+    data = compile_vault(catalog)
+    with contextlib.suppress(OSError):
+        fileio.write_atomic(path, data, durable=False)
+    return Compiled(catalog.vault, shelf.Shelf(data))
+
+
+def _main(vault: str, *folders: str) -> None:
+    home = Home(*folders)
+    path, data = compiled_path(home, vault), b""
+
+    def make() -> bytes:
+        with open_catalog(home, vault) as catalog:
+            return compile_vault(catalog)
+
+    try:
+        try:
+            with fileio.Lock(path + ".lock", patience=60):
+                if not _is_done(vault, path):  # another hook's child may have got there first
+                    data = make()
+                    fileio.write_atomic(path, data, durable=False, tag="new")
+        except OSError as error:
+            complaint = one_line(f"The compiled vault cannot be saved in {home.cache}: {error.strerror}.")
+            sys.stdout.buffer.write(complaint.encode() + b"\n" + (data or make()))
+    except RecallError as error:
+        sys.stdout.buffer.write(one_line(str(error)).encode() + b"\n")
+    sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
+    os._exit(0)  # a prompt is waiting, and freeing everything first would take a while

@@ -1,0 +1,148 @@
+"""The compiled vault as the hook reads it, and how it is kept up to date."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from recall.core._lean import fileio, own_code
+from recall.core._lean.errors import NotFound, StorageFailed
+from recall.core._lean.paths import Home
+from recall.core._lean.shelf import Damaged, Shelf
+from recall.core._system import posix
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class CompiledPage(TypedDict):
+        """What the hook needs in order to push a page."""
+
+        id: str
+        path: str
+        stamp: fileio.Signature
+        project: str
+        title: str
+        title_adds: bool  # something that the conclusion does not say
+        conclusion: str
+        has_more: bool  # to read in its file
+        tokens: int
+        conditions: list[str]
+        folders: list[str]  # the parts of the project to which it is confined, if any
+        is_from_user: bool
+        source: str  # who says so
+        date: str
+
+
+# How far to look for changes: at the folders, which show a page that was added or removed; also at as many
+# files as a prompt can wait for, which is all of a small vault; or at every file.
+FOLDERS, LIKELY_FILES, ALL_FILES = range(3)
+WATCH_LISTS = ("#folders", "#watched", "#rest")
+
+
+class StillCompiling(StorageFailed):
+    pass
+
+
+def code_stamp() -> int:
+    """Return the stamp of all the code that can fill a vault's caches."""
+    return own_code.code_stamp("core", "vault")
+
+
+def compiled_path(home: Home, vault: str) -> str:
+    return os.path.join(home.vault_cache(vault), "compiled")
+
+
+class Compiled:
+    def __init__(self, vault: str, shelf: Shelf) -> None:
+        self.vault = vault
+        self.shelf = shelf
+        self.get = shelf.get
+        if shelf.get("#code") != code_stamp():
+            raise Damaged("another version of recall wrote it")
+
+    def page(self, number: int) -> CompiledPage:
+        page: CompiledPage = self.get(f"#page {number}")
+        return page
+
+    def is_current(self, page: CompiledPage) -> bool:
+        return bool(fileio.signature(os.path.join(self.vault, page["path"])) == page["stamp"])
+
+    def is_fresh(self, depth: int) -> bool:
+        """Say whether nothing has changed, as far as a look to this depth can tell."""
+        groups = [group for key in WATCH_LISTS[: depth + 1] for group in self.get(key)]
+        try:
+            return all(self._digest(folder, names) == digest for folder, names, digest in groups)
+        except OSError:
+            return False
+
+    def _digest(self, folder: str, names: bytes) -> int:
+        # The hook's largest cost. Going from the folder's descriptor spares the kernel most of each path.
+        descriptor, stat = os.open(os.path.join(self.vault, folder), os.O_RDONLY), os.stat
+        try:
+            found = [stat(name, dir_fd=descriptor) for name in names.split(b"/")]
+        finally:
+            os.close(descriptor)
+        return hash(tuple([(info.st_mtime_ns, info.st_ctime_ns, info.st_size) for info in found]))
+
+
+def watch_list(stamps: dict[str, fileio.Signature]) -> list[tuple[str, bytes, int]]:
+    """For each folder: the names to look at in it, and a hash of their signatures. A folder's own is `.`."""
+    groups: dict[str, dict[bytes, fileio.Signature]] = {}
+    for path, stamp in stamps.items():
+        folder, _, name = path.rpartition("/")
+        groups.setdefault(folder, {})[os.fsencode(name or ".")] = stamp
+    return [(folder, b"/".join(group), hash(tuple(group.values()))) for folder, group in groups.items()]
+
+
+def if_fresh(home: Home, vault: str, depth: int) -> Compiled | None:
+    """Return the compiled vault if it is whole and no file has changed since, and never rebuild it."""
+    try:
+        compiled = Compiled(vault, Shelf.open(compiled_path(home, vault)))
+        return compiled if compiled.is_fresh(depth) else None
+    except (Damaged, OSError):
+        return None
+
+
+def load(home: Home, vault: str, patience: float, faults: list[str], depth: int = LIKELY_FILES) -> Compiled:
+    """The compiled vault, rebuilt first if need be. When that takes too long, the old one is returned."""
+    if not os.path.isdir(vault):
+        raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
+    old = None
+    try:
+        old = Compiled(vault, Shelf.open(compiled_path(home, vault)))
+        if old.is_fresh(depth):
+            return old
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    except (Damaged, OSError) as error:
+        old = None
+        faults.append(f"The compiled vault was rebuilt because {error}.")
+    try:
+        return rebuild(home, vault, patience, faults)
+    except StorageFailed as error:
+        if old is None:
+            raise
+        faults.append(str(error))
+        return old
+
+
+def up_to_date(home: Home, vault: str) -> Compiled:
+    """For a command, which can wait for a rebuild."""
+    return load(home, vault, 600, [], ALL_FILES)
+
+
+def rebuild(home: Home, vault: str, patience: float, faults: list[str]) -> Compiled:
+    """Have a child compile the vault. It may import anything, and it carries on if we stop waiting."""
+    argv = [sys.executable, "-P", "-X", "utf8", "-m", "recall.vault._index.compiler", vault, *home.folders()]
+    output = posix.run_detached(argv, patience)
+    if output is None:
+        raise StillCompiling("The vault is still being compiled; changes will count shortly.")
+    # The child is silent when it saved the file. Otherwise it says why not, and sends what it made.
+    complaint, _, data = output.partition(b"\n")
+    if complaint and data:
+        faults.append(complaint.decode())
+    try:
+        return Compiled(vault, Shelf(data) if complaint else Shelf.open(compiled_path(home, vault)))
+    except (Damaged, OSError) as error:
+        raise StorageFailed(complaint.decode() or f"The vault could not be compiled: {error}") from None

@@ -1,0 +1,193 @@
+"""A project's own docs, as sourced chunks in SQLite.
+
+The store is a cache. What a person asked to mine is recorded with recall's data, and the store is made
+again from that.
+"""
+
+import contextlib
+import glob
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recall.core import _fulltext
+from recall.core._lean import fileio
+from recall.core._lean.errors import RecallError, StorageFailed
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import Scope
+
+_VERSION = 1
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS files (
+    path TEXT PRIMARY KEY, stamp TEXT, hash TEXT, changed REAL, is_instructions INTEGER, headings TEXT);
+CREATE TABLE IF NOT EXISTS chunks (
+    number INTEGER PRIMARY KEY, path TEXT, first INTEGER, last INTEGER, heading TEXT, text TEXT);
+CREATE INDEX IF NOT EXISTS chunks_by_path ON chunks (path);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(path, heading, text, tokenize='{_fulltext.TOKENIZER}');
+CREATE TABLE IF NOT EXISTS walk (basis TEXT, watched TEXT);
+"""
+_CHUNK = "chunks.path, first, last, chunks.heading, chunks.text, hash, changed"
+
+
+class Sources(NamedTuple):
+    paths: list[str]  # from the project's root, so that they hold in every worktree
+    instructions: list[str]  # agents' instruction files, from the root
+    memories: list[str]  # agents' folders of notes on this project, absolute
+
+
+class Chunk(NamedTuple):
+    path: str
+    first: int
+    last: int
+    heading: str
+    text: str
+    hash: str  # of the whole file
+    changed: float
+
+
+def store_path(scope: Scope) -> str:
+    return os.path.join(scope.home.cache, "mined", short_hash(scope.project) + ".db")
+
+
+def _record_path(scope: Scope) -> str:
+    return os.path.join(scope.home.mined, short_hash(scope.project) + ".json")
+
+
+def recorded(scope: Scope) -> Sources | None:
+    record = fileio.read_record(_record_path(scope), _VERSION)
+    return Sources(*(record.get(name, []) for name in Sources._fields)) if record else None
+
+
+def record(scope: Scope, sources: Sources) -> None:
+    fileio.write_record(_record_path(scope), _VERSION, {"project": scope.project, **sources._asdict()})
+
+
+def lock(scope: Scope) -> fileio.Lock:
+    return fileio.Lock(store_path(scope) + ".lock", patience=30)
+
+
+def basis(scope: Scope, sources: Sources) -> str:
+    """All that a walk depends on, apart from the files."""
+    return json.dumps([scope.root, scope.vault, sources])
+
+
+def refresh(scope: Scope) -> None:
+    """Bring the store up to date, if this project was ever mined. It never fails its caller."""
+    with contextlib.suppress(RecallError, OSError):
+        fresh_store(scope)
+
+
+def rebuild(scope: Scope) -> None:
+    """Other projects' stores are only dropped. Each is made again when it is next used."""
+    for store in glob.glob(os.path.join(glob.escape(os.path.dirname(store_path(scope))), "*.db")):
+        with fileio.Lock(store + ".lock", patience=30):
+            for suffix in ("", "-journal"):
+                fileio.remove(store + suffix)
+    fresh_store(scope)
+
+
+def fresh_store(scope: Scope) -> str:
+    """The path of the store, up to date. Empty when this project was never mined."""
+    if (sources := recorded(scope)) is None:
+        return ""
+    if not _is_fresh(scope, sources):
+        from recall.vault._mined.mining import (
+            update,  # pathspec is slow to import, and most runs find no change
+        )
+
+        update(scope)
+    return store_path(scope)
+
+
+def _is_fresh(scope: Scope, sources: Sources) -> bool:
+    """A new file changes its folder, so a look at what the last walk saw is as good as another walk."""
+    try:
+        with reading(store_path(scope)) as database:
+            row = database.execute("SELECT watched FROM walk WHERE basis = ?", [basis(scope, sources)])
+            found = row.fetchone()
+    except StorageFailed:
+        return False
+    return bool(found) and all(
+        str(fileio.signature(path)) == stamp for path, stamp in json.loads(found[0]).items()
+    )
+
+
+def with_schema(database: sqlite3.Connection) -> sqlite3.Connection:
+    try:
+        if database.execute("PRAGMA user_version").fetchone()[0] not in (0, _VERSION):
+            raise sqlite3.DatabaseError("written by other code")
+        database.executescript(f"PRAGMA secure_delete = ON; {_SCHEMA} PRAGMA user_version = {_VERSION};")
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """A full or busy disk says nothing against the data."""
+    causes = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+    return not getattr(error, "sqlite_errorname", "").startswith(causes)
+
+
+@contextlib.contextmanager
+def reading(store: str) -> Iterator[sqlite3.Connection]:
+    if not os.path.exists(store):
+        raise StorageFailed("The index of the project's docs is gone. Run `recall mine`.")
+    try:
+        with contextlib.closing(sqlite3.connect(store, timeout=10)) as database:
+            if database.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
+                raise StorageFailed("The index of the project's docs is out of date. Run `recall mine`.")
+            yield database
+    except sqlite3.Error as error:
+        if is_damage(error):
+            fileio.remove(store)
+        raise StorageFailed(f"The index of the project's docs cannot be read ({error}). Try again.") from None
+
+
+def key_docs(scope: Scope, most: int) -> list[tuple[str, list[str]]]:
+    """Paths with their top headings: the README, instruction files, then the nearest to the root."""
+    try:
+        with reading(store_path(scope)) as database:
+            rows = database.execute("SELECT path, is_instructions, headings FROM files")
+            best = sorted(rows, key=lambda row: _importance(*row))[: max(most, 0)]
+    except StorageFailed:
+        return []
+    return [(path, json.loads(headings)) for path, _, headings in best]
+
+
+def _importance(path: str, is_instructions: int, headings: str) -> tuple[bool, bool, bool, int, str]:
+    is_readme = path.lower().partition(".")[0] == "readme"
+    return not is_readme, not is_instructions, headings == "[]", path.count("/"), path
+
+
+def ranked(database: sqlite3.Connection, terms: list[str]) -> Iterator[tuple[Chunk, float]]:
+    rows = database.execute(
+        "SELECT rowid, -bm25(words, 2.0, 3.0, 1.0) AS score FROM words WHERE words MATCH ? "
+        "ORDER BY score DESC, path, text",
+        [_fulltext.any_of(terms)],
+    )
+    query = f"SELECT {_CHUNK} FROM chunks JOIN files USING (path) WHERE number = ?"
+    for number, score in rows.fetchall():
+        if row := database.execute(query, [number]).fetchone():
+            yield Chunk(*row), score
+
+
+def named(database: sqlite3.Connection, name: str) -> list[Chunk]:
+    """The chunks of `path`, or those that `path:first-last` touches. No file is opened by that name."""
+    lines = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", name)
+    path, first, last = (lines[1], int(lines[2]), int(lines[3] or lines[2])) if lines else (name, 1, 1 << 30)
+    # A shell has expanded the ~ with which an agent's notes are shown.
+    short = re.sub(f"^{re.escape(os.path.expanduser('~'))}/", "~/", path)
+    query = (
+        f"SELECT {_CHUNK} FROM chunks JOIN files USING (path) "
+        "WHERE path IN (?, ?) AND last >= ? AND first <= ? ORDER BY first, number"
+    )
+    return [Chunk(*row) for row in database.execute(query, [path, short, first, last])]
+
+
+def chunks(database: sqlite3.Connection) -> Iterator[Chunk]:
+    query = f"SELECT {_CHUNK} FROM chunks JOIN files USING (path) ORDER BY path, first, number"
+    return (Chunk(*row) for row in database.execute(query))

@@ -1,0 +1,1 @@
+"""The files of a vault: finding, reading and editing their text."""

@@ -1,0 +1,103 @@
+"""A Markdown file as recall sees it: a page if it has a type, title and description, else a plain note."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from recall.core._lean.words import words
+
+DISTILLER = "process:distill"  # the author of what a model drew from transcripts
+IMPORTER = "process:import"
+STANCES = ("prefers", "requires", "allows", "rejects", "avoids")
+RETIRED = ("superseded", "rejected", "stale", "historical", "forgotten")
+
+
+class When(NamedTuple):
+    """What brings a page, as its `when` declares. Any one of these does."""
+
+    always: bool = False
+    commands: Sequence[str] = ()
+    paths: Sequence[str] = ()
+    errors: Sequence[str] = ()
+    prompts: Sequence[str] = ()
+
+    def fields(self) -> dict[str, Any]:
+        """Return those that are set, as a page holds them."""
+        return {key: value is True or list(value) for key, value in self._asdict().items() if value}
+
+    def joined(self, other: "When") -> "When":
+        """Return the triggers of both."""
+        lists = (
+            list(dict.fromkeys([*mine, *theirs])) for mine, theirs in zip(self[1:], other[1:], strict=True)
+        )
+        return When(self.always or other.always, *lists)
+
+
+@dataclass
+class Page:
+    id: str
+    path: str  # from the vault's root
+    is_page: bool = False
+    type: str = "note"
+    title: str = ""
+    description: str = ""
+    line: str = ""  # what the brief says in place of the description
+    when: When = When()
+    has_own_title: bool = True  # else it is only the start of the description
+    status: str = "stable"
+    project: str = ""
+    symptoms: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    acts: list[str] = field(default_factory=list)
+    guard: dict[str, Any] | None = None
+    body: str = ""
+    has_prose: bool = False  # in its body, which the catalog does not always load
+    tokens: int = 0
+    validity: str = "current"  # or, when deprecated, why: superseded, rejected, stale, historical, forgotten
+    superseded_by: str = ""
+    role: str = ""
+    agent: str = ""
+    author: str = ""
+    written: str = ""  # ISO, or empty
+    is_verified: bool = False
+    claim_key: str = ""
+    stance: str = ""
+    subject: str = ""
+    # What must hold for the page to be pushed as plain truth. See _conditions.py.
+    conditions: list[str] = field(default_factory=list)
+    recheck: list[str] = field(default_factory=list)
+    conflicts_with: list[str] = field(default_factory=list)  # ids of conclusions that a sync kept beside it
+    held: str = ""  # why it waits for a person although it is stable. See _held.py.
+    problems: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.when = When(*self.when)  # the catalog's JSON has it as a list
+
+    @property
+    def title_adds(self) -> bool:
+        """Whether the title says something of its own. One that is mostly the conclusion's words does not."""
+        own = set(words(self.title))
+        return self.has_own_title and 3 * len(own.intersection(words(self.description))) < 2 * len(own)
+
+    @property
+    def is_from_user(self) -> bool:
+        """Whether a person wrote or verified it. A page that names no author was written by hand."""
+        return self.is_verified or not self.author or self.author.startswith("human:")
+
+    @property
+    def can_be_pushed(self) -> bool:
+        return self.is_page and self.status == "stable" and not self.held
+
+    def summary(self) -> dict[str, Any]:
+        """The fields that commands show for it. Programs rely on these names."""
+        names = ("id", "type", "title", "description", "status", "tags", "path", "tokens", "validity")
+        optional = ("superseded_by", "role", "agent", "author", "written", "claim_key", "stance", "subject")
+        kind = "page" if self.is_page else "note"
+        return {
+            **{name: getattr(self, name) for name in names},
+            **{name: getattr(self, name) or None for name in optional},
+            "line": self.line or None,
+            "when": self.when.fields(),
+            "kind": kind,
+            "project": self.project or None,
+        }

@@ -1,0 +1,74 @@
+"""Look into a regex once, when its page is read: is it sound, and what text must a match hold?"""
+
+import functools
+import importlib
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from recall.vault._guard.patterns import BadPattern, first_match
+
+_MOST_LENGTH = 2000
+_REPEATS = 48
+_parser: Any = importlib.import_module("re._parser")
+
+
+@functools.cache
+def fault(pattern: str) -> str:
+    """Why the pattern cannot be used; empty when it can."""
+    if len(pattern) > _MOST_LENGTH:
+        return f"is longer than {_MOST_LENGTH} characters"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if first_match(pattern, ["\0"]) is not None and first_match(pattern, [""]) is not None:
+                return "matches everything"
+            for probe in _probes(_parser.parse(pattern), ""):
+                first_match(pattern, [probe])
+    except BadPattern as error:
+        return str(error)
+    return ""
+
+
+def needle(pattern: str) -> str:
+    """Lower-case text that every match holds. The hook compiles a pattern only when it sees this."""
+    with warnings.catch_warnings(action="ignore"):
+        items = _parser.parse(pattern)
+    literal = "".join(chr(value) if str(kind) == "LITERAL" and value < 128 else "\0" for kind, value in items)
+    return max(literal.lower().split("\0"), key=len)
+
+
+def _probes(items: Any, prefix: str) -> Iterator[str]:
+    """For each repeat, text that reaches it, goes round it many times and then fails to match."""
+    for item in items:
+        kind, value = str(item[0]), item[1]
+        if kind.endswith("_REPEAT") and value[1] > 8:
+            yield prefix + _sample(value[2]) * _REPEATS + "\0\n\0"
+        for branch in _branches(kind, value):
+            yield from _probes(branch, prefix)
+        prefix += _sample([item])
+
+
+def _branches(kind: str, value: Any) -> list[Any]:
+    if kind == "BRANCH":
+        return list(value[1])
+    return [value[-1]] if kind == "SUBPATTERN" or kind.endswith("_REPEAT") else []
+
+
+def _sample(items: Any) -> str:
+    """Some short text that the items are likely to match."""
+    text = ""
+    for code, value in items:
+        kind = str(code)
+        if kind.endswith("_REPEAT") and value[:2] == (0, 1):
+            continue
+        if branches := _branches(kind, value):
+            text += next(filter(None, map(_sample, branches)), "")
+        elif kind == "IN":
+            text += _sample(value[:1])
+        elif kind in ("LITERAL", "RANGE"):
+            text += chr(value if kind == "LITERAL" else value[0])
+        elif kind == "CATEGORY":
+            text += {"DIGIT": "1", "SPACE": " ", "NOT_WORD": " "}.get(str(value)[9:], "a")
+        elif kind in ("ANY", "NEGATE", "NOT_LITERAL"):
+            text += "a"
+    return text

@@ -1,0 +1,202 @@
+"""Read a page as people write them. Nothing here fails: what is wrong goes into `Page.problems`.
+
+This is done by hand rather than with pydantic because a prompt waits for it after each edit, and
+because one bad field should cost a page only that field.
+"""
+
+import os
+import re
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from recall.core._config.projects import normalise
+from recall.core._lean.text import decode, estimate_tokens, one_line, well_formed
+from recall.vault._pages import titles
+from recall.vault._pages.page import RETIRED, Page, When
+from recall.vault._pages.pattern_check import fault
+from recall.vault._pages.scan import FOLDERS
+
+MOST_BYTES = 4 << 20
+_MOST_FRONTMATTER = 64 << 10
+_MOST_COLLECTIONS = 2000
+_STATUSES = ("draft", "stable", "deprecated")
+# Every scalar stays text, so that `no`, `404` and `2026-13-01` mean what the writer meant.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_PROJECT_FILE = re.compile(r"(?!/)[^\s:]*[./][^\s:]*")  # not a URL, a link in the vault or a description
+_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
+
+
+def read_text(path: str) -> str:
+    with open(path, "rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise OSError(f"it is larger than {MOST_BYTES >> 20} MB; split it")
+    return decode(data)
+
+
+def read_page(vault: str, path: str, page_id: str) -> Page:
+    try:
+        return parse(read_text(os.path.join(vault, path)), path, page_id)
+    except OSError as error:
+        return Page(page_id, path, title=page_id, problems=[f"cannot be read: {error.strerror or error}"])
+
+
+def parse(text: str, path: str, page_id: str) -> Page:
+    page = Page(page_id, path, body=text, tokens=estimate_tokens(text))
+    try:
+        fields, page.body = _split(text.lstrip())
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        # Its project and status are unknown, so it must not surface anywhere until it is mended.
+        page.status, page.title = "broken", page_id
+        page.problems.append(f"its frontmatter is not valid YAML: {_explain(error)}")
+        return page
+    page.has_prose = bool(page.body.strip()) and not page.body.startswith("## Revisions")
+    _read_names(page, fields)
+    _read_lifecycle(page, fields)
+    _read_claim(page, fields)
+    page.symptoms = _texts(fields.get("symptoms"))
+    page.tags = [tag.strip() for item in _texts(fields.get("tags")) for tag in item.split(",") if tag.strip()]
+    if page.is_page:
+        page.acts = [pattern for pattern in _texts(fields.get("acts")) if _is_sound(page, "acts", pattern)]
+        page.guard = _guard(page, fields.get("guard"))
+        page.line, page.when = _line(fields.get("line")), _when(page, fields.get("when"))
+        if titles.is_line_outdated(page.line, page.description, fields.get(titles.LINE_MARK)):
+            page.line = ""
+        page.has_own_title = not titles.is_automatic(page.title, page.description, fields.get(titles.MARK))
+        if not page.has_own_title and not page.description.startswith(page.title):
+            page.title = titles.automatic(page.description)  # the conclusion was corrected in an editor
+    return page
+
+
+def _split(text: str) -> tuple[dict[str, Any], str]:
+    handler = YAMLHandler()
+    if not handler.detect(text):
+        return {}, text
+    try:
+        header, body = handler.split(text)
+    except ValueError:
+        if re.match(r"-+\s+\w+:", text):
+            raise ValueError("the closing --- is missing") from None
+        return {}, text
+    if len(header) > _MOST_FRONTMATTER or sum(map(header.count, ("[", "{", "- ", "? "))) > _MOST_COLLECTIONS:
+        raise ValueError(f"it is over {_MOST_FRONTMATTER >> 10} KB or has over {_MOST_COLLECTIONS} items")
+    fields = handler.load(header, Loader=_LOADER)
+    return (_lowered(fields), body.strip()) if isinstance(fields, dict) else ({}, text)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem} (line {error.problem_mark.line + 1}); put text with : or # in quotes"
+    return one_line(str(error), 200)
+
+
+def _lowered(fields: dict[Any, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in fields.items()}
+
+
+def _scalar(value: Any) -> str:
+    # `- Error: no such table` is a mapping to YAML, but the writer meant a line of text.
+    if isinstance(value, dict):
+        return " ".join(f"{key}: {item}" for key, item in value.items() if isinstance(item, str))
+    return well_formed(value) if isinstance(value, str) and value not in ("null", "~") else ""
+
+
+def _line(value: Any) -> str:
+    return one_line(" ".join(_texts(value)))
+
+
+def _texts(value: Any) -> list[str]:
+    items = map(_scalar, value) if isinstance(value, list) else _scalar(value).split("\n")
+    return [item.rstrip("\n") for item in items if item.strip()]
+
+
+def _read_names(page: Page, fields: dict[str, Any]) -> None:
+    required = {key: _line(fields.get(key)) for key in ("type", "title", "description")}
+    page.is_page = all(required.values())
+    page.type = required["type"].lower() or "note"
+    page.description = required["description"]
+    heading = _HEADING.search(page.body)
+    page.title = required["title"] or one_line(heading[1] if heading else page.id, 200)
+    in_page_folder = page.path.partition("/")[0] in set(FOLDERS.values()) - {"notes"}
+    if not page.is_page and ("symptoms" in fields or "guard" in fields or (fields and in_page_folder)):
+        missing = " and ".join(key for key, value in required.items() if not value)
+        page.problems.append(f"it has no {missing}, so it is only a searchable note")
+
+
+def _read_lifecycle(page: Page, fields: dict[str, Any]) -> None:
+    page.project = normalise(_line(fields.get("project")))
+    status = _line(fields.get("status")).lower() or "stable"
+    page.superseded_by, validity = _line(fields.get("superseded_by")), _line(fields.get("validity")).lower()
+    if page.superseded_by or validity in RETIRED or status == "deprecated":
+        page.status = "deprecated"
+        page.validity = (
+            validity if validity in RETIRED else "superseded" if page.superseded_by else "historical"
+        )
+    elif status in _STATUSES:
+        page.status = status
+    elif page.is_page:
+        page.status = "draft"
+        page.problems.append(f"its status {status!r} is none of {', '.join(_STATUSES)}, so it is not pushed")
+
+
+def _read_claim(page: Page, fields: dict[str, Any]) -> None:
+    page.role, page.agent, page.claim_key, page.stance = (
+        _line(fields.get(key)).lower() for key in ("role", "agent", "claim_key", "stance")
+    )
+    page.subject, page.recheck = _line(fields.get("subject")), _texts(fields.get("recheck"))
+    page.conflicts_with = [_line(name) for name in _texts(fields.get("conflicts_with"))]
+    generated = fields["generated"] if isinstance(fields.get("generated"), dict) else {}
+    page.author, page.written = _line(generated.get("by")), _line(generated.get("at"))
+    page.is_verified = any(
+        _line(entry.get("by")).startswith("human:") for entry in _tables(fields.get("verified"))
+    )
+    dates = (_line(fields.get(key)) for key in ("valid_until", "stale_after"))
+    cited = (_line(source.get("resource")) for source in _tables(fields.get("sources")))
+    page.conditions = [
+        *_texts(fields.get("holds_while")),
+        *(f"until {date}" for date in dates if date),
+        *(f"file {path} exists" for path in cited if page.project and _PROJECT_FILE.fullmatch(path)),
+    ]
+
+
+def _tables(value: Any) -> list[dict[str, Any]]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def _when(page: Page, value: Any) -> When:
+    """Read `when`. Anything but a mapping is someone's own use of that key, such as a date."""
+    names = {spelling: name for name in When._fields for spelling in (name, name.removesuffix("s"))}
+    found: dict[str, list[str]] = {}
+    for key, item in (pair for table in _tables(value) for pair in _lowered(table).items()):
+        if key in names:
+            found.setdefault(names[key], []).extend(map(one_line, _texts(item)))
+        else:
+            page.problems.append(f"its `when` has {key!r}, which is none of {', '.join(When._fields)}")
+    always = "".join(found.pop("always", [])).lower() in ("true", "yes", "on") or value == "always"
+    return When(always, **found)
+
+
+def _is_sound(page: Page, key: str, pattern: str) -> bool:
+    if problem := fault(pattern):
+        page.problems.append(f"its {key} pattern `{one_line(pattern, 80)}` {problem}")
+    return not problem
+
+
+def _guard(page: Page, value: Any) -> dict[str, Any] | None:
+    if not value or value in ("null", "~"):
+        return None
+    fields = _lowered(value) if isinstance(value, dict) else {}
+    pattern, action = _scalar(fields.get("match")).rstrip("\n"), _line(fields.get("action")).lower() or "ask"
+    if not pattern or action not in ("ask", "deny"):
+        page.problems.append("its guard needs one `match` pattern, and an `action` of ask or deny")
+    elif _is_sound(page, "guard", pattern):
+        reason = _line(fields.get("reason")) or page.description
+        return {
+            "match": pattern,
+            "reason": reason,
+            "action": action,
+            "examples": _texts(fields.get("examples")),
+        }
+    return None

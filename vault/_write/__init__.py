@@ -1,0 +1,1 @@
+"""Operations, and the one applier that carries them out."""

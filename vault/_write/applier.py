@@ -1,0 +1,160 @@
+"""The one applier: every write that recall makes to a vault's pages goes through `apply`."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from recall.core._config.settings import explain
+from recall.core._lean.errors import InvalidInput, NotFound, Precondition
+from recall.core._lean.redaction import MARK, redact
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import well_formed
+from recall.vault._index.catalog import open_catalog
+from recall.vault._pages.page import Page
+from recall.vault._write import authoring, distilled, lifecycle, proposals
+from recall.vault._write.change import changing
+from recall.vault._write.operations import MOST_OPERATIONS, OFFERED, Add, Operation, Refute
+from recall.vault._write.workspace import NeedsReview, Workspace, revision
+
+_ON_PAGE: dict[str, Any] = {
+    "update": authoring.update,
+    "rewrite": authoring.rewrite,
+    "edit": authoring.edit,
+    "triggers": authoring.set_triggers,
+    "refute": authoring.refute,
+    "merge": authoring.merge,
+    "mark": lifecycle.mark,
+    "move": lifecycle.move,
+    "accept": lifecycle.accept,
+    **dict.fromkeys(("forget", "restore", "destroy"), lifecycle.shelve),
+}
+
+
+def apply(
+    scope: Scope,
+    envelope: Any,
+    author: str,
+    *,
+    everywhere: bool,
+    dry_run: bool = False,
+    offered: TypeAdapter[Operation] = OFFERED,
+    settles: str = "",
+    verify: distilled.Verifier | None = None,
+    propose: str = "",
+) -> dict[str, Any]:
+    """Returns `results`, one for each operation, and for a dry run the `diff`.
+
+    A result's status is applied, unchanged, waiting (for review) or refused. `settles` names the proposal
+    that these operations carry out. With `verify` they were distilled, and must quote their sessions. With
+    `propose`, the reason that a person is given, they are checked and then all wait for review.
+    """
+    operations = envelope.get("operations") if isinstance(envelope, dict) else None
+    if not isinstance(operations, list) or len(operations) > MOST_OPERATIONS:
+        raise InvalidInput(
+            f'The input must be {{"operations": [...]}}, with at most {MOST_OPERATIONS:,}. '
+            "`recall add --contract` prints the schema."
+        )
+    with changing(scope.home, scope.vault) as change, open_catalog(scope.home, scope.vault) as catalog:
+        space = Workspace(scope, change, catalog, author, "" if everywhere else scope.project)
+
+        def carry_out(operation: Operation) -> Page:
+            if verify:
+                return distilled.carry_out(space, operation, verify, functools.partial(_carry_out, space))
+            if operation.seen:
+                raise InvalidInput("`seen` is only for the answer to a distilling prompt")
+            if not propose:
+                return _carry_out(space, operation)
+            with contextlib.suppress(NeedsReview):
+                _carry_out(space, operation)
+            raise NeedsReview(propose)
+
+        results = [
+            {"index": index, **_attempt(space, given, offered, carry_out)}
+            for index, given in enumerate(operations)
+        ]
+        if settles and all(result["status"] != "refused" for result in results):
+            change.write(proposals.path_of(settles), None)
+        if not dry_run:
+            change.commit()
+        return {"results": results, "dry_run": dry_run, "diff": change.diff() if dry_run else None}
+
+
+def reject(scope: Scope, proposal_id: str) -> None:
+    """Only the proposal's hash is kept, by which it is known if it comes again."""
+    with changing(scope.home, scope.vault) as change:
+        change.write(proposals.path_of(proposal_id), proposals.text_of("rejected"))
+        change.commit()
+
+
+def _attempt(
+    space: Workspace, given: Any, offered: TypeAdapter[Operation], carry_out: Callable[[Operation], Page]
+) -> dict[str, Any]:
+    clean = _redacted(given)
+    result: dict[str, Any] = {"status": "refused", "id": None, "path": None, "reason": None, "code": None}
+    result["redacted"] = str(clean).count(MARK) - str(given).count(MARK)
+    retired = set(space.duplicates.retired)
+    try:
+        operation = offered.validate_python(clean)
+        try:
+            with space.change.all_or_nothing():
+                page = carry_out(operation)
+        except NeedsReview as why:
+            space.duplicates.retired = retired
+            return result | {"status": "waiting", "id": _hold(space, operation, why), "reason": str(why)}
+    except authoring.Unchanged as same:
+        return result | {"status": "unchanged", "id": same.page.id, "path": same.page.path}
+    except ValidationError as error:
+        return result | {"reason": explain(error), "code": InvalidInput.code}
+    except (InvalidInput, NotFound, Precondition) as error:
+        space.duplicates.retired = retired
+        return result | {"reason": str(error), "code": error.code}
+    if isinstance(operation, Add | Refute):
+        space.duplicates.remember(page)
+    return result | {"status": "applied", "id": page.id, "path": page.path}
+
+
+def _carry_out(space: Workspace, operation: Operation) -> Page:
+    if isinstance(operation, Add):
+        return authoring.add(space, operation)
+    if space.is_agent and operation.op in ("accept", "edit", "move", "destroy"):
+        raise Precondition(f"only a person can {operation.op} a page")
+    page = space.find(operation.id)
+    operation.id = page.id
+    if operation.revision not in (None, revision(space.change.read(page.path) or "")):
+        raise Precondition(f"{page.id} has changed since it was read; read it again")
+    changed: Page = _ON_PAGE[operation.op](space, page, operation)
+    return changed
+
+
+def _hold(space: Workspace, operation: Operation, why: NeedsReview) -> str:
+    fields = operation.model_dump(exclude_defaults=True, exclude={"revision"})
+    # Other words for the title or the reason do not make it another proposal.
+    incidental = ("reason", "title", "overturns", *["evidence"] * (operation.op != "update"))
+    essence = {key: value for key, value in fields.items() if key not in incidental}
+    proposal_id = proposals.id_of([space.project, essence])
+    path = proposals.path_of(proposal_id)
+    if (state := proposals.state_in(space.change.read(path))) == "rejected":
+        raise InvalidInput("a person has rejected this change")
+    about = {
+        "author": space.author,
+        "at": space.now,
+        "project": space.project,
+        "made_in": space.scope.project,
+        "why": redact(str(why)),
+    }
+    if not state:
+        space.change.write(path, proposals.text_of("waiting", operation=fields, **about))
+    return proposal_id
+
+
+def _redacted(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        return redact(well_formed(value).replace("\r\n", "\n").replace("\r", "\n"))
+    if depth > 4:  # deeper than any operation goes, so validation will refuse it
+        return value
+    if isinstance(value, dict):
+        return {key: _redacted(item, depth + 1) for key, item in value.items()}
+    return [_redacted(item, depth + 1) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,69 @@
+"""Operations and reports that wait for a person, and the hashes of rejected ones. All in the vault."""
+
+import json
+import os
+from typing import Any
+
+from recall.core._lean import fileio
+from recall.core._lean.errors import StorageFailed
+from recall.core._lean.paths import short_hash
+
+FOLDER = ".recall-review"
+_FORMAT = 1
+_OF_A_REPORT = ("page", "wording", "verdict", "reason", "author", "at")
+
+
+def id_of(content: Any) -> str:
+    return "p-" + short_hash(json.dumps(content, sort_keys=True))[:10]
+
+
+def path_of(proposal_id: str) -> str:
+    return f"{FOLDER}/{proposal_id}.json"
+
+
+def text_of(state: str, **fields: Any) -> str:
+    return json.dumps({"version": _FORMAT, "state": state, **fields}, indent=1, ensure_ascii=False) + "\n"
+
+
+def state_in(text: str | None) -> str:
+    """Empty for a file that is missing or damaged, as by a merge in git."""
+    try:
+        record = json.loads(text or "")
+    except ValueError:
+        return ""
+    return str(record["state"]) if _is_whole(record) else ""
+
+
+def _is_whole(record: Any) -> bool:
+    match record:
+        case {"state": "rejected"}:
+            return True
+        case {"state": "reported"}:
+            return all(isinstance(record.get(key), str) for key in _OF_A_REPORT)
+        case {
+            "state": "waiting",
+            "author": str(),
+            "project": str(),
+            "made_in": str(),
+            "operation": operation,
+        }:
+            return (
+                isinstance(operation, dict)
+                and "op" in operation
+                and isinstance(operation.get("id") or "", str)
+            )
+    return False
+
+
+def stored(vault: str) -> dict[str, dict[str, Any]]:
+    folder = os.path.join(vault, FOLDER)
+    found: dict[str, dict[str, Any]] = {}
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+        try:
+            if name.endswith(".json"):
+                record = fileio.read_record(os.path.join(folder, name), _FORMAT)
+                if _is_whole(record):
+                    found[name.removesuffix(".json")] = record
+        except StorageFailed:
+            continue  # one damaged file must not hide the others
+    return found

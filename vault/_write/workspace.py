@@ -1,0 +1,141 @@
+"""The vault as it stands partway through a batch of operations, with its index and log kept in step."""
+
+import os
+import re
+import time
+
+from recall.core._lean.errors import InvalidInput, NotFound
+from recall.core._lean.paths import short_hash
+from recall.core._lean.scope import Scope
+from recall.core._lean.words import is_cjk, words
+from recall.core._times import iso
+from recall.vault._index.catalog import Catalog
+from recall.vault._pages import bundle
+from recall.vault._pages.document import Document, with_bullets
+from recall.vault._pages.page import Page
+from recall.vault._pages.reader import parse
+from recall.vault._pages.scan import FOLDERS
+from recall.vault._write.change import Change
+from recall.vault._write.duplicates import Duplicates
+
+_MOST_ID_BYTES = 60
+
+
+class NeedsReview(Exception):
+    """An agent's operation reached a page that a person wrote or verified."""
+
+
+def revision(text: str) -> str:
+    return short_hash(text)[:12]
+
+
+class Workspace:
+    def __init__(self, scope: Scope, change: Change, catalog: Catalog, author: str, project: str) -> None:
+        self.scope = scope
+        self.change = change
+        self.catalog = catalog
+        self.author = author
+        self.project = project  # of new pages
+        self.is_agent = not author.startswith("human:")
+        self.now = iso(time.time())
+        self.duplicates = Duplicates(catalog, scope.project)
+        self._marker = bundle.marker(catalog.vault)
+        self._touched: dict[str, str] = {}  # paths by id
+        self._parsed: dict[str, tuple[str, Page]] = {}
+        self._taken = {
+            "index",
+            "log",
+            *(path.rpartition("/")[2].rpartition(".")[0].casefold() for path in catalog.listing.files),
+        }
+
+    def _now(self, page_id: str, path: str) -> Page | None:
+        if (text := self.change.read(path)) is None:
+            return None
+        if path not in self._parsed or self._parsed[path][0] != text:
+            self._parsed[path] = text, parse(text, path, page_id)
+        return self._parsed[path][1]
+
+    def find(self, name: str) -> Page:
+        if name not in self._touched:
+            stored = self.catalog.find(name, self.scope.project if self.is_agent else None)
+            self._touched[name := stored.id] = stored.path
+        if (page := self._now(name, self._touched[name])) is None:
+            raise NotFound(f"There is no page {name!r}.")
+        return page
+
+    def where(self, field: str, value: str) -> list[Page]:
+        stored = [page for page in self.catalog.where(field, value) if page.id not in self._touched]
+        touched = (self._now(*item) for item in self._touched.items())
+        return stored + [page for page in touched if page and getattr(page, field) == value]
+
+    def open(self, page: Page) -> Document:
+        if not page.is_page:
+            why = "; ".join(page.problems) or "it is a plain note, without a type, title and description"
+            raise InvalidInput(f"{page.id} cannot be changed: {why}. Edit {page.path} by hand")
+        if self.is_agent and (page.is_verified or not page.author.startswith("process:")):
+            raise NeedsReview(f"a person wrote or verified {page.id}")
+        return Document(self.change.read(page.path) or "", page.path)
+
+    def save(self, page: Page, text: str | None) -> Page:
+        """Write the page, and list it in the index unless it is retired."""
+        self.change.write(page.path, text)
+        self._touched[page.id] = page.path
+        saved = parse(text or "", page.path, page.id)
+        is_listed = text is not None and saved.status != "deprecated"
+        (self.duplicates.retired.discard if is_listed else self.duplicates.retired.add)(page.id)
+        index = self.change.read("index.md") or bundle.EMPTY_INDEX
+        line = bundle.index_line(saved.title, page.path, saved.description)
+        if not (is_listed and line in index):
+            index = bundle.without_links_to(index, page.path)
+            folder = FOLDERS.get(saved.type, "pages")
+            self.change.write("index.md", bundle.with_index_line(index, folder, line) if is_listed else index)
+        return saved
+
+    def revise(self, page: Page, document: Document, label: str, what: str) -> Page:
+        """Save an edit, with its entry under Revisions and its line in the log."""
+        document.body = with_bullets(document.body, "Revisions", [f"{self.now[:10]}, {self.author}: {what}"])
+        saved = self.save(page, document.text())
+        self.log(label, saved, what)
+        return saved
+
+    def log(self, label: str, page: Page | None, what: str) -> None:
+        line = f"**{label}**: {self.link(page) if page else 'a page'}, by {self.author}. {what}".rstrip()
+        log = self.change.read("log.md") or bundle.EMPTY_LOG
+        self.change.write("log.md", bundle.with_log_line(log, self.now[:10], line))
+        for path, text in self._marker.items():
+            self.change.write(path, text)
+
+    def link(self, page: Page) -> str:
+        return bundle.link(page.title, "/" + page.path)
+
+    def cite(self, item: str) -> str:
+        try:
+            page = self.find(item)
+        except (NotFound, InvalidInput):
+            return item
+        return self.link(page) if item in (page.id, page.path) else item
+
+    def new_page(self, kind: str, title: str, wanted: str | None) -> Page:
+        folder = FOLDERS.get(kind, "notes")
+
+        def is_taken(name: str) -> bool:
+            return name.casefold() in self._taken or os.path.lexists(
+                os.path.join(self.catalog.vault, folder, f"{name}.md")
+            )
+
+        if wanted and is_taken(wanted):
+            raise InvalidInput(f"the id {wanted} is taken; choose another")
+        candidate = stem = wanted or _slug(title)
+        number = 1
+        while is_taken(candidate):
+            number += 1
+            candidate = f"{stem}-{number}"
+        self._taken.add(candidate.casefold())
+        return Page(candidate, f"{folder}/{candidate}.md")
+
+
+def _slug(title: str) -> str:
+    parts = re.findall(r"[^\W_]+", title.lower().replace("'", ""))
+    slug = "-".join(part if any(map(is_cjk, part)) else "".join(words(part)[:1]) for part in parts)
+    cut = slug.encode()[:_MOST_ID_BYTES].decode(errors="ignore")
+    return (cut if cut == slug else cut.rpartition("-")[0] or cut) or "page"
