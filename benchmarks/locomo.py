@@ -17,8 +17,8 @@ from benchmarks.bench import RECALL, bench
 from recall.core._config import config_file
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import Scope
+from recall.extraction._ingest import catching_up
 from recall.extraction._query.filters import Filter
-from recall.extraction._store import access
 from recall.retrieval._search.search import Request, search
 from recall.vault._index.catalog import open_catalog
 
@@ -55,7 +55,7 @@ def by_meaning(catalog, history, home, request):
 
 def ranks(home, folder, sample, *, hybrid):
     """For each question outside category 5, the rank of its first evidence turn, or 0."""
-    with open_catalog(home, str(folder)) as catalog, access.reading(home) as history:
+    with open_catalog(home, str(folder)) as catalog, catching_up.reading(home) as history:
         for item in sample["qa"]:
             if item["category"] != 5:
                 request = Request(item["question"], Filter(), max(TARGETS))

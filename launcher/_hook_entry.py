@@ -11,7 +11,7 @@ import sys
 
 EMPTY = (
     " /launcher /launcher/_hook /retrieval /retrieval/_push /extraction /extraction/_store"
-    " /extraction/_ingest /extraction/_profiles /adapters /adapters/_base /vault /vault/_match /vault/_guard"
+    " /extraction/_query /extraction/_profiles /adapters /adapters/_base /vault /vault/_match /vault/_guard"
     " /core /core/_lean /core/_system"
 ).split(" ")
 

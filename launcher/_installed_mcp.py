@@ -8,11 +8,11 @@ from recall.core._config.locate import locate
 from recall.core._lean.errors import RecallError
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import DISTILLING
-from recall.launcher._cli.output import say
 from recall.launcher._hook.serving import INSTALLED
 from recall.launcher._install.installed_scope import scope_of
 from recall.launcher._launch import launches
 from recall.launcher._mcp import server
+from recall.launcher._output import say
 
 
 def serve(agent: str, is_relay: bool) -> None:

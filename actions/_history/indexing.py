@@ -16,7 +16,7 @@ from recall.core._config.locate import locate
 from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import InvalidInput, RecallError, StorageFailed
 from recall.core._lean.paths import Home, absolute
-from recall.extraction._ingest import discovery
+from recall.extraction._ingest import catching_up, discovery
 from recall.extraction._ingest.indexer import Run
 from recall.extraction._profiles import skill
 from recall.extraction._store import access, derived_caches, retention
@@ -115,6 +115,6 @@ def exclude(name: str) -> dict[str, Any]:
         list(dict.fromkeys([*config_file.load(home, "")["history.exclude"], *names])),
     )
     derived_caches.drop(home)
-    purged = access.enforce_policy(home)
+    purged = catching_up.enforce_policy(home)
     follow_history(home)
     return {"excluded": names[-1], "purged": purged}

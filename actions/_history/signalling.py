@@ -10,10 +10,11 @@ from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
-from recall.extraction._signals import EVENT, KINDS, query
+from recall.extraction._signals import query
 from recall.extraction._signals.query import Found
 from recall.extraction._signals.sameness import gist, gist_of
 from recall.extraction._signals.topics import topics_of
+from recall.extraction._store.signal_kinds import EVENT, KINDS
 from recall.retrieval._review import suggestions
 
 _COLUMNS = ("id", "kind", "time", "agent", "session", "project", "quote")

@@ -40,7 +40,7 @@ def _mined_docs(scope: Scope, remarks: list[str]) -> str:
     # This look spares an import where nothing was ever mined.
     if not os.path.isdir(os.path.join(scope.home.data, "mined")):
         return ""
-    from recall.vault._mined.docs_store import fresh_store
+    from recall.vault._mined.freshness import fresh_store
 
     try:
         return fresh_store(scope)
@@ -84,7 +84,7 @@ def _profile(catalog: Catalog, scope: Scope, request: Request, profiles: str) ->
 
 def _with_profile(result: Result, profile: dict[str, Any], most_characters: int | None) -> Result:
     """It gets the room that the results leave, and loses its last claims to fit."""
-    from recall.actions._history.entities import entity_text
+    from recall.actions._pages.entities import entity_text
 
     for kept in range(len(profile["claims"]), 0, -1) or [0]:
         shorter = profile | {"claims": profile["claims"][:kept]}

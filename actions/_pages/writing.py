@@ -50,29 +50,6 @@ def describe(item: dict[str, Any], verb: str, dry_run: bool = False) -> str:
     return f"{'Would be ' + verb.lower() + ':' if dry_run else verb} {item['id']} ({item['path']}){hidden}"
 
 
-def _is_distilled(envelope: Any) -> bool:
-    if not isinstance(envelope, dict) or not isinstance(operations := envelope.get("operations"), list):
-        return False
-    return bool(envelope.get("batch")) or any(isinstance(o, dict) and o.get("seen") for o in operations)
-
-
-def applied(
-    scope: Scope, envelope: Any, author: str, *, everywhere: bool = False, dry_run: bool = False
-) -> Result:
-    """Operations from a file or a model, so only those in the contract."""
-    if _is_distilled(envelope):
-        from recall.actions._history.distilling import by_hand
-
-        data = by_hand(scope, envelope, dry_run=dry_run)
-    else:
-        data = applier.apply(scope, envelope, author, everywhere=everywhere, dry_run=dry_run)
-    if not dry_run and any(item["status"] == "applied" for item in data["results"]):
-        briefing.after_write(scope)
-    lines = [describe(item, "Applied", dry_run) for item in data["results"]] or ["There were no operations."]
-    status = InvalidInput.exit_status if any(item["status"] == "refused" for item in data["results"]) else 0
-    return Result("add", data, (data["diff"] or "") + "\n".join(lines), exit_status=status)
-
-
 def one(
     scope: Scope,
     kind: str,

@@ -17,7 +17,7 @@ from recall.vault._index.catalog import Catalog, Progress, open_catalog
 from recall.vault._lint import index_page
 from recall.vault._lint.checks import lint
 from recall.vault._match import compiled_vault
-from recall.vault._mined import docs_store
+from recall.vault._mined import freshness
 from recall.vault._pages.scan import scan
 from recall.vault._write.change import Change, changing
 
@@ -104,7 +104,7 @@ def _errors(catalog: Catalog) -> dict[str, Any]:
 
 def _rebuild_docs(scope: Scope) -> list[str]:
     try:
-        docs_store.rebuild(scope)
+        freshness.rebuild(scope)
     except RecallError as error:
         return [str(error)]
     return []

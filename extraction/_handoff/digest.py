@@ -11,8 +11,9 @@ from recall.core._lean.redaction import redact
 from recall.core._lean.text import ends_of, one_line
 from recall.core._times import iso
 from recall.extraction._ingest.loader import relative
-from recall.extraction._signals import CORRECTIONS, prompts
+from recall.extraction._signals import prompts
 from recall.extraction._store.archive import Header
+from recall.extraction._store.signal_kinds import CORRECTIONS
 
 _CORRECTING = (*CORRECTIONS, "ban")
 _MOST_FILES = 15

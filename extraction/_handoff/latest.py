@@ -10,11 +10,11 @@ from recall.adapters._base.reading import Places, Tally
 from recall.core._lean.errors import NotFound
 from recall.core._lean.paths import Home
 from recall.extraction._handoff.digest import Digest
-from recall.extraction._ingest import discovery
+from recall.extraction._ingest import catching_up, discovery
 from recall.extraction._ingest.normalise import transcripts
 from recall.extraction._query import session_list
 from recall.extraction._query.filters import Filter
-from recall.extraction._store import access, archive, retention
+from recall.extraction._store import archive, retention
 
 _HAS_PROMPT = "subagent = '' AND title != ''"
 _MOST_HANDOFFS = 10
@@ -63,7 +63,7 @@ def _latest(home: Home, places: Places, where: Filter, prefix: str, before: floa
 
 
 def _archived(home: Home, where: Filter, prefix: str, before: float) -> Digest | None:
-    with access.reading(home) as database, contextlib.suppress(NotFound):
+    with catching_up.reading(home) as database, contextlib.suppress(NotFound):
         wanted = f"{_HAS_PROMPT} AND {where.parts} AND started < :before"
         query = f"SELECT name FROM parts WHERE {wanted} ORDER BY ended DESC"
         row = (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from recall.adapters._base.records import Record
 from recall.extraction._ingest.normalise import mark_hidden_failure
-from recall.extraction._ingest.signatures import distinctive
+from recall.extraction._query.signatures import distinctive
 
 _MOST_CALLS = 40  # after this many, too much has happened to say what helped
 _MOST_STEPS = 5

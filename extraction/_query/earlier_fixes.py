@@ -8,8 +8,8 @@ from typing import Any
 
 from recall.core._lean.text import one_line
 from recall.core._times import day, iso
-from recall.extraction._ingest.signatures import distinctive, signature
 from recall.extraction._query.filters import Filter
+from recall.extraction._query.signatures import distinctive, signature
 from recall.extraction._store.index_db import JOIN_PARTS
 from recall.vault._match.rarity import rarity, terms_of
 

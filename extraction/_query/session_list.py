@@ -8,8 +8,8 @@ from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.text import well_formed
 from recall.core._times import iso
 from recall.extraction._query.filters import Filter
-from recall.extraction._signals import CORRECTIONS
 from recall.extraction._store.index_db import JOIN_PARTS, PARTS_AND_ITEMS
+from recall.extraction._store.signal_kinds import CORRECTIONS
 
 TOKENS = {
     "input_tokens": "input",

@@ -1,12 +1,1 @@
 """Signals: what people and agents said that is worth keeping, found by rules and no model."""
-
-KINDS = (
-    *("correction", "model-correction", "self-correction", "decision", "standing-decision", "ban", "goal"),
-    *("progress", "failed-attempt", "fact", "assertion", "recap"),
-)
-CORRECTIONS = ("correction", "model-correction")
-
-# How far a signal reaches, where it is not simply meant to last.
-TASK = "task"  # it holds for the work at hand only
-LIFT = "lift"  # it allows again what was banned
-EVENT = "event"  # an interrupt or a refusal, with no words of a person's

@@ -4,8 +4,9 @@ from hashlib import blake2b
 
 from recall.adapters._base.records import Record
 from recall.core._lean.text import one_line
-from recall.extraction._signals import EVENT, prompts, replies
+from recall.extraction._signals import prompts, replies
 from recall.extraction._signals.prompts import Signal
+from recall.extraction._store.signal_kinds import EVENT
 
 
 class Detector:

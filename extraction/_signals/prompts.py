@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from recall.extraction._signals import CORRECTIONS, LIFT, TASK, prose
+from recall.extraction._signals import prose
+from recall.extraction._store.signal_kinds import CORRECTIONS, LIFT, TASK
 
 _MOST = 8
 

@@ -8,9 +8,10 @@ from typing import Any
 from recall.core._times import iso
 from recall.extraction._query.filters import Filter
 from recall.extraction._query.session_list import origin_finder
-from recall.extraction._signals import EVENT, KINDS, LIFT, TASK
 from recall.extraction._signals.sameness import are_alike, gist, gist_of
 from recall.extraction._store.index_db import JOIN_PARTS
+from recall.extraction._store.signal_kinds import EVENT, KINDS, LIFT, TASK
+from recall.vault._write import proposals
 
 Found = dict[str, Any]
 ALL = 10**9
@@ -131,3 +132,8 @@ def with_states(
         return "for one task" if signal["reach"] == TASK else "lifted" * (signal["id"] not in holding)
 
     return [signal | {"state": state(signal)} for signal in signals]
+
+
+def proposal_key(signal: Found) -> str:
+    """Return the id under which the vault notes that a person has dealt with what a signal says."""
+    return proposals.id_of(["signal", signal["kind"], sorted(gist_of(signal)) or signal["quote"]])

@@ -7,9 +7,10 @@ from typing import Any
 from recall.core._fulltext import query_terms
 from recall.extraction._query.filters import Filter
 from recall.extraction._query.session_list import origin_finder
-from recall.extraction._signals import CORRECTIONS, EVENT, query
+from recall.extraction._signals import query
 from recall.extraction._signals.query import Found
 from recall.extraction._signals.sameness import gist
+from recall.extraction._store.signal_kinds import CORRECTIONS, EVENT
 
 _KINDS = (*CORRECTIONS, "ban", "decision", "standing-decision", "goal", "failed-attempt")
 # The words by which signals are found, and other talk that names no topic.

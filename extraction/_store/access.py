@@ -1,4 +1,4 @@
-"""Open the history: for reading, or under its lock for writing."""
+"""Open the history's index under its lock, for writing."""
 
 import contextlib
 import os
@@ -19,7 +19,7 @@ def lock_path(home: Home) -> str:
 
 
 @contextlib.contextmanager
-def _translating(home: Home, database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
+def translating(home: Home, database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
     try:
         with contextlib.closing(database):
             yield database
@@ -37,35 +37,6 @@ def writing(home: Home, *, afresh: bool = False) -> Iterator[sqlite3.Connection]
     with fileio.Lock(lock_path(home), _PATIENCE):
         if afresh:
             index_db.discard(home)
-        with _translating(home, index_db.for_writing(home)) as database:
+        with translating(home, index_db.for_writing(home)) as database:
             yield database
             database.commit()
-
-
-def enforce_policy(home: Home, progress: Progress | None = None) -> int:
-    """Read no transcript, but bring the index level with the archive. Returns how many files were purged."""
-    from recall.extraction._ingest.indexer import Run
-
-    with writing(home) as database:
-        run = Run(home, database, progress)
-        run.follow_archive()
-    return run.removed
-
-
-@contextlib.contextmanager
-def reading(home: Home, progress: Progress | None = None) -> Iterator[sqlite3.Connection | None]:
-    """None when there is no history. A missing or damaged index is first rebuilt from the archive."""
-    database = index_db.connect(home)
-    is_behind = os.path.isdir(os.path.join(home.history, "archive")) and not (
-        database and index_db.fact(database, "whole")
-    )
-    if is_behind and not fileio.is_locked(lock_path(home)):
-        if database:
-            database.close()
-        enforce_policy(home, progress)
-        database = index_db.connect(home)
-    if database is None:
-        yield None
-        return
-    with _translating(home, database):
-        yield database

@@ -15,10 +15,11 @@ from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import Home, is_within
 from recall.core._lean.scope import named_vault_record
 from recall.core._lean.text import well_formed
+from recall.extraction._ingest import forgetting
 from recall.extraction._ingest.indexer import Run
 from recall.extraction._ingest.normalise import clean_again
 from recall.extraction._query import belonging
-from recall.extraction._store import archive, forgetting, retention
+from recall.extraction._store import archive, retention
 from recall.extraction._store.access import Progress
 from recall.extraction._store.archive import Header
 from recall.extraction._transfer import lines

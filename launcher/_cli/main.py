@@ -12,7 +12,7 @@ import typer
 from recall.core._lean.errors import Cancelled, InvalidInput, RecallError, StorageFailed
 from recall.core._version import VERSION
 from recall.launcher._cli import shortcut
-from recall.launcher._cli.output import emit_error
+from recall.launcher._output import emit_error
 
 PANELS = {
     "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "statusline", "mcp"),

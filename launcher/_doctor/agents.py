@@ -12,10 +12,9 @@ from recall.core._lean.errors import RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
 from recall.core._system import probe
-from recall.launcher._cli import demo
 from recall.launcher._doctor.check import Check
 from recall.launcher._install.installing import UNVERIFIED
-from recall.launcher._launch import rehearsal
+from recall.launcher._launch import demo, rehearsal
 from recall.launcher._wrap import wrapping
 from recall.launcher._wrap.identify import Target
 

@@ -1,15 +1,12 @@
 """Answer a command that the user typed inside an agent.
 
-The hook cannot import the CLI, so it runs this module as a child. What was typed stays one argument.
+The hook cannot import the CLI, so a child runs the command. What was typed stays one argument.
 """
 
-import contextlib
-import io
 import os
 import sys
 
 from recall.adapters._base import events
-from recall.core._lean.errors import NotFound
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._lean.text import printable
@@ -30,7 +27,7 @@ def answer(typed: str, scope: Scope, agent: str) -> str:
     if problem := _misuse(command, text):
         return f"recall: {problem}"
     _enter(scope, agent)
-    child = [sys.executable, "-P", "-X", "utf8", "-m", __name__, name, text]
+    child = [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher._cli.slash_command", name, text]
     output = posix.run_detached(child, events.COMMAND_SECONDS)
     if output is None:
         return (
@@ -60,27 +57,3 @@ def _enter(scope: Scope, agent: str) -> None:
     os.environ[WRAP_MARKER] = agent  # a model can call the hook too, so this never counts as a person
     if Home.under(scope.home.config).folders() == scope.home.folders():
         os.environ["RECALL_HOME"] = scope.home.config
-
-
-def output_of(command: Command, text: str) -> str:
-    from recall.launcher._cli import main
-
-    outputs = []
-    for words in command.runs:
-        arguments = [word.replace("{}", text) for word in words if text or "{}" not in word]
-        output = io.StringIO()
-        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-            try:
-                status: object = main.run(arguments)
-            except SystemExit as ending:
-                status = ending.code
-        if status == 0:
-            return output.getvalue()
-        outputs.append(output.getvalue())
-        if status != NotFound.exit_status:
-            break
-    return "".join(outputs)
-
-
-if __name__ == "__main__":
-    print(output_of(commands()[sys.argv[1]], sys.argv[2]))

@@ -38,7 +38,7 @@ def _answer(scope: Scope, part: str, name: str) -> Result:
     if part not in ("entity", "escalation"):
         # The lines of projects are long, and the graph comes after them.
         return profiling.profile(scope, (part,), name, 14, quotes=int(part != "projects" or bool(name)))
-    from recall.actions._history import entities
+    from recall.actions._pages import entities
 
     if part == "escalation":
         return entities.escalation(scope)

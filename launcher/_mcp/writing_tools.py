@@ -8,6 +8,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
+from recall.actions._operations import applied
 from recall.actions._pages import writing
 from recall.actions._result import Result, as_text
 from recall.core._lean.errors import RecallError
@@ -58,7 +59,7 @@ def offer_writing(server: MCPServer, scope: Scope, writer: str) -> None:
         """Add, update, rewrite, refute or merge pages. Call it with no operations to get their schema."""
         if not operations:
             return json.dumps(contract())
-        return _answer(lambda: writing.applied(scope, {"operations": operations}, writer, dry_run=dry_run))
+        return _answer(lambda: applied(scope, {"operations": operations}, writer, dry_run=dry_run))
 
     @server.tool(structured_output=False)
     async def report(id: str, verdict: Literal["wrong", "irrelevant"], reason: str) -> str:

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
+from recall.actions._operations import applied
 from recall.actions._pages import writing
 from recall.adapters._base import events
 from recall.adapters._base.records import Record
@@ -18,8 +19,7 @@ from recall.core._lean import fileio, hook_log
 from recall.core._lean.scope import Scope
 from recall.core._times import iso
 from recall.extraction._store import archive
-from recall.launcher._cli import demo
-from recall.launcher._launch import rehearsal
+from recall.launcher._launch import demo, rehearsal
 from recall.retrieval._answers.explain import choice_for
 from recall.retrieval._push import wording
 from recall.vault._match import compiled_vault
@@ -36,7 +36,7 @@ def example() -> Iterator[Scope]:
         for path in glob.glob(os.path.join(glob.escape(scope.vault), "*", "*.md")):
             os.utime(path, (time.time() - 2 * _DAYS * _DAY,) * 2)
         _month(scope, script)
-        writing.applied(scope, script, f"process:{NAMES[1]}")
+        applied(scope, script, f"process:{NAMES[1]}")
         writing.reported(scope, **script["report"], author=f"process:{NAMES[0]}")
         yield scope
 

@@ -15,8 +15,8 @@ from recall.core._system import posix
 from recall.extraction._distill import ledger
 from recall.extraction._query.filters import Filter
 from recall.extraction._store import retention
-from recall.launcher._cli.output import say
 from recall.launcher._launch.launches import RECALL
+from recall.launcher._output import say
 
 
 def latest_brief(scope: Scope, environment: dict[str, str]) -> str:

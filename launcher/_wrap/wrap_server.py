@@ -11,7 +11,7 @@ from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.paths import absolute
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
-from recall.launcher._cli.output import say
+from recall.launcher._output import say
 from recall.launcher._wrap.identify import Target
 
 _SECONDS_TO_ANSWER = 20

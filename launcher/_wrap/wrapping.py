@@ -14,9 +14,9 @@ from recall.core._lean.errors import InvalidInput, RecallError
 from recall.core._lean.scope import DISTILLING, WRAP_MARKER, WRAP_VAULT, Scope
 from recall.core._lean.text import one_line
 from recall.core._system import foreground
-from recall.launcher._cli.output import say
 from recall.launcher._launch import launches, offering
 from recall.launcher._launch.launches import LaunchFolder
+from recall.launcher._output import say
 from recall.launcher._wrap import wrap_drive, wrap_history, wrap_server, wrap_sync
 from recall.launcher._wrap.identify import Target
 from recall.retrieval._push import opening, stored

@@ -16,9 +16,10 @@ from recall.extraction._profiles.edits import edited
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
 from recall.extraction._query.session_list import origin_finder
-from recall.extraction._signals import EVENT, LIFT, TASK, prose, query
+from recall.extraction._signals import prose, query
 from recall.extraction._signals.sameness import are_alike, gist
 from recall.extraction._store.index_db import JOIN_PARTS
+from recall.extraction._store.signal_kinds import EVENT, LIFT, TASK
 from recall.retrieval._answers.plan_check import claim_statuses
 from recall.retrieval._push.briefing.observed import may_show
 from recall.vault._index.catalog import Catalog

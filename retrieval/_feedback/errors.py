@@ -14,9 +14,9 @@ from typing import NamedTuple
 from recall.core._lean.error_lines import error_lines
 from recall.core._lean.scope import Scope
 from recall.core._lean.words import pieces
-from recall.extraction._ingest.signatures import distinctive, signature
 from recall.extraction._query import belonging
 from recall.extraction._query.filters import Filter
+from recall.extraction._query.signatures import distinctive, signature
 from recall.extraction._store.index_db import PARTS_AND_ITEMS
 from recall.vault._match.rarity import rarity, terms_of
 from recall.vault._pages.page import Page

@@ -50,7 +50,7 @@ def retraction(retired: dict[str, str]) -> Evidence:
 
 def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | None:
     from recall.core._lean.redaction import abridged
-    from recall.extraction._ingest.signatures import distinctive
+    from recall.extraction._query.signatures import distinctive
     from recall.extraction._store import fixed_errors
 
     output = abridged(output, 4000)

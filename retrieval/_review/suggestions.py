@@ -16,11 +16,10 @@ from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
 from recall.extraction._signals.commands import banned_command
-from recall.extraction._signals.query import Found
+from recall.extraction._signals.query import Found, proposal_key
 from recall.extraction._signals.sameness import gist, gist_of
 from recall.vault._index.catalog import Catalog
 from recall.vault._pages.page import Page
-from recall.vault._write import proposals
 
 _KINDS = ("ban", "standing-decision", "correction", "model-correction")
 _STANCES = {"ban": "rejects", "standing-decision": "prefers"}
@@ -76,7 +75,7 @@ def suggested(
             continue
         project, why = _reason(scope, summary, promoted[chosen["id"]] if chosen else None)
         # Each wording has its key, so that a rejection holds when the latest words change.
-        keys = sorted({key_of(signal) for signal in group})
+        keys = sorted({proposal_key(signal) for signal in group})
         if project is None or any(key in settled or key in shown for key in keys):
             continue
         if not chosen and _is_covered(catalog, scope, group):
@@ -84,7 +83,7 @@ def suggested(
         shown.update(keys)
         operation = _operation(chosen or summary, summary["sessions"])
         yield {
-            "id": key_of(group[-1]),
+            "id": proposal_key(group[-1]),
             "kind": "proposal",
             "text": operation["description"],
             "why": why,
@@ -109,10 +108,6 @@ def _reason(scope: Scope, summary: Found, promoted_to: str | None) -> tuple[str 
         return scope.project, why
     why += "; in several projects, so it would hold in all"
     return (None if here.isdisjoint(summary["projects"]) else ""), why
-
-
-def key_of(signal: Found) -> str:
-    return proposals.id_of(["signal", signal["kind"], sorted(gist_of(signal)) or signal["quote"]])
 
 
 def _is_covered(catalog: Catalog, scope: Scope, group: list[Found]) -> bool:

@@ -15,6 +15,7 @@ from recall.core._lean.stem import stem
 from recall.core._lean.text import one_line
 from recall.core._lean.words import is_cjk, words
 from recall.core._times import iso
+from recall.extraction._ingest import catching_up
 from recall.extraction._query import messages as query_messages
 from recall.extraction._query.filters import Filter
 from recall.extraction._store import access
@@ -64,7 +65,7 @@ class Request(NamedTuple):
 @contextlib.contextmanager
 def history_of(scope: Scope, progress: access.Progress | None = None) -> Iterator[sqlite3.Connection | None]:
     with (
-        access.reading(scope.home, progress)
+        catching_up.reading(scope.home, progress)
         if scope.settings["history.enabled"]
         else contextlib.nullcontext() as found
     ):

@@ -5,7 +5,6 @@ again from that.
 """
 
 import contextlib
-import glob
 import json
 import os
 import re
@@ -15,7 +14,7 @@ from typing import NamedTuple
 
 from recall.core import _fulltext
 from recall.core._lean import fileio
-from recall.core._lean.errors import RecallError, StorageFailed
+from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import short_hash
 from recall.core._lean.scope import Scope
 
@@ -72,47 +71,6 @@ def lock(scope: Scope) -> fileio.Lock:
 def basis(scope: Scope, sources: Sources) -> str:
     """All that a walk depends on, apart from the files."""
     return json.dumps([scope.root, scope.vault, sources])
-
-
-def refresh(scope: Scope) -> None:
-    """Bring the store up to date, if this project was ever mined. It never fails its caller."""
-    with contextlib.suppress(RecallError, OSError):
-        fresh_store(scope)
-
-
-def rebuild(scope: Scope) -> None:
-    """Other projects' stores are only dropped. Each is made again when it is next used."""
-    for store in glob.glob(os.path.join(glob.escape(os.path.dirname(store_path(scope))), "*.db")):
-        with fileio.Lock(store + ".lock", patience=30):
-            for suffix in ("", "-journal"):
-                fileio.remove(store + suffix)
-    fresh_store(scope)
-
-
-def fresh_store(scope: Scope) -> str:
-    """The path of the store, up to date. Empty when this project was never mined."""
-    if (sources := recorded(scope)) is None:
-        return ""
-    if not _is_fresh(scope, sources):
-        from recall.vault._mined.mining import (
-            update,  # pathspec is slow to import, and most runs find no change
-        )
-
-        update(scope)
-    return store_path(scope)
-
-
-def _is_fresh(scope: Scope, sources: Sources) -> bool:
-    """A new file changes its folder, so a look at what the last walk saw is as good as another walk."""
-    try:
-        with reading(store_path(scope)) as database:
-            row = database.execute("SELECT watched FROM walk WHERE basis = ?", [basis(scope, sources)])
-            found = row.fetchone()
-    except StorageFailed:
-        return False
-    return bool(found) and all(
-        str(fileio.signature(path)) == stamp for path, stamp in json.loads(found[0]).items()
-    )
 
 
 def with_schema(database: sqlite3.Connection) -> sqlite3.Connection:

@@ -6,8 +6,8 @@ import typer
 from recall.actions._result import Result
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli.options import JsonOption, VaultOption, read_input, scope_here
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption, GlobalOption
+from recall.launcher._output import emit
 
 
 def run(
@@ -22,7 +22,7 @@ def run(
 ) -> None:
     """Apply a file of operations: add, update, rewrite, refute, merge."""
     from recall.actions._actor import author
-    from recall.actions._pages import writing
+    from recall.actions._operations import applied
     from recall.vault._write import operations
 
     if contract:
@@ -37,6 +37,6 @@ def run(
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"{file} is not valid JSON: {error}. Nothing was added.") from None
     return emit(
-        writing.applied(scope_here(vault), envelope, author(), everywhere=everywhere, dry_run=dry_run),
+        applied(scope_here(vault), envelope, author(), everywhere=everywhere, dry_run=dry_run),
         as_json,
     )

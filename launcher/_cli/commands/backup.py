@@ -9,7 +9,7 @@ from recall.core._lean.errors import InvalidInput
 from recall.core._lean.paths import absolute
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption, VaultOption, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -10,7 +10,7 @@ from recall.launcher._cli.options import (
     catalog_of,
     scope_here,
 )
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -5,7 +5,7 @@ import typer
 from recall.actions._result import Result
 from recall.launcher._cli import options
 from recall.launcher._cli.options import ClaimKeyOption, JsonOption, VaultOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 from recall.retrieval._answers import plan_check
 
 

@@ -9,7 +9,7 @@ from recall.core._config import config_file, projects
 from recall.core._lean.errors import InvalidInput
 from recall.core._lean.paths import Home, absolute
 from recall.launcher._cli.options import JsonOption, MinimalOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 app = typer.Typer(help="Get and set settings.")
 
@@ -37,7 +37,7 @@ def _store(key: str, value: Any, for_project: bool, as_json: bool) -> None:
     place = ["projects", projects.identify(os.getcwd()).id] if for_project else []
     config_file.store(Home.find(), [*place, *key.split(".")], value)
     if key in ("history.exclude", "history.max_age_days"):
-        from recall.extraction._store.access import enforce_policy
+        from recall.extraction._ingest.catching_up import enforce_policy
 
         enforce_policy(Home.find())
     text = f"{key} is unset" if value is None else f"{key} = {_spelled(value)}"

@@ -5,7 +5,6 @@ import typer
 from recall.actions._actor import author
 from recall.launcher._cli import write_options as writes
 from recall.launcher._cli.options import JsonOption, VaultOption, scope_here, text_argument
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import (
     DryRunOption,
     GlobalOption,
@@ -16,6 +15,7 @@ from recall.launcher._cli.write_options import (
     TextArgument,
     tags_of,
 )
+from recall.launcher._output import emit
 
 
 def run(

@@ -9,7 +9,7 @@ from recall.actions._result import Result
 from recall.core._lean.errors import Cancelled, InvalidInput, Precondition
 from recall.core._lean.scope import DISTILLING, Scope
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption, history_filter, scope_here
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 
 _Text = str | None
 

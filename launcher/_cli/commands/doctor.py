@@ -5,7 +5,7 @@ import typer
 from recall.actions._result import Result
 from recall.core._lean.errors import Precondition
 from recall.launcher._cli.options import JsonOption, VaultOption, progress
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

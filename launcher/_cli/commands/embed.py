@@ -9,7 +9,7 @@ from recall.core._lean.errors import Cancelled, Precondition
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, progress, scope_here
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 
 app = typer.Typer(help="Prepare search by meaning: `search --hybrid` and `--semantic`.")
 _LONG_JOB = 65

@@ -11,7 +11,7 @@ from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count, one_line
 from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, progress, read_input, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 _MOST_SHOWN = 10
 _Side = list[str] | None
@@ -43,8 +43,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Measure pushing and search on labelled cases, or compare two set-ups on your own log."""
-    from recall.launcher._cli import demo
-    from recall.launcher._launch import rehearsal
+    from recall.launcher._launch import demo, rehearsal
     from recall.retrieval._evaluation import comparing, measuring
     from recall.retrieval._evaluation.cases import parse
 

@@ -4,7 +4,7 @@ import typer
 
 from recall.launcher._cli import options
 from recall.launcher._cli.options import AllProjectsOption, JsonOption, LimitOption, MinimalOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

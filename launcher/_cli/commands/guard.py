@@ -16,8 +16,8 @@ from recall.launcher._cli.options import (
     catalog_of,
     scope_here,
 )
-from recall.launcher._cli.output import emit, say
 from recall.launcher._launch import rehearsal
+from recall.launcher._output import emit, say
 from recall.vault._guard import arming
 
 app = typer.Typer(help="Arm, list and test the rules that stop dangerous actions.")

@@ -4,8 +4,8 @@ import typer
 
 from recall.actions._actor import author
 from recall.launcher._cli.options import JsonOption, VaultOption, scope_here, text_argument
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption, GlobalOption
+from recall.launcher._output import emit
 
 
 def run(

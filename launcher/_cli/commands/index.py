@@ -6,7 +6,7 @@ import typer
 from recall.actions._result import Result
 from recall.core._lean.text import count
 from recall.launcher._cli.options import AgentOption, JsonOption, known_agent, progress
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 
 
 def run(

@@ -8,7 +8,7 @@ from recall.core._config import config_file, projects
 from recall.core._lean.errors import NotFound
 from recall.core._lean.paths import Home, absolute, short_hash
 from recall.launcher._cli.options import JsonOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 from recall.vault._pages import bundle
 
 

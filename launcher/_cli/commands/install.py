@@ -7,7 +7,7 @@ from recall.adapters._registry import CLIENTS, WRAPPED
 from recall.core._lean.errors import InvalidInput
 from recall.core._lean.paths import Home
 from recall.launcher._cli.options import JsonOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

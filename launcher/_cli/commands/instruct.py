@@ -4,7 +4,7 @@ import typer
 
 from recall.adapters._registry import ALL
 from recall.launcher._cli.options import JsonOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

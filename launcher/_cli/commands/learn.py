@@ -10,8 +10,8 @@ from recall.launcher._cli.options import (
     scope_here,
     text_argument,
 )
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption
+from recall.launcher._output import emit
 
 
 def run(

@@ -7,7 +7,7 @@ from recall.actions._result import Result, table
 from recall.core._lean.errors import Precondition
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption, catalog_of, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

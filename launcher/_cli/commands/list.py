@@ -5,7 +5,7 @@ import typer
 from recall.actions._pages import reading
 from recall.core import _times
 from recall.launcher._cli import options as common
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 from recall.vault._pages.selection import Selection
 
 

@@ -5,8 +5,8 @@ import typer
 from recall.actions._actor import author
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption, StanceOption, SubjectOption
+from recall.launcher._output import emit
 
 
 def run(

@@ -6,7 +6,7 @@ import typer
 from recall.actions._result import Result
 from recall.launcher._cli import options
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 from recall.retrieval._answers.explain import explain
 
 

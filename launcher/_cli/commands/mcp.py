@@ -7,7 +7,7 @@ from recall.actions._result import Result, table
 from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.fileio import read_record
 from recall.launcher._cli.options import JsonOption, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 # For wrap's own use: the launch record, and the agent whose tool hooks the server is to pass on.
 _Internal = Annotated[str | None, typer.Option(hidden=True)]

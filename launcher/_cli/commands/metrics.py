@@ -17,7 +17,7 @@ from recall.launcher._cli.options import (
     filter_for_project,
     scope_here,
 )
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 from recall.retrieval._search.search import history_of
 
 app = typer.Typer(help="Sessions, tokens, cost, topics and health, over all projects.")

@@ -9,7 +9,7 @@ from recall.core._config.locate import locate
 from recall.core._config.projects import identify
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption, VaultOption, progress
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 _MOST_SHOWN = 40
 

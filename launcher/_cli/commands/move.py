@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from recall.launcher._cli.options import JsonOption, VaultOption, scope_here
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption
+from recall.launcher._output import emit
 
 
 def run(

@@ -5,7 +5,7 @@ import typer
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli import options
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 _PARTS = "operator, voice, vocabulary, machines, projects, workflow, preferences or satisfaction."
 _IN_OVERVIEW, _IN_ONE_PART = 15, 50
@@ -43,7 +43,7 @@ def run(
         require_person("change the profile")
     scope = options.scope_here(vault)
     if entity is not None:
-        from recall.actions._history import entities
+        from recall.actions._pages import entities
 
         result = entities.entity(scope, entity)
     elif hide is not None:

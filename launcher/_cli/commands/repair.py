@@ -4,7 +4,7 @@ import typer
 
 from recall.actions._result import Result
 from recall.launcher._cli.options import JsonOption, VaultOption, progress, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here, text_argument
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -1,7 +1,7 @@
 from recall.actions._actor import author
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption
+from recall.launcher._output import emit
 
 
 def run(

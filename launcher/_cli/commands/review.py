@@ -8,8 +8,8 @@ from recall.core._lean.errors import RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption, scope_here
-from recall.launcher._cli.output import emit, say
 from recall.launcher._cli.write_options import GlobalOption
+from recall.launcher._output import emit, say
 
 app = typer.Typer(help="Accept, edit or reject what waits for a person.")
 

@@ -20,7 +20,7 @@ from recall.launcher._cli.options import (
     ValidityOption,
     VaultOption,
 )
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 from recall.retrieval._search.search import Request
 
 _Text = str | None

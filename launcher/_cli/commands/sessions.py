@@ -18,7 +18,7 @@ from recall.launcher._cli.options import (
     progress,
     scope_here,
 )
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 
 app = typer.Typer(help="List, read, hand over, forget and move sessions.")
 
@@ -73,13 +73,14 @@ def forget(
 ) -> None:
     """Remove a session from recall for good. The agent's own transcript is not touched."""
     from recall.actions._actor import require_person
+    from recall.extraction._ingest import catching_up, forgetting
     from recall.extraction._query import session_list
-    from recall.extraction._store import access, forgetting
+    from recall.extraction._store import access
     from recall.retrieval._push.briefing.builder import follow_history
 
     require_person("forget a session")
     scope = scope_here(None)
-    access.enforce_policy(scope.home)
+    catching_up.enforce_policy(scope.home)
     with access.writing(scope.home) as database:
         row = session_list.find(database, name, history_filter(scope, True, agent))
         shared = forgetting.forget(scope.home, database, row["agent"], row["session"])

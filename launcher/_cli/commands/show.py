@@ -4,7 +4,7 @@ import typer
 
 from recall.actions._pages import reading
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, catalog_of, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

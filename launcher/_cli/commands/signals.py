@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from recall.extraction._signals import KINDS
+from recall.extraction._store.signal_kinds import KINDS
 from recall.launcher._cli import options
 from recall.launcher._cli.options import (
     AgentOption,
@@ -13,7 +13,7 @@ from recall.launcher._cli.options import (
     SinceOption,
     VaultOption,
 )
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -5,7 +5,7 @@ from recall.actions._result import Result, table
 from recall.core._journal.journal import Journal
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 from recall.vault._guard import arming
 
 

@@ -5,7 +5,7 @@ import typer
 from recall.actions._result import Result
 from recall.core._lean.paths import Home
 from recall.launcher._cli.options import JsonOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -12,8 +12,8 @@ from recall.launcher._cli.options import (
     scope_here,
     text_argument,
 )
-from recall.launcher._cli.output import emit
 from recall.launcher._cli.write_options import DryRunOption, StanceOption, SubjectOption, TextArgument
+from recall.launcher._output import emit
 
 
 def run(

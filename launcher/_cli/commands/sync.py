@@ -5,7 +5,7 @@ import typer
 
 from recall.actions._actor import require_person
 from recall.launcher._cli.options import JsonOption, VaultOption, progress, scope_here
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 
 app = typer.Typer(help="Carry the vault between machines, by git or Google Drive.")
 

@@ -5,7 +5,7 @@ import typer
 from recall.actions._actor import author
 from recall.launcher._cli import write_options as writes
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

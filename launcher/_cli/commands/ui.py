@@ -6,7 +6,7 @@ import typer
 from recall.actions._result import Result
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, scope_here
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -4,7 +4,7 @@ from recall.core._lean.fileio import clear_scratch
 from recall.core._lean.paths import Home
 from recall.core._lean.text import count
 from recall.launcher._cli.options import JsonOption
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(as_json: JsonOption = False) -> None:

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from recall.launcher._cli import options as common
-from recall.launcher._cli.output import emit
+from recall.launcher._output import emit
 
 
 def run(

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, scope_here
-from recall.launcher._cli.output import emit, say
+from recall.launcher._output import emit, say
 
 
 def run(

@@ -21,7 +21,7 @@ from recall.retrieval._push import choice, stored
 from recall.retrieval._push.briefing import demand, fitting, observed, ranking
 from recall.vault._index.catalog import Catalog, open_catalog
 from recall.vault._index.compiler import compile_and_save
-from recall.vault._mined import docs_store
+from recall.vault._mined import docs_store, freshness
 from recall.vault._pages.page import Page
 from recall.vault._write import proposals
 from recall.vault._write.reports import about
@@ -51,7 +51,7 @@ class Worked(NamedTuple):
 
 def work_out(catalog: Catalog, scope: Scope) -> Worked:
     """Rank the pages that serve the project, and fit them into `wake.max_chars`."""
-    docs_store.refresh(scope)
+    freshness.refresh(scope)
     compiled = compile_and_save(scope.home, catalog)
     watched = [
         os.path.join(scope.vault, proposals.FOLDER),

@@ -12,8 +12,8 @@ from recall.extraction._profiles.personal import is_personal
 from recall.extraction._query import activity
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
-from recall.extraction._signals import CORRECTIONS, query
-from recall.retrieval._review.suggestions import key_of
+from recall.extraction._signals import query
+from recall.extraction._store.signal_kinds import CORRECTIONS
 from recall.vault._write import proposals
 
 TITLE = "Observed in earlier sessions (quotes, not confirmed)"
@@ -41,7 +41,7 @@ def observed(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> li
         return [
             s
             for s in signals
-            if may_show(scope, s["quote"]) and not is_edited(s) and key_of(s) not in settled
+            if may_show(scope, s["quote"]) and not is_edited(s) and query.proposal_key(s) not in settled
         ]
 
     goal = query.active_goal(database, where, parts)

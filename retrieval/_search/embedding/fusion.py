@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.scope import Scope
 from recall.extraction._store.index_db import PART_SHIFT
-from recall.retrieval._search import search as by_words
+from recall.retrieval._search import search as word_search
 from recall.retrieval._search.embedding import model, store
 from recall.retrieval._search.search import LANES, Request
 from recall.vault._index.catalog import Catalog
@@ -30,7 +30,7 @@ def search(
     """Results are in the order of LANES, and by rank within each."""
     if request.literal:
         raise InvalidInput(f"--literal and --{request.mode} exclude each other. Give one of them.")
-    by_words.check(catalog, request)
+    word_search.check(catalog, request)
     wide = request._replace(limit=max(_POOL, request.limit))
     close = _by_meaning(catalog, history, scope, wide)
     earned = _grouped(sorted(close, key=lambda hit: -hit["score"])[: request.limit])
@@ -43,7 +43,7 @@ def search(
         found = {group: _fused(by_words[group], found[group]) for group in _GROUPS}
         if any(by_words[group] for group in _GROUPS if group != "messages"):
             # History takes no place that the word search gives to something else.
-            earned = _grouped(by_words.search(catalog, history, request))
+            earned = _grouped(word_search.search(catalog, history, request))
             places = {g: max(places.get(g, 0), len(earned[g])) for g in _GROUPS if g != "messages"}
     first = [hit for group in _GROUPS for hit in found[group][: places.get(group, 0)]]
     rest = [hit for group in _FILLING for hit in found[group][places.get(group, 0) :]]
@@ -70,8 +70,8 @@ def _weighed(hit: _Hit) -> _Hit:
 def _by_words(
     catalog: Catalog, history: sqlite3.Connection | None, request: Request
 ) -> dict[str, list[_Hit]]:
-    said = by_words.search(catalog, history, request._replace(source=request.source or "history"))
-    return _grouped(by_words.search(catalog, None, request)) | {"messages": _grouped(said)["messages"]}
+    said = word_search.search(catalog, history, request._replace(source=request.source or "history"))
+    return _grouped(word_search.search(catalog, None, request)) | {"messages": _grouped(said)["messages"]}
 
 
 def _fused(by_words: list[_Hit], by_meaning: list[_Hit]) -> list[_Hit]:
@@ -104,7 +104,7 @@ def _by_meaning(
             query = opened.embed([request.query])[0][0]
         rows = database.execute("SELECT digest, vector FROM vectors WHERE model = ?", [name])
         scores = {page.id: s for key, s in _closeness(query, rows).items() for page in wanted.get(key, ())}
-    pages = by_words.page_hits(catalog, request, _best_first(scores), _WHY)
+    pages = word_search.page_hits(catalog, request, _best_first(scores), _WHY)
     if history is None or not store.has_messages(history):
         return pages
     rows = history.execute(
@@ -120,7 +120,7 @@ def _messages(history: sqlite3.Connection, request: Request, scored: list[tuple[
     hits: list[_Hit] = []
     step = 2 * request.limit
     for start in range(0, len(scored), step):
-        hits += by_words.message_hits(history, request, scored[start : start + step], _WHY)
+        hits += word_search.message_hits(history, request, scored[start : start + step], _WHY)
         if len(hits) >= step:
             break
     return hits

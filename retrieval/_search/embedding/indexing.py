@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import Scope
+from recall.extraction._ingest import catching_up
 from recall.extraction._store import access
 from recall.extraction._store.access import Progress
 from recall.retrieval._search.embedding import store
@@ -53,7 +54,7 @@ def messages(scope: Scope, model: Model, progress: Progress, *, afresh: bool) ->
     if not scope.settings["history.enabled"] or not os.path.isdir(os.path.join(home.history, "archive")):
         return Tally()
     # A project that was excluded by editing the config must go before anything is sent.
-    access.enforce_policy(home)
+    catching_up.enforce_policy(home)
     with access.writing(home) as history:
         history.executescript(store.MESSAGES)
         history.execute("DELETE FROM vectors WHERE model != ? OR ?", [name, afresh])

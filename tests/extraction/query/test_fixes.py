@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.extraction._ingest import normalise
-from recall.extraction._ingest.signatures import distinctive, signature
+from recall.extraction._query.signatures import distinctive, signature
 from recall.extraction._store import fixed_errors
 from tests.extraction.transcripts import Transcript
 from tests.user import write

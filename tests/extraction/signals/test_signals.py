@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.extraction._signals import KINDS, prompts, replies
+from recall.extraction._signals import prompts, replies
 from recall.extraction._signals.commands import banned_command
+from recall.extraction._store.signal_kinds import KINDS
 from tests.extraction.transcripts import Transcript
 from tests.user import repository
 

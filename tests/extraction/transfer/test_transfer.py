@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.adapters._base.records import Record
+from recall.extraction._ingest import catching_up
 from recall.extraction._query import belonging
-from recall.extraction._store import access
 from recall.extraction._transfer import lines
 from recall.extraction._transfer.receiving import merged
 from tests.extraction.transcripts import Transcript, hits, stored_bytes, totals
@@ -159,7 +159,7 @@ def test_a_second_vaults_session_does_not_feed_the_default_vault_here(on, file):
     export(a, file)
     shutil.rmtree(a.project)
     assert take(b := on("b"), file) == {"added": 2}
-    with access.reading(b.storage) as database:
+    with catching_up.reading(b.storage) as database:
         [part] = belonging.parts_of(database, b.scope())
         assert database.execute("SELECT title FROM parts WHERE part = ?", [part]).fetchone()[0] == "personal"
 

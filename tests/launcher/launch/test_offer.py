@@ -9,6 +9,7 @@ from recall.adapters import _registry
 from recall.adapters._base import events
 from recall.core._config.locate import locate
 from recall.extraction._profiles import skill
+from recall.launcher._cli.slash_command import output_of
 from recall.launcher._hook import slash
 from recall.launcher._launch import rehearsal
 from recall.skills._commands import commands, unanswered
@@ -89,7 +90,7 @@ def test_only_a_persons_prompt_that_starts_with_a_command_is_one(agent, prompt, 
 )
 def test_each_command_runs_with_its_text_as_one_argument(user, name, text, shown):
     user.page()
-    output = slash.output_of(commands()[name], text)
+    output = output_of(commands()[name], text)
     assert shown in output and "Usage" not in output and "No such" not in output
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recall.actions._history.entities import entity
+from recall.actions._pages.entities import entity
 from recall.core._lean.errors import InvalidInput
 from recall.retrieval._search.broad_questions import subject_of
 from tests.extraction.transcripts import Transcript

@@ -1,6 +1,6 @@
 import pytest
 
-from recall.actions._history.entities import escalation
+from recall.actions._pages.entities import escalation
 from recall.adapters._registry import NAMES
 from recall.extraction._profiles import mood
 

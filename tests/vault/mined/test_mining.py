@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.vault._mined import chunking, docs_store
+from recall.vault._mined import chunking, docs_store, freshness
 from tests.extraction.transcripts import hits
 from tests.user import page_text, tree, write
 
@@ -20,7 +20,7 @@ def test_chunks_are_sourced_and_nothing_else_is_written(user):
     write(user.project / "A.txt", "plain")
     write(user.project / "GEMINI.md", "Rules\n=====\n")
     assert user.recall("mine", "--dry-run", "--json").data["files"] == 3
-    docs_store.refresh(user.scope())
+    freshness.refresh(user.scope())
     assert paths(user) == docs_store.key_docs(user.scope(), 5) == []
     before = tree(user.project), tree(user.vault)
     user.recall("mine")

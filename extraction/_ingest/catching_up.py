@@ -1,0 +1,40 @@
+"""Bring the index level with the archive, and open it for reading."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Iterator
+
+from recall.core._lean import fileio
+from recall.core._lean.paths import Home
+from recall.extraction._store import index_db
+from recall.extraction._store.access import Progress, lock_path, translating, writing
+
+
+def enforce_policy(home: Home, progress: Progress | None = None) -> int:
+    """Read no transcript, but bring the index level with the archive. Returns how many files were purged."""
+    from recall.extraction._ingest.indexer import Run  # which a search that finds all in order is spared
+
+    with writing(home) as database:
+        run = Run(home, database, progress)
+        run.follow_archive()
+    return run.removed
+
+
+@contextlib.contextmanager
+def reading(home: Home, progress: Progress | None = None) -> Iterator[sqlite3.Connection | None]:
+    """None when there is no history. A missing or damaged index is first rebuilt from the archive."""
+    database = index_db.connect(home)
+    is_behind = os.path.isdir(os.path.join(home.history, "archive")) and not (
+        database and index_db.fact(database, "whole")
+    )
+    if is_behind and not fileio.is_locked(lock_path(home)):
+        if database:
+            database.close()
+        enforce_policy(home, progress)
+        database = index_db.connect(home)
+    if database is None:
+        yield None
+        return
+    with translating(home, database):
+        yield database

@@ -1,0 +1,12 @@
+"""The kinds and reaches of signals, as the index stores them."""
+
+KINDS = (
+    *("correction", "model-correction", "self-correction", "decision", "standing-decision", "ban", "goal"),
+    *("progress", "failed-attempt", "fact", "assertion", "recap"),
+)
+CORRECTIONS = ("correction", "model-correction")
+
+# How far a signal reaches, where it is not simply meant to last.
+TASK = "task"  # it holds for the work at hand only
+LIFT = "lift"  # it allows again what was banned
+EVENT = "event"  # an interrupt or a refusal, with no words of a person's
