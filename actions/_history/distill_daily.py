@@ -15,12 +15,13 @@ from recall.core._lean.text import count
 from recall.core._times import iso
 from recall.extraction._distill import backends, budget, ledger, pending
 from recall.extraction._query.filters import Filter
+from recall.vault._guard.rule import Listed
 from recall.vault._index.catalog import open_catalog
 from recall.vault._lint import checks
 
 # A session that is still going on may yet correct itself.
 _SETTLED_SECONDS = 1800
-_Prover = Callable[[dict[str, Any]], dict[str, Any]]  # tries a guard in the real hook
+_Prover = Callable[[Listed], dict[str, Any]]  # tries a guard in the real hook
 
 
 def run(scope: Scope, prove: _Prover) -> None:

@@ -1,24 +1,26 @@
 """Guards as a person manages them: from a page to a rule, and their states."""
 
 import os
-from typing import Any
+from collections.abc import Mapping
+from typing import TypeVar
 
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
 from recall.core._lean.scope import Scope
 from recall.vault._guard import arming
 from recall.vault._guard.patterns import first_match
+from recall.vault._guard.rule import Listed, Proposed, Rule
 from recall.vault._guard.subjects import subjects
 from recall.vault._index.catalog import open_catalog
 from recall.vault._pages.page import Page
 
-_Rule = dict[str, Any]
+_Named = TypeVar("_Named", bound=Mapping[str, object])
 
 
-def _proposed(page: Page) -> _Rule:
-    return {"id": page.id, "project": page.project, **(page.guard or {})}
+def _as_rule(page: Page, guard: Proposed, scope: Scope) -> Rule:
+    return {"id": page.id, "project": page.project, **guard, "vault": scope.vault, "armed_at": None}
 
 
-def rule_to_arm(page: Page, scope: Scope) -> _Rule:
+def rule_to_arm(page: Page, scope: Scope) -> Rule:
     if not page.guard:
         cause = "; ".join(page.problems) or "it has no `guard:` block"
         raise InvalidInput(
@@ -31,32 +33,32 @@ def rule_to_arm(page: Page, scope: Scope) -> _Rule:
             raise InvalidInput(
                 f"The pattern of {page.id} misses its own example `{example}`. Correct the page."
             )
-    return _proposed(page)
+    return _as_rule(page, page.guard, scope)
 
 
-def overview(scope: Scope) -> list[_Rule]:
-    """Each rule with its `state`: armed, changed (the page differs), orphaned (it has none now), unarmed."""
+def overview(scope: Scope) -> list[Listed]:
+    """Return the vault's armed rules, and then those that its pages only propose."""
     proposed = {}
     if os.path.isdir(scope.vault) or not arming.armed(scope):
         with open_catalog(scope.home, scope.vault) as catalog:
-            proposed = {p.id: _proposed(p) for p in catalog.pages() if p.guard and p.status != "deprecated"}
-    guards = []
+            current = (page for page in catalog.pages() if page.status != "deprecated")
+            proposed = {page.id: _as_rule(page, page.guard, scope) for page in current if page.guard}
+    guards: list[Listed] = []
     for rule in arming.armed(scope):
         in_page = proposed.pop(rule["id"], None)
-        state = "orphaned" if in_page is None else "armed" if in_page.items() <= rule.items() else "changed"
-        guards.append(rule | {"state": state, "armed": True})
-    unarmed = {"vault": scope.vault, "armed_at": None, "state": "unarmed", "armed": False}
-    return guards + [rule | unarmed for rule in proposed.values()]
+        is_same = in_page and {**in_page, "armed_at": rule.get("armed_at")}.items() <= rule.items()
+        guards.append(
+            {**rule, "state": "armed" if is_same else "changed" if in_page else "orphaned", "armed": True}
+        )
+    return guards + [{**rule, "state": "unarmed", "armed": False} for rule in proposed.values()]
 
 
-def find(rules: list[_Rule], name: str, noun: str, listing: str = "recall guard list") -> _Rule:
-    found = [rule for rule in rules if rule["id"] == name] or [
-        r for r in rules if name and r["id"].startswith(name)
-    ]
+def find(among: list[_Named], name: str, noun: str, listing: str = "recall guard list") -> _Named:
+    """Return the one whose `id` is `name`, or starts with it."""
+    by_id = {str(one["id"]): one for one in among}
+    found = [name] if name in by_id else [one for one in by_id if name and one.startswith(name)]
     if not found:
         raise NotFound(f"There is no {noun} {name!r}. See `{listing}`.")
     if len(found) > 1:
-        raise InvalidInput(
-            f"{name!r} could be {', '.join(rule['id'] for rule in found)}. Give more of the id."
-        )
-    return found[0]
+        raise InvalidInput(f"{name!r} could be {', '.join(found)}. Give more of the id.")
+    return by_id[found[0]]

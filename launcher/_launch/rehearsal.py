@@ -15,6 +15,7 @@ from recall.core._lean.scope import Scope
 from recall.launcher._launch.launches import LaunchFolder, call_hook
 from recall.vault._guard import arming
 from recall.vault._guard.patterns import first_match
+from recall.vault._guard.rule import Listed
 from recall.vault._guard.subjects import subjects
 from recall.vault._match import compiled_vault
 
@@ -53,7 +54,7 @@ def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
     return dialect.understand(call_hook(folder.hook, dialect.sample(event), environment))
 
 
-def prove(rule: dict[str, Any]) -> dict[str, Any]:
+def prove(rule: Listed) -> dict[str, Any]:
     """Try a guard on its examples in each agent. It is armed alone, so no other rule can pass for it."""
     misses = []
     with scratch_scope(project=rule["project"]) as scope:

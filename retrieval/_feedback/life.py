@@ -45,7 +45,9 @@ def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list
         outcomes = [guard["outcome"] for guard in entry.get("guards", ()) if guard["id"] == page.id]
         found += [_event(entry["time"], f"guard {one}", entry.get("command", ""), entry) for one in outcomes]
     for rule in arming.armed(scope):
-        found += [_event(rule["armed_at"], "guard armed", rule["match"])] if rule["id"] == page.id else []
+        found += (
+            [_event(rule["armed_at"] or "", "guard armed", rule["match"])] if rule["id"] == page.id else []
+        )
     for report in reports.about(page, proposals.stored(scope.vault)).values():
         found.append(_event(report["at"], f"reported {report['verdict']}", reports.said(report)))
     return sorted(found, key=lambda event: event["time"])

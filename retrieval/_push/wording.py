@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recall.retrieval._push.choice import Candidate
     from recall.retrieval._push.stored import Line
-    from recall.vault._guard.arming import Rule
+    from recall.vault._guard.rule import Rule
 
 _TAG = "recall-memory"
 # The history knows recall's own blocks by the first words of these two.

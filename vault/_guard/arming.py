@@ -8,15 +8,13 @@ from recall.core._lean.scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    Rule = dict[str, Any]
+    from recall.vault._guard.rule import Rule
 
 _FORMAT = 1
 
 
 def all_armed(home: Home) -> list[Rule]:
-    """Each has `vault`, `id`, `project`, `match`, `reason`, `action`, `examples` and `armed_at`."""
+    """Return the armed rules of every vault."""
     return list(fileio.read_record(home.arming, _FORMAT).get("guards", []))
 
 
@@ -26,20 +24,25 @@ def armed(scope: Scope) -> list[Rule]:
 
 def store(scope: Scope, page_id: str, rule: Rule | None) -> None:
     """Arm a rule, or with None disarm it."""
-    key = {"vault": scope.vault, "id": page_id}
     with fileio.Lock(scope.home.arming + ".lock"):
-        rules = [other for other in all_armed(scope.home) if not key.items() <= other.items()]
-        fileio.write_record(scope.home.arming, _FORMAT, {"guards": [*rules, rule | key] if rule else rules})
+        rules = [
+            other
+            for other in all_armed(scope.home)
+            if (other["vault"], other["id"]) != (scope.vault, page_id)
+        ]
+        fileio.write_record(
+            scope.home.arming,
+            _FORMAT,
+            {"guards": [*rules, {**rule, "vault": scope.vault, "id": page_id}] if rule else rules},
+        )
 
 
 def tripped(scope: Scope, subjects: list[str], faults: list[str]) -> list[tuple[Rule, str]]:
-    """The rules that object, each with what it matched. Those that deny come first."""
+    """Return the rules that object, each with what it matched. Those that deny come first."""
     found = []
     for rule in armed(scope):
-        from recall.vault._guard.patterns import (  # and `re`, which only a guard is worth
-            BadPattern,
-            first_match,
-        )
+        # This brings in `re`, which only an armed guard is worth.
+        from recall.vault._guard.patterns import BadPattern, first_match
 
         try:
             if (

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from recall.core._lean.words import words
+from recall.vault._guard.rule import Proposed
 
 DISTILLER = "process:distill"  # the author of what a model drew from transcripts
 IMPORTER = "process:import"
@@ -49,7 +50,7 @@ class Page:
     symptoms: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     acts: list[str] = field(default_factory=list)
-    guard: dict[str, Any] | None = None
+    guard: Proposed | None = None
     body: str = ""
     has_prose: bool = False  # in its body, which the catalog does not always load
     tokens: int = 0

@@ -13,6 +13,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 from recall.core._config.projects import normalise
 from recall.core._lean.text import decode, estimate_tokens, one_line, well_formed
+from recall.vault._guard.rule import Proposed
 from recall.vault._pages import titles
 from recall.vault._pages.page import RETIRED, Page, When
 from recall.vault._pages.pattern_check import fault
@@ -184,7 +185,7 @@ def _is_sound(page: Page, key: str, pattern: str) -> bool:
     return not problem
 
 
-def _guard(page: Page, value: Any) -> dict[str, Any] | None:
+def _guard(page: Page, value: Any) -> Proposed | None:
     if not value or value in ("null", "~"):
         return None
     fields = _lowered(value) if isinstance(value, dict) else {}
@@ -196,7 +197,7 @@ def _guard(page: Page, value: Any) -> dict[str, Any] | None:
         return {
             "match": pattern,
             "reason": reason,
-            "action": action,
+            "action": "deny" if action == "deny" else "ask",
             "examples": _texts(fields.get("examples")),
         }
     return None

@@ -16,6 +16,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
 from recall.core._lean.paths import Home, absolute, is_within, short_hash
 from recall.vault._guard import arming
+from recall.vault._guard.rule import Rule
 from recall.vault._pages.scan import scan
 from recall.vault._write.change import changing
 
@@ -118,7 +119,7 @@ def _own_files(home: Home) -> dict[str, str]:
     return files
 
 
-def _write(path: str, vault: str, files: dict[str, str], guards: list[dict[str, Any]]) -> list[str]:
+def _write(path: str, vault: str, files: dict[str, str], guards: list[Rule]) -> list[str]:
     scratch, entries = fileio.scratch_name(path, "new"), {}
     fileio.remove(scratch)
     try:
@@ -193,8 +194,8 @@ class Backup:
             raise ValueError("its files are not those in its manifest")
         for name in self.digests:
             self._verify(name)
-        self.guards: list[dict[str, Any]] = list(json.loads(archive.read(GUARDS)))
-        if not all(isinstance(rule[key], str) for rule in self.guards for key in _RULE_TEXTS):
+        self.guards: list[Rule] = list(json.loads(archive.read(GUARDS)))
+        if not all(isinstance(rule.get(key), str) for rule in self.guards for key in _RULE_TEXTS):
             raise ValueError("a guard is malformed")
 
     def _verify(self, name: str) -> None:

@@ -1,6 +1,6 @@
 import sys
 import time
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -19,14 +19,15 @@ from recall.launcher._cli.options import (
 from recall.launcher._launch import rehearsal
 from recall.launcher._output import emit, say
 from recall.vault._guard import arming
+from recall.vault._guard.rule import Rule
 
 app = typer.Typer(help="Arm, list and test the rules that stop dangerous actions.")
 
 _YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 
-def _describe(rule: dict[str, Any]) -> str:
-    rows = [(key, rule[key]) for key in ("id", "match", "action", "reason")]
+def _describe(rule: Rule) -> str:
+    rows = [(key, rule.get(key)) for key in ("id", "match", "action", "reason")]
     rows += [
         ("project", rule["project"] or "every project"),
         *(("example", item) for item in rule["examples"]),
