@@ -14,7 +14,7 @@ from recall.core._lean.scope import Scope
 from recall.core._lean.text import count, one_line, whole_sentences
 from recall.retrieval._answers.plan_check import claim_statuses
 from recall.vault._index.catalog import open_catalog
-from recall.vault._match import conditions
+from recall.vault._match import conditions, predicates
 from recall.vault._pages import titles
 from recall.vault._pages.page import When
 from recall.vault._write import applier, reports
@@ -172,8 +172,8 @@ def remembered(
 def _doubts(scope: Scope, name: str) -> list[str]:
     """A slip in a predicate would else go unseen, while the page is silent or never lapses."""
     labels = {
-        conditions.BROKEN: "Flagged already, so not pushed as plain truth",
-        conditions.UNKNOWN: "Left as a question for `recall review`",
+        predicates.BROKEN: "Flagged already, so not pushed as plain truth",
+        predicates.UNKNOWN: "Left as a question for `recall review`",
     }
     with open_catalog(scope.home, scope.vault) as catalog:
         status = claim_statuses(catalog, scope)

@@ -11,7 +11,7 @@ from recall.core._lean.stem import stem
 from recall.core._lean.text import one_line
 from recall.core._lean.words import words
 from recall.vault._index.catalog import Catalog
-from recall.vault._match import conditions, stance
+from recall.vault._match import conditions, predicates, stance
 from recall.vault._pages.held import FROM_REMOTE
 from recall.vault._pages.page import Page
 
@@ -142,8 +142,8 @@ def _judge_current(
     page: Page, text: str, rivals: int, root: str, status: Callable[[str], str]
 ) -> tuple[int, dict[str, Any]]:
     outcomes = [conditions.evaluate(condition, root, status) for condition in page.conditions]
-    broken = [reason for state, reason in outcomes if state == conditions.BROKEN]
-    questions = [reason for state, reason in outcomes if state == conditions.UNKNOWN] + page.recheck
+    broken = [reason for state, reason in outcomes if state == predicates.BROKEN]
+    questions = [reason for state, reason in outcomes if state == predicates.UNKNOWN] + page.recheck
     positions = _positions(page)
     against = stance.runs_against(text, positions)
     whys = [f"the plan runs against it on {against}"] if against else []

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from recall.vault._guard.subjects import Action
+    from recall.vault._match.predicates import Predicate
 
 FLAGGED = "flagged"
 _MOST_CANDIDATES = 60
@@ -183,11 +184,11 @@ class Finder:
         return candidates
 
 
-def why_flagged(compiled: Compiled, scope: Scope, conditions: list[str]) -> str:
+def why_flagged(compiled: Compiled, scope: Scope, conditions: list[Predicate]) -> str:
     """Return the first of a page's conditions that is broken, in words. Empty if all hold."""
     if not conditions:
         return ""
-    from recall.vault._match.conditions import broken
+    from recall.vault._match.predicates import BROKEN, outcome
 
     def claim_status(key: str) -> str:
         known = sorted(
@@ -195,7 +196,8 @@ def why_flagged(compiled: Compiled, scope: Scope, conditions: list[str]) -> str:
         )
         return "current" if any(claim[2] == "current" for claim in known) else known[-1][2] if known else ""
 
-    return "".join(f"{FLAGGED}: {reason}" for reason in broken(conditions, scope.root, claim_status)[:1])
+    outcomes = (outcome(predicate, scope.root, claim_status) for predicate in conditions)
+    return next((f"{FLAGGED}: {reason}" for state, reason in outcomes if state == BROKEN), "")
 
 
 def flag(compiled: Compiled, scope: Scope, candidates: list[Candidate]) -> list[Candidate]:

@@ -21,6 +21,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
+    from recall.vault._match.predicates import Predicate
+
     class Line(TypedDict):
         """One page's place in the brief."""
 
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
         is_from_user: bool
         text: str  # with the page's id in front
         is_abridged: bool  # the page says more
-        conditions: list[str]
+        conditions: list[Predicate]
         folders: list[str]  # outside which a session does not get it
 
 
@@ -53,7 +55,7 @@ class Briefing:
         """Return how many pages serve the project, in the brief or not."""
         return int(self._get("#total"))
 
-    def flagged(self) -> list[list[str]]:
+    def flagged(self) -> list[list[Predicate]]:
         """Return the conditions of each page that was left out because one was broken."""
         return list(self._get("#flagged"))
 

@@ -14,6 +14,7 @@ from recall.core._times import day
 from recall.vault._index import trigger_index
 from recall.vault._index.catalog import Catalog, open_catalog
 from recall.vault._index.features import build_index
+from recall.vault._match import conditions
 from recall.vault._match.compiled_vault import (
     ALL_FILES,
     WATCH_LISTS,
@@ -71,7 +72,7 @@ def _for_pushing(page: Page, stamp: fileio.Signature) -> "CompiledPage":
         "conclusion": whole_sentences(conclusion, MOST_CONCLUSION) or one_line(conclusion, MOST_CONCLUSION),
         "has_more": page.has_prose or len(conclusion) > MOST_CONCLUSION,
         "tokens": page.tokens,
-        "conditions": page.conditions,
+        "conditions": list(map(conditions.parse, page.conditions)),
         "folders": trigger_index.folders_of(page),
         "is_from_user": page.is_from_user,
         "source": _source(page),

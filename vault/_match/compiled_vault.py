@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
+    from recall.vault._match.predicates import Predicate
+
     class CompiledPage(TypedDict):
         """What the hook needs in order to push a page."""
 
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
         conclusion: str
         has_more: bool  # to read in its file
         tokens: int
-        conditions: list[str]
+        conditions: list[Predicate]
         folders: list[str]  # the parts of the project to which it is confined, if any
         is_from_user: bool
         source: str  # who says so

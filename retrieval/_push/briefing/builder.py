@@ -6,7 +6,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from recall.core._config.locate import locate
 from recall.core._lean import fileio, hook_log, shelf
@@ -25,9 +25,6 @@ from recall.vault._mined import docs_store, freshness
 from recall.vault._pages.page import Page
 from recall.vault._write import proposals
 from recall.vault._write.reports import about
-
-if TYPE_CHECKING:
-    from recall.vault._match.compiled_vault import Compiled
 
 DOCS = "Docs"
 _MOST_DOCS = 5
@@ -66,7 +63,14 @@ def work_out(catalog: Catalog, scope: Scope) -> Worked:
     features = {number: found for number, (_, found) in served.items()}
     measured = demand.measure(compiled.get, features, sessions, scope.root)
     pages = {number: page for number, (page, _) in served.items()}
-    barred = _barred(compiled, scope, list(pages.values()))
+    flags = {
+        n: choice.why_flagged(compiled, scope, compiled.page(n)["conditions"])
+        for n in pages
+        if pages[n].conditions
+    }
+    barred = _earlier_handoffs(scope, list(pages.values())) | {
+        pages[n].id: why for n, why in flags.items() if why
+    }
     evidence = {observed.TITLE: history.observed, DOCS: _docs(scope)}
     order = ranking.ranked(pages, measured, _verdicts(scope, list(pages.values())))
     brief = fitting.fit(
@@ -86,22 +90,18 @@ def work_out(catalog: Catalog, scope: Scope) -> Worked:
         "#place": (scope.root, scope.vault),
         "#total": brief.total,
     }
-    flagged = [
-        page.conditions for page in pages.values() if barred.get(page.id, "").startswith(choice.FLAGGED)
-    ]
+    flagged = [compiled.page(number)["conditions"] for number, why in flags.items() if why]
     apart = {"#lines": brief.lines, "#evidence": brief.evidence_text(), "#flagged": flagged}
     return Worked(brief, history, shelf.pack(items, apart))
 
 
-def _barred(compiled: "Compiled", scope: Scope, pages: list[Page]) -> dict[str, str]:
-    """Return why a page has no place in the brief whatever its rank, by id."""
+def _earlier_handoffs(scope: Scope, pages: list[Page]) -> dict[str, str]:
+    """Return, by id, why each handoff but the latest has no place in the brief."""
     handoffs = [page for page in pages if page.type == "handoff"]
     handoffs.sort(
         key=lambda page: (page.written, fileio.signature(os.path.join(scope.vault, page.path)) or ())
     )
-    barred = {page.id: "a later handoff takes its place" for page in handoffs[:-1]}
-    flags = {page.id: choice.why_flagged(compiled, scope, page.conditions) for page in pages}
-    return barred | {name: why for name, why in flags.items() if why}
+    return {page.id: "a later handoff takes its place" for page in handoffs[:-1]}
 
 
 def _verdicts(scope: Scope, pages: list[Page]) -> dict[str, list[str]]:

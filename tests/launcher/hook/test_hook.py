@@ -150,6 +150,35 @@ def test_a_prompt_imports_nothing_heavy(user, agent):
     assert not imported & HEAVY
 
 
+@pytest.mark.parametrize(
+    ("payload", "brings_page"),
+    [
+        ({"hook_event_name": "SessionStart", "source": "startup"}, True),
+        ({"hook_event_name": "SessionStart", "source": "compact"}, True),
+        ({"hook_event_name": "SubagentStart", "agent_id": "two"}, True),
+        ({"hook_event_name": "UserPromptSubmit", "prompt": "look at src/feed.py"}, True),
+        (
+            {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": "src/a.py"}},
+            True,
+        ),
+        ({"hook_event_name": "PreToolUse", "tool_name": "Bash", "recall_answer": "allowed"}, False),
+        ({"hook_event_name": "SessionEnd"}, False),
+    ],
+)
+def test_no_kind_of_event_imports_anything_heavy_even_for_a_page_with_conditions(user, payload, brings_page):
+    write(user.project / "a.lock", "")
+    terms = ["until 2999-01-01", "file a.lock exists", "file a.lock unchanged", "claim k is current", "so?"]
+    user.recall(
+        "decide",
+        "Batches stay small.",
+        "--claim-key=k",
+        "--on-path=src/**",
+        *(f"--holds-while={t}" for t in terms),
+    )
+    answer, imported = run_and_list_imports(user, "claude", payload | {"session_id": "one"})
+    assert (b"Batches stay small." in answer) == brings_page and not imported & HEAVY
+
+
 @pytest.mark.parametrize("agent", NAMES)
 def test_a_command_that_is_about_to_run_imports_nothing_heavy(user, agent):
     user.page(acts=["^terraform apply"])
