@@ -131,7 +131,7 @@ def life_of(catalog: Catalog, scope: Scope, name: str) -> Result:
     judge = _judge(catalog, scope, everywhere, entries)
     chain, events = life.chain(catalog, page), life.events(scope, page, judge, entries)
     outcome = judge.outcome(page) if page.can_be_pushed else {"outcome": None, "move": ""}
-    data = page.summary() | {key: outcome[key] for key in ("outcome", "move")}
+    data = {**page.summary(), "outcome": outcome["outcome"], "move": outcome["move"]}
     data |= {"chain": [one.summary() for one in chain], "events": events}
     rows = [
         (e["time"][:16].replace("T", " "), e["kind"], e["agent"] or "", one_line(e["text"], 110))

@@ -9,16 +9,18 @@ from recall.core._lean.errors import InvalidInput, NotFound, RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count, one_line, well_formed
 from recall.retrieval._search.broad_questions import subject_of
+from recall.retrieval._search.hits import Hit
 from recall.retrieval._search.search import LANES, Request, check, history_of, search
 from recall.vault._index.catalog import Catalog
+from recall.vault._pages.page import Summary
 from recall.vault._pages.selection import Selection
 
 
-def _label(item: dict[str, Any]) -> str:
+def _label(item: Summary) -> str:
     return str(item["type"] if item["status"] == "stable" else f"{item['type']}, {item['status']}")
 
 
-def _hit_text(hit: dict[str, Any]) -> str:
+def _hit_text(hit: Hit) -> str:
     if hit["kind"] == "history":
         head = f"session {hit['session']} ({hit['agent']}, {hit['role']}, {hit['time'][:10]})"
     elif hit["kind"] == "doc":
@@ -31,7 +33,7 @@ def _hit_text(hit: dict[str, Any]) -> str:
     return f"{head}\n  {hit['text']}\n  why: {hit['why']}"
 
 
-def _hits_text(hits: list[dict[str, Any]]) -> str:
+def _hits_text(hits: list[Hit]) -> str:
     lanes = itertools.groupby(hits, lambda hit: hit["lane"])
     return "\n\n".join(f"== {LANES[lane]} ==\n" + "\n".join(map(_hit_text, group)) for lane, group in lanes)
 
@@ -49,7 +51,7 @@ def _mined_docs(scope: Scope, remarks: list[str]) -> str:
         return ""
 
 
-def _found(catalog: Catalog, scope: Scope, request: Request) -> list[dict[str, Any]]:
+def _found(catalog: Catalog, scope: Scope, request: Request) -> list[Hit]:
     with history_of(scope) as history:
         if request.mode == "words":
             return search(catalog, history, request)
@@ -59,9 +61,11 @@ def _found(catalog: Catalog, scope: Scope, request: Request) -> list[dict[str, A
         return fusion.search(catalog, history, scope, request)
 
 
-def _row_text(hit: dict[str, Any]) -> str:
+def _row_text(hit: Hit) -> str:
     """Tab-separated output has no lanes, and a retired page must not pass for a current one."""
-    return f"[{hit['validity']}] {hit['text']}" if hit.get("status") == "deprecated" else str(hit["text"])
+    if hit["kind"] == "history" or hit["kind"] == "doc" or hit["status"] != "deprecated":
+        return hit["text"]
+    return f"[{hit['validity']}] {hit['text']}"
 
 
 def _profile(catalog: Catalog, scope: Scope, request: Request, profiles: str) -> dict[str, Any] | None:
@@ -122,9 +126,7 @@ def searched(
     return _with_profile(result, profile, most_characters) if profile else result
 
 
-def summaries(
-    catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool
-) -> list[dict[str, Any]]:
+def summaries(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool) -> list[Summary]:
     return [
         page.summary()
         for page in sorted(catalog.pages(), key=lambda page: page.status == "deprecated")
@@ -184,5 +186,7 @@ def _shown_page(catalog: Catalog, name: str, project: str | None) -> Result:
         warnings.append(f"This page is {page.status}: do not take it as current.\n")
     heading = f"{page.id} ({page.path}, revision {revision(source)})\n{''.join(warnings)}\n"
     return Result(
-        "show", page.summary() | details | {"source": source, "revision": revision(source)}, heading + source
+        "show",
+        {**page.summary(), **details, "source": source, "revision": revision(source)},
+        heading + source,
     )

@@ -14,7 +14,8 @@ from recall.core._lean.errors import Cancelled, InvalidInput, Precondition, Reca
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import decode
 from recall.core._times import iso
-from recall.retrieval._review.queue import Item, queue
+from recall.retrieval._review.item import Item
+from recall.retrieval._review.queue import queue
 from recall.vault._guard import arming
 from recall.vault._index.catalog import open_catalog
 from recall.vault._pages.reader import read_page
@@ -80,7 +81,7 @@ def accept(scope: Scope, item: Item, everywhere: bool = False, dry_run: bool = F
 
 def _arm(scope: Scope, item: Item, dry_run: bool) -> Result:
     with open_catalog(scope.home, scope.vault) as catalog:
-        rule = guarding.rule_to_arm(catalog.find(item["page"]), scope)
+        rule = guarding.rule_to_arm(catalog.find(item["page"] or ""), scope)
     if not dry_run:
         arming.store(scope, rule["id"], rule | {"armed_at": iso(time.time())})
     text = f"Armed {rule['id']}: {rule['action']} on {rule['match']}"
@@ -119,6 +120,7 @@ def edit(scope: Scope, item: Item) -> Result:
 
 
 def _edit_page(scope: Scope, item: Item) -> Result:
+    assert item["path"] and item["page"]  # only a proposal has none
     _open_editor(path := os.path.join(scope.vault, item["path"]))
     if problems := read_page(scope.vault, item["path"], item["page"]).problems:
         raise InvalidInput(f"{path} is saved, but {'; '.join(problems)}. Correct that file.")

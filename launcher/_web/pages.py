@@ -9,6 +9,7 @@ from recall.launcher._web.view import Context, Fields, sheet
 from recall.vault._index.catalog import Catalog, open_catalog
 from recall.vault._pages import links
 from recall.vault._pages.document import bullets, split_records
+from recall.vault._pages.page import Summary
 from recall.vault._pages.selection import Selection
 from recall.vault._write.distilled import CITATION
 
@@ -20,9 +21,9 @@ def listing(scope: Scope, fields: Fields) -> Context:
         pages = reading.summaries(catalog, scope, Selection(), all_projects=True)
     words = fields.get("q", "").casefold().split()
 
-    def is_wanted(page: Context) -> bool:
+    def is_wanted(page: Summary) -> bool:
         text = " ".join([page["id"], page["title"], page["description"], *page["tags"]]).casefold()
-        is_of_kind = all(fields.get(key, "") in ("", page[key]) for key in ("type", "status"))
+        is_of_kind = all(fields.get(key, "") in ("", page.get(key)) for key in ("type", "status"))
         return is_of_kind and all(word in text for word in words)
 
     types = {"": "Every type"} | {name: name for name in sorted({page["type"] for page in pages})}

@@ -12,7 +12,7 @@ from recall.core._lean.scope import Scope
 from recall.core._lean.text import printable
 from recall.launcher._web.view import Context, Fields, sheet
 from recall.retrieval._review import queue as review_queue
-from recall.retrieval._review.queue import Item
+from recall.retrieval._review.item import Item
 from recall.vault._index.catalog import Catalog, open_catalog
 
 _FIELD = "edit-"

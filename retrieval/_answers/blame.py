@@ -29,5 +29,5 @@ def pages_about(catalog: Catalog, scope: Scope, path: str) -> list[dict[str, Any
         if page.id in acts or mention.search(
             "\n".join([page.title, page.description, *page.symptoms, page.body])
         ):
-            found.append(page.summary() | {"why": "its acts match" if page.id in acts else "mentions it"})
+            found.append({**page.summary(), "why": "its acts match" if page.id in acts else "mentions it"})
     return found

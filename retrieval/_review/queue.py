@@ -1,9 +1,12 @@
 """The one queue of everything that waits for a person."""
 
+from collections.abc import Container, Iterator
 from typing import Any
 
 from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
 from recall.retrieval._answers.plan_check import claim_statuses
+from recall.retrieval._review.item import Item, Kind, Move
 from recall.retrieval._review.suggestions import suggested
 from recall.retrieval._search.search import history_of
 from recall.retrieval._tuning import waiting
@@ -14,8 +17,6 @@ from recall.vault._pages.held import FROM_REMOTE
 from recall.vault._pages.page import DISTILLER, Page
 from recall.vault._write import proposals
 from recall.vault._write import reports as write_reports
-
-Item = dict[str, Any]
 
 _DISMISS = ("recall review reject {item}", "dismisses the report, and keeps the page")
 _MOVES = {
@@ -37,7 +38,7 @@ _VERBS = {"triggers": "change the triggers of"}  # for operations whose name is 
 
 
 def queue(catalog: Catalog, scope: Scope) -> list[Item]:
-    """Each item has `id`, `kind`, `page`, `text` and `why`. Conditions are judged in this project."""
+    """Return what waits for a person. Conditions are judged in this project."""
     stored = proposals.stored(scope.vault)
     items = [
         _proposal(name, record)
@@ -57,13 +58,14 @@ def queue(catalog: Catalog, scope: Scope) -> list[Item]:
         if page.guard and not page.guard.items() <= armed.get(page.id, {}).items():
             key = proposals.id_of([page.id, page.guard])
             why = f"{page.guard['action']} on `{page.guard['match']}`, not armed"
-            items += [_item(f"guard:{page.id}", "guard", page, why) | {"key": key}] * (key not in stored)
-    items += waiting.items(scope, pages, stored)
+            if key not in stored:
+                items.append(_item(f"guard:{page.id}", "guard", page, why) | {"key": key})
+    items += _tuned(scope, pages, stored)
     with history_of(scope) as database:
         return items + list(suggested(database, catalog, scope, stored) if database else [])
 
 
-def _item(item_id: str, kind: str, page: Page, why: str) -> Item:
+def _item(item_id: str, kind: Kind, page: Page, why: str) -> Item:
     return {
         "id": item_id,
         "kind": kind,
@@ -105,7 +107,7 @@ def _reported(page: Page, reports: dict[str, write_reports.Report]) -> list[Item
                 f"{verdict}:{page.id}",
                 f"reported as {verdict} by " + "; ".join(map(write_reports.said, own.values())),
             )
-            moves = [
+            moves: list[Move] = [
                 {"command": command.format(item=name, page=page.id), "does": does}
                 for command, does in _MOVES[verdict]
             ]
@@ -128,5 +130,37 @@ def _proposal(name: str, record: dict[str, Any]) -> Item:
     text = operation.get("description") or ", ".join(f"{key}: {value}" for key, value in details.items())
     why = f"{record['author'].partition(':')[2]} proposes to {plan}"
     why += f": {record['why']}" if record.get("why") else ""
-    about = {"page": operation.get("id"), "path": None, "operation": operation, "project": record["project"]}
-    return {"id": name, "kind": "proposal", "text": text, "why": why, **about}
+    return {
+        "id": name,
+        "kind": "proposal",
+        "text": text,
+        "why": why,
+        "page": operation.get("id"),
+        "path": None,
+        "operation": operation,
+        "project": record["project"],
+    }
+
+
+def _tuned(scope: Scope, pages: list[Page], settled: Container[str]) -> Iterator[Item]:
+    """Yield the last tuning's proposals, except those whose page has changed its symptoms since."""
+    current = {page.id: page for page in pages if page.can_be_pushed and scope.serves(page.project)}
+    found = waiting.proposals(scope)
+    for proposal in found:
+        page = current.get(proposal["page"])
+        if not page or proposal["id"] in settled or {*proposal["symptoms"]} <= {*page.symptoms}:
+            continue
+        tried = {symptom for other in found if other["page"] == page.id for symptom in other["symptoms"]}
+        if {*page.symptoms} - tried != {*proposal["beside"]} - tried:
+            continue
+        caught = f'{count(len(proposal["gained"]), "prompt")}, such as "{proposal["gained"][0]}"'
+        yield {
+            "id": proposal["id"],
+            "kind": "proposal",
+            "page": page.id,
+            "path": None,
+            "text": page.description,
+            "why": f'{page.id} ("{page.title}") would have been pushed for {caught}',
+            "operation": {"op": "update", "id": page.id, "symptoms": proposal["symptoms"]},
+            "project": page.project,
+        }

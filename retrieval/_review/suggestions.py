@@ -18,6 +18,7 @@ from recall.extraction._signals import query
 from recall.extraction._signals.commands import banned_command
 from recall.extraction._signals.query import Found, proposal_key
 from recall.extraction._signals.sameness import gist, gist_of
+from recall.retrieval._review.item import Item
 from recall.vault._index.catalog import Catalog
 from recall.vault._pages.page import Page
 
@@ -62,7 +63,7 @@ def _operation(signal: Found, sessions: list[str]) -> dict[str, Any]:
 
 def suggested(
     database: sqlite3.Connection, catalog: Catalog, scope: Scope, settled: Container[str]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Item]:
     """Items for the review queue. `settled` holds the ids of stored proposals, the rejected among them."""
     parts, promoted = parts_of(database, scope), _promoted(scope)
     groups = query.groups(database, Filter(), parts, _KINDS)

@@ -6,7 +6,7 @@ import sqlite3
 import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recall.core import _fulltext
 from recall.core._lean.errors import InvalidInput
@@ -19,6 +19,7 @@ from recall.extraction._ingest import catching_up
 from recall.extraction._query import messages as query_messages
 from recall.extraction._query.filters import Filter
 from recall.extraction._store import access
+from recall.retrieval._search.hits import DocHit, Hit, Lane, MessageHit, PageHit
 from recall.vault._index.catalog import Catalog
 from recall.vault._pages.page import Page
 from recall.vault._pages.scan import FOLDERS
@@ -27,7 +28,7 @@ from recall.vault._pages.selection import Selection
 if TYPE_CHECKING:
     from recall.vault._mined.docs_store import Chunk
 
-LANES = {
+LANES: dict[Lane, str] = {
     "current": "Current decisions and lessons",
     "docs": "Notes and docs",
     "evidence": "Recent evidence: what was said and done, not what is true now",
@@ -38,7 +39,11 @@ _KINDS = ("page", "doc", "history", *ROLES, *FOLDERS)
 _RECENT_DAYS = 90
 _SNIPPET = 240
 _MESSAGE_SNIPPET = 400
-_Hit = dict[str, Any]
+
+
+class _Match(NamedTuple):
+    hit: Hit
+    is_weak: bool = False  # it has fewer than half of the words
 
 
 class Request(NamedTuple):
@@ -72,7 +77,7 @@ def history_of(scope: Scope, progress: access.Progress | None = None) -> Iterato
         yield found
 
 
-def search(catalog: Catalog, history: sqlite3.Connection | None, request: Request) -> list[_Hit]:
+def search(catalog: Catalog, history: sqlite3.Connection | None, request: Request) -> list[Hit]:
     """Any text is a valid query. Results are in the order of LANES, and by rank within each."""
     check(catalog, request)
     terms = _fulltext.query_terms(request.query)
@@ -82,11 +87,14 @@ def search(catalog: Catalog, history: sqlite3.Connection | None, request: Reques
     pages = _from_vault(catalog, request, terms, retired=False)
     messages = _from_history(history, request, terms) if history else []
     chosen = _share(pages, _from_docs(request, terms), messages, request.limit)
-    chosen = _with_retired(chosen, catalog, request, terms)
-    chosen.sort(
-        key=lambda hit: (list(LANES).index(hit["lane"]), hit["kind"] == "history", -hit["score"]),
+    return in_lanes(_with_retired(chosen, catalog, request, terms))
+
+
+def in_lanes(hits: list[Hit]) -> list[Hit]:
+    """Sort hits in the order of LANES, and by rank within each."""
+    return sorted(
+        hits, key=lambda hit: (list(LANES).index(hit["lane"]), hit["kind"] == "history", -hit["score"])
     )
-    return [_public(hit) for hit in chosen]
 
 
 def check(catalog: Catalog, request: Request) -> None:
@@ -102,7 +110,7 @@ def check(catalog: Catalog, request: Request) -> None:
         raise InvalidInput(f"--kind takes a page's type or one of {', '.join(_KINDS)}, not {request.kind!r}.")
 
 
-def page_hits(catalog: Catalog, request: Request, scored: list[tuple[str, float]], why: str) -> list[_Hit]:
+def page_hits(catalog: Catalog, request: Request, scored: list[tuple[str, float]], why: str) -> list[Hit]:
     """Hits for pages that were ranked elsewhere: in the same order, without those that are filtered out."""
     ids, is_wanted = [name for name, _ in scored], _page_filter(catalog, request)
     pages = {
@@ -113,14 +121,14 @@ def page_hits(catalog: Catalog, request: Request, scored: list[tuple[str, float]
     }
     found = [(pages[name], score) for name, score in scored if name in pages]
     return [
-        _public(_page_hit(page, page.description or one_line(page.body, _SNIPPET), why, float(score)))
+        _page_hit(page, page.description or one_line(page.body, _SNIPPET), why, float(score))
         for page, score in found
     ]
 
 
 def message_hits(
     history: sqlite3.Connection | None, request: Request, scored: list[tuple[int, float]], why: str
-) -> list[_Hit]:
+) -> list[Hit]:
     """The same for messages, by their numbers in `texts`."""
     if not history or not (selection := _message_selection(request)):
         return []
@@ -133,29 +141,25 @@ def message_hits(
     ]
 
 
-def _public(hit: _Hit) -> _Hit:
-    return {key: value for key, value in hit.items() if key != "is_weak"}
-
-
-def _share(pages: list[_Hit], docs: list[_Hit], messages: list[_Hit], limit: int) -> list[_Hit]:
-    """Nothing takes the place of a page that fits. One with few of the words may yield."""
-    weak = [page for page in pages if page["is_weak"]][max(limit // 3, 1) :]
-    first = [page for page in pages if page not in weak]
+def _share(pages: list[_Match], docs: list[_Match], messages: list[Hit], limit: int) -> list[Hit]:
+    """Divide the places among the sources. Only a page with few of the words may have to yield its own."""
+    weak = [page.hit for page in pages if page.is_weak][max(limit // 3, 1) :]
+    first = [page.hit for page in pages if page.hit not in weak]
     # A long manual matches many times, and must leave room for the history.
-    best = [doc for doc in docs if not doc["is_weak"]][: max((limit - len(first)) // 2, 1)]
-    return [*first, *best, *messages, *weak, *(doc for doc in docs if doc not in best)][:limit]
+    best = [doc.hit for doc in docs if not doc.is_weak][: max((limit - len(first)) // 2, 1)]
+    return [*first, *best, *messages, *weak, *(doc.hit for doc in docs if doc.hit not in best)][:limit]
 
 
-def _with_retired(chosen: list[_Hit], catalog: Catalog, request: Request, terms: list[str]) -> list[_Hit]:
+def _with_retired(chosen: list[Hit], catalog: Catalog, request: Request, terms: list[str]) -> list[Hit]:
     """Retired pages fill the places left. Those that fit may also take a few from old messages."""
     old = [hit for hit in chosen if hit["lane"] == "historical"]
     free, yielding = request.limit - len(chosen), min(len(old), request.limit // 3)
     if request.current or not free + yielding:
         return chosen
     found = _from_vault(catalog, request._replace(limit=free + yielding), terms, retired=True)
-    extra = [hit for hit in found[free:] if not hit["is_weak"]]
+    extra = [match.hit for match in found[free:] if not match.is_weak]
     dropped = old[len(old) - len(extra) :]
-    return [*(hit for hit in chosen if hit not in dropped), *found[:free], *extra]
+    return [*(hit for hit in chosen if hit not in dropped), *(match.hit for match in found[:free]), *extra]
 
 
 def _selection(request: Request) -> Selection:
@@ -187,13 +191,13 @@ def _page_filter(catalog: Catalog, request: Request) -> Callable[[Page], bool]:
     return is_wanted
 
 
-def _from_vault(catalog: Catalog, request: Request, terms: list[str], *, retired: bool) -> list[_Hit]:
+def _from_vault(catalog: Catalog, request: Request, terms: list[str], *, retired: bool) -> list[_Match]:
     if not _wants_pages(request):
         return []
     project, is_wanted = request.where.project, _page_filter(catalog, request)
     if request.literal:
         pages = filter(is_wanted, catalog.visible(project, retired=retired))
-        return _containing(pages, request.query)[: request.limit]
+        return [_Match(hit) for hit in _containing(pages, request.query)[: request.limit]]
     # Without a filter SQLite can stop at the limit.
     is_narrowed = retired or request.kind or _selection(request) != Selection(current=request.current)
     found = catalog.search(
@@ -202,13 +206,19 @@ def _from_vault(catalog: Catalog, request: Request, terms: list[str], *, retired
     return [_ranked(page, score, terms) for page, score in found]
 
 
-def _page_hit(page: Page, text: str, why: str, score: float, *, is_weak: bool = False) -> _Hit:
-    lane = "historical" if page.status == "deprecated" else "current" if page.can_be_pushed else "docs"
-    about = {"lane": lane, "source": page.path, "is_weak": is_weak}
-    return page.summary() | about | {"text": text, "why": why, "score": round(score, 4)}
+def _page_hit(page: Page, text: str, why: str, score: float) -> PageHit:
+    lane: Lane = "historical" if page.status == "deprecated" else "current" if page.can_be_pushed else "docs"
+    return {
+        **page.summary(),
+        "lane": lane,
+        "source": page.path,
+        "text": text,
+        "why": why,
+        "score": round(score, 4),
+    }
 
 
-def _from_docs(request: Request, terms: list[str]) -> list[_Hit]:
+def _from_docs(request: Request, terms: list[str]) -> list[_Match]:
     is_about_others = request.is_about_pages or request.role or request.where.agent
     is_elsewhere = request.kind not in (None, "doc") or request.source in ("vault", "history")
     if not request.docs or is_about_others or is_elsewhere:
@@ -227,10 +237,10 @@ def _from_docs(request: Request, terms: list[str]) -> list[_Hit]:
             else docs_store.ranked(store, terms)
         )
         kept = (item for item in found if since <= item[0].changed < until and request.source in item[0].path)
-        return [_doc_hit(*item, request, terms) for item in itertools.islice(kept, request.limit)]
+        return [_doc_match(*item, request, terms) for item in itertools.islice(kept, request.limit)]
 
 
-def _doc_hit(chunk: "Chunk", score: float, request: Request, terms: list[str]) -> _Hit:
+def _doc_match(chunk: "Chunk", score: float, request: Request, terms: list[str]) -> _Match:
     if request.literal:
         text, why, is_weak = _around(chunk.text, request.query, _MESSAGE_SNIPPET), "contains the text", False
     else:
@@ -243,7 +253,7 @@ def _doc_hit(chunk: "Chunk", score: float, request: Request, terms: list[str]) -
             2 * len(matched) < len(terms),
         )
     source = f"{chunk.path}:{chunk.first}-{chunk.last}"
-    return {
+    hit: DocHit = {
         "id": source,
         "kind": "doc",
         "lane": "docs",
@@ -256,8 +266,8 @@ def _doc_hit(chunk: "Chunk", score: float, request: Request, terms: list[str]) -
         "title": chunk.heading,
         "hash": chunk.hash,
         "time": iso(chunk.changed),
-        "is_weak": is_weak,
     }
+    return _Match(hit, is_weak)
 
 
 def _lines(page: Page) -> list[str]:
@@ -276,19 +286,18 @@ def _best_line(lines: list[str], terms: list[str], width: int) -> tuple[str, lis
     return _around(line, max(found, key=len)[:-1] if found else "", width), matched
 
 
-def _ranked(page: Page, score: float, terms: list[str]) -> _Hit:
+def _ranked(page: Page, score: float, terms: list[str]) -> _Match:
     line, matched = _best_line([page.id, *_lines(page)], terms, _SNIPPET)
     why = "matches " + (", ".join(matched) or "a form of the words")
-    return _page_hit(
-        page, page.description if page.is_page else line, why, score, is_weak=2 * len(matched) < len(terms)
-    )
+    hit = _page_hit(page, page.description if page.is_page else line, why, score)
+    return _Match(hit, is_weak=2 * len(matched) < len(terms))
 
 
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text).lower()
 
 
-def _containing(pages: Iterable[Page], query: str) -> list[_Hit]:
+def _containing(pages: Iterable[Page], query: str) -> list[PageHit]:
     hits = []
     for page in pages:
         text = "\n".join(_lines(page))
@@ -318,10 +327,10 @@ def _message_selection(request: Request) -> query_messages.Selection | None:
     return query_messages.Selection(where, kinds, "" if request.source == "history" else request.source)
 
 
-def _from_history(history: sqlite3.Connection, request: Request, terms: list[str]) -> list[_Hit]:
+def _from_history(history: sqlite3.Connection, request: Request, terms: list[str]) -> list[Hit]:
     if not (selection := _message_selection(request)):
         return []
-    hits = []
+    hits: list[Hit] = []
     if request.literal:
         for row, score in query_messages.containing(history, request.query, selection, request.limit):
             hits.append(
@@ -341,7 +350,7 @@ def _from_history(history: sqlite3.Connection, request: Request, terms: list[str
     return hits
 
 
-def _message_hit(row: sqlite3.Row, text: str, why: str, score: float) -> _Hit:
+def _message_hit(row: sqlite3.Row, text: str, why: str, score: float) -> MessageHit:
     return {
         "id": f"{row['session']}#{row['key']:015x}",
         "kind": "history",
@@ -352,5 +361,9 @@ def _message_hit(row: sqlite3.Row, text: str, why: str, score: float) -> _Hit:
         "message_id": row["id"] or None,
         "role": ROLES[row["kind"]],
         "time": iso(row["time"]),
-        **{key: row[key] for key in ("session", "agent", "project", "title", "source")},
+        "session": row["session"],
+        "agent": row["agent"],
+        "project": row["project"],
+        "title": row["title"],
+        "source": row["source"],
     }

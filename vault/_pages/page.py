@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict, cast
 
 from recall.core._lean.words import words
 from recall.vault._guard.rule import Proposed
@@ -32,6 +32,32 @@ class When(NamedTuple):
             list(dict.fromkeys([*mine, *theirs])) for mine, theirs in zip(self[1:], other[1:], strict=True)
         )
         return When(self.always or other.always, *lists)
+
+
+class Summary(TypedDict):
+    """The fields that commands show for a page. Programs rely on these names."""
+
+    id: str
+    type: str
+    title: str
+    description: str
+    status: str
+    tags: list[str]
+    path: str
+    tokens: int
+    validity: str
+    superseded_by: str | None
+    role: str | None
+    agent: str | None
+    author: str | None
+    written: str | None
+    claim_key: str | None
+    stance: str | None
+    subject: str | None
+    line: str | None
+    when: dict[str, bool | list[str]]
+    kind: Literal["page", "note"]
+    project: str | None
 
 
 @dataclass
@@ -89,16 +115,15 @@ class Page:
     def can_be_pushed(self) -> bool:
         return self.is_page and self.status == "stable" and not self.held
 
-    def summary(self) -> dict[str, Any]:
-        """The fields that commands show for it. Programs rely on these names."""
+    def summary(self) -> Summary:
         names = ("id", "type", "title", "description", "status", "tags", "path", "tokens", "validity")
         optional = ("superseded_by", "role", "agent", "author", "written", "claim_key", "stance", "subject")
-        kind = "page" if self.is_page else "note"
-        return {
+        fields = {
             **{name: getattr(self, name) for name in names},
             **{name: getattr(self, name) or None for name in optional},
             "line": self.line or None,
             "when": self.when.fields(),
-            "kind": kind,
+            "kind": "page" if self.is_page else "note",
             "project": self.project or None,
         }
+        return cast(Summary, fields)

@@ -9,7 +9,8 @@ from recall.core._lean.scope import Scope
 from recall.extraction._store.index_db import PART_SHIFT
 from recall.retrieval._search import search as word_search
 from recall.retrieval._search.embedding import model, store
-from recall.retrieval._search.search import LANES, Request
+from recall.retrieval._search.hits import Hit
+from recall.retrieval._search.search import Request
 from recall.vault._index.catalog import Catalog
 
 _POOL = 100
@@ -20,13 +21,10 @@ _MEANING_WEIGHT = 0.75
 _GROUPS = ("pages", "docs", "retired", "messages")
 _FILLING = ("messages", "pages", "docs", "retired")  # who gets the places that are not reserved
 _WHY = "is close in meaning"
-_Hit = dict[str, Any]
 _Key = TypeVar("_Key", int, str)
 
 
-def search(
-    catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, request: Request
-) -> list[_Hit]:
+def search(catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, request: Request) -> list[Hit]:
     """Results are in the order of LANES, and by rank within each."""
     if request.literal:
         raise InvalidInput(f"--literal and --{request.mode} exclude each other. Give one of them.")
@@ -47,37 +45,34 @@ def search(
             places = {g: max(places.get(g, 0), len(earned[g])) for g in _GROUPS if g != "messages"}
     first = [hit for group in _GROUPS for hit in found[group][: places.get(group, 0)]]
     rest = [hit for group in _FILLING for hit in found[group][places.get(group, 0) :]]
-    return sorted(
-        [*first, *rest][: request.limit],
-        key=lambda hit: (list(LANES).index(hit["lane"]), hit["kind"] == "history", -hit["score"]),
-    )
+    return word_search.in_lanes([*first, *rest][: request.limit])
 
 
-def _grouped(hits: list[_Hit]) -> dict[str, list[_Hit]]:
+def _grouped(hits: list[Hit]) -> dict[str, list[Hit]]:
     """Word scores compare only within a group."""
-    groups: dict[str, list[_Hit]] = {group: [] for group in _GROUPS}
+    groups: dict[str, list[Hit]] = {group: [] for group in _GROUPS}
     for hit in hits:
         otherwise = "retired" if hit["lane"] == "historical" else "pages"
         groups[{"history": "messages", "doc": "docs"}.get(hit["kind"], otherwise)].append(hit)
     return groups
 
 
-def _weighed(hit: _Hit) -> _Hit:
-    """A message of a few words is close to many queries and seldom answers one."""
-    return hit | {"score": round(hit["score"] * min(len(hit["text"]) / 400, 1) ** 0.3, 4)}
+def _weighed(hit: Hit) -> Hit:
+    """Lower the score of a short message, which is close to many queries and seldom answers one."""
+    weighed = hit.copy()
+    weighed["score"] = round(hit["score"] * min(len(hit["text"]) / 400, 1) ** 0.3, 4)
+    return weighed
 
 
-def _by_words(
-    catalog: Catalog, history: sqlite3.Connection | None, request: Request
-) -> dict[str, list[_Hit]]:
+def _by_words(catalog: Catalog, history: sqlite3.Connection | None, request: Request) -> dict[str, list[Hit]]:
     said = word_search.search(catalog, history, request._replace(source=request.source or "history"))
     return _grouped(word_search.search(catalog, None, request)) | {"messages": _grouped(said)["messages"]}
 
 
-def _fused(by_words: list[_Hit], by_meaning: list[_Hit]) -> list[_Hit]:
+def _fused(by_words: list[Hit], by_meaning: list[Hit]) -> list[Hit]:
     """Reciprocal rank fusion. Ranks run across lanes, so the best of a late lane is not held back."""
     scores: dict[str, float] = defaultdict(float)
-    found: dict[str, _Hit] = {}
+    found: dict[str, Hit] = {}
     for hits, weight in ((by_words, 1.0), (by_meaning, _MEANING_WEIGHT)):
         for rank, hit in enumerate(sorted(hits, key=lambda hit: -hit["score"]), 1):
             scores[hit["id"]] += weight / (_RANK_OFFSET + rank)
@@ -92,7 +87,7 @@ def _best_first(scores: dict[_Key, float]) -> list[tuple[_Key, float]]:
 
 def _by_meaning(
     catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, request: Request
-) -> list[_Hit]:
+) -> list[Hit]:
     name, wanted = model.name_of(scope), store.by_digest(catalog)
     with store.of_pages(scope) as database:
         store.keep_only(database, wanted)
@@ -115,9 +110,9 @@ def _by_meaning(
     return pages + _messages(history, request, _best_first(_closeness(query, rows)))
 
 
-def _messages(history: sqlite3.Connection, request: Request, scored: list[tuple[int, float]]) -> list[_Hit]:
+def _messages(history: sqlite3.Connection, request: Request, scored: list[tuple[int, float]]) -> list[Hit]:
     """Read only as far down as it takes for enough to pass the filters."""
-    hits: list[_Hit] = []
+    hits: list[Hit] = []
     step = 2 * request.limit
     for start in range(0, len(scored), step):
         hits += word_search.message_hits(history, request, scored[start : start + step], _WHY)
