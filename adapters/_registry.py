@@ -1,4 +1,7 @@
-"""The agents. To add one, add its package and its name here."""
+"""List the agents, and import each part of an adapter on demand.
+
+To add an agent, add its package and its name here.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,10 @@ def _module(name: str, part: str) -> Any:
 
 
 def dialect(name: str) -> Dialect:
-    """Apart from `agent`, because the hook can afford to import only this."""
+    """Return the module that translates an agent's hook payloads.
+
+    It is apart from `agent`, because the hook can afford to import only this.
+    """
     module: Dialect = _module(name, "dialect")
     return module
 
@@ -58,7 +64,7 @@ def client(name: str) -> Client:
 
 
 def named_by(name: str, among: Sequence[str] = ALL) -> list[str]:
-    """`claude-code` and `Claude` name claude."""
+    """Return the agents that a name mentions: `claude-code` and `Claude` both give claude."""
     return [agent for agent in among if agent in name.lower().replace("_", "-").split("-")]
 
 

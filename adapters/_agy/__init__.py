@@ -1,1 +1,1 @@
-"""Antigravity CLI."""
+"""The adapter for Antigravity CLI."""

@@ -1,6 +1,7 @@
-"""agy gets a skill and the MCP server under the project's `.agents/`, and no hooks. Never run against agy.
+"""Inject a skill and the MCP server into agy, under the project's `.agents/`.
 
-Its sessions share these files, so they name no vault: the server finds that of the wrap in its folder.
+It gets no hooks, and this was never run against agy. Its sessions share these files, so they name no vault:
+the server finds that of the wrap in its folder.
 """
 
 import os
@@ -16,7 +17,10 @@ _SERVERS = "mcp_config.json"
 
 
 def changes(offer: Offer, config: str, root: str, mcp: list[str]) -> Changes:
-    """With no `root`, for the user. agy is not known to read skills outside a project."""
+    """Return the files and config entries that give agy the skills and the MCP server.
+
+    With no `root` they are for the user, and hold no skills: agy is not known to read any outside a project.
+    """
     folder = os.path.join(root, ".agents")
     skills = offer.skill_files(folder) | offer.fetching_voice_file(folder) if root else {}
     files = {path: text for path, text in skills.items() if not is_tracked(root, path)}

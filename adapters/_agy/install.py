@@ -1,4 +1,7 @@
-"""What wrap gives agy, for good. Never run against agy."""
+"""Install for good what wrap gives agy.
+
+This was never run against agy.
+"""
 
 import os
 

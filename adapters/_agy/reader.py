@@ -1,4 +1,7 @@
-"""Antigravity CLI's step logs. Written from other projects' reports, and never tried on a real file."""
+"""Read Antigravity CLI's step logs.
+
+Written from other projects' reports, and never tried on a real file.
+"""
 
 import itertools
 import os
@@ -36,7 +39,7 @@ _DENIED = re.compile(r"user denied|denied by|rejected by", re.IGNORECASE)
 
 
 def _find(places: Places) -> list[str]:
-    """One log for each conversation: the uncut one if there is one, from the newer root."""
+    """Return one log for each conversation: the uncut one if there is one, from the newer root."""
     patterns = [
         f"{root}/brain/*/.system_generated/logs/{name}.jsonl"
         for name in ("transcript", "transcript_full")
@@ -92,7 +95,7 @@ def _logged_folder(root: Path, name: str) -> str:
 
 
 def _cwd(path: str) -> str:
-    """The last resort: where the first command ran."""
+    """Return the folder in which the first command ran."""
     steps = itertools.islice(json_lines(path, Tally()), 200)
     folders = (_argument(call, "Cwd") for step in steps for call in tables_in(step, "tool_calls"))
     return next(filter(os.path.isabs, folders), "")
@@ -135,7 +138,10 @@ def _turn(step: dict[str, Any]) -> Iterator[Record]:
 
 
 def _argument(call: dict[str, Any], name: str) -> str:
-    """Some logs encode each value as JSON once more."""
+    """Return an argument of a tool call.
+
+    Some logs encode each value as JSON once more.
+    """
     value = text_in(call, "args", name)
     inner = parsed(value) if value.startswith('"') else None
     return inner if isinstance(inner, str) else value
@@ -158,7 +164,10 @@ def _answered(call: Record, step: dict[str, Any]) -> Record:
 
 
 def _outcome(call: Record, status: str, output: str) -> Outcome:
-    """Results are free text. Only what precedes a command's own output says how it ended."""
+    """Return how a tool call ended.
+
+    Results are free text. Only what precedes a command's own output says how it ended.
+    """
     report = output[:500].partition("Output:")[0]
     if call.action == "run" and (code := _EXIT_CODE.search(report)):
         return "ok" if code[1] == "0" else "failed"

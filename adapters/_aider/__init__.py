@@ -1,1 +1,1 @@
-"""Aider."""
+"""The adapter for Aider."""

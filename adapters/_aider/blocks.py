@@ -16,7 +16,7 @@ LAUNCH = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\s
 
 
 def blocks(path: str, tally: Tally) -> Iterator[tuple[Author, str]]:
-    """Each launch line, input, message of aider's and reply, without its markup."""
+    """Yield each launch line, input, message of aider's and reply, without its markup."""
     author: Author | None = None
     lines: list[str] = []
     size = gap = 0
@@ -38,7 +38,10 @@ def blocks(path: str, tally: Tally) -> Iterator[tuple[Author, str]]:
 
 
 def _lines(path: str, tally: Tally) -> Iterator[str]:
-    """A half-written last line is left for the next run."""
+    """Yield the file's complete lines, skipping any that is too long.
+
+    A half-written last line is left for the next run.
+    """
     with open(path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
         is_overlong = False
         while line := file.readline(MOST_BYTES):
@@ -51,7 +54,7 @@ def _lines(path: str, tally: Tally) -> Iterator[str]:
 
 
 def _starter(line: str, author: Author | None, previous: str, gap: int) -> Author | None:
-    """Whose block the line starts, after `gap` empty lines. None when it continues the present one."""
+    """Return whose block the line starts after `gap` empty lines, or None if it starts none."""
     is_marked = line.endswith("  ")
     if LAUNCH.match(line):
         return "launch"

@@ -1,4 +1,4 @@
-"""Aider's `.aider.chat.history.md`: one file for a project, in which each launch is a session."""
+"""Read Aider's `.aider.chat.history.md`: one file for a project, in which each launch is a session."""
 
 import hashlib
 import os
@@ -28,7 +28,10 @@ _DECLINED = re.compile(r"Run shell commands?\? .*\b[nsd]$")
 
 
 class _Launch:
-    """One run of aider. Many hold no conversation, and those give no session."""
+    """Turns one run of aider into a session and its records.
+
+    Many runs hold no conversation, and those give no session.
+    """
 
     def __init__(self, folder: str, time: float) -> None:
         self._session = Session("", folder=folder, time=time)
@@ -103,7 +106,10 @@ def _usage(text: str, model: str) -> Record | None:
 
 
 def _tool(text: str, subject: str) -> Record | None:
-    """`subject` is aider's previous message, which is what a question is about."""
+    """Return the tool call that a message of aider's reports, if any.
+
+    `subject` is aider's previous message, which is what a question is about.
+    """
     if (path := text.removeprefix("Applied edit to ")) != text:
         return Record("tool", tool="edit", action="edit", files=(path,), outcome="ok")
     if mismatch := _MISMATCH.match(text):

@@ -22,7 +22,10 @@ KINDS = {
 
 
 def read(payload: Payload, kinds: dict[str, str], typed: Callable[[str], str] = str) -> Event | None:
-    """`typed` takes out of a prompt what the agent added to it."""
+    """Return the event in a payload, or None if its name is not in `kinds`.
+
+    `typed` takes out of a prompt what the agent added to it.
+    """
     kind = kinds.get(text_in(payload, "hook_event_name"))
     if kind is None:
         return None
@@ -38,6 +41,7 @@ def read(payload: Payload, kinds: dict[str, str], typed: Callable[[str], str] = 
 
 
 def write(payload: Payload, verdict: Verdict) -> Payload:
+    """Return the hook's output for a verdict."""
     if verdict.decision and payload["hook_event_name"] == "UserPromptSubmit":
         return {"decision": "block", "reason": verdict.reason}
     specific = {"additionalContext": verdict.context} if verdict.context else {}
@@ -50,6 +54,7 @@ def write(payload: Payload, verdict: Verdict) -> Payload:
 
 
 def sample(event: Event, kinds: dict[str, str], tool: str, arguments: Payload) -> Payload:
+    """Return the payload that an agent would send for an event."""
     name = next(name for name, kind in kinds.items() if kind == event.kind)
     payload: Payload = {"hook_event_name": name, "session_id": event.session, "cwd": event.folder}
     if event.kind == events.PROMPT:
@@ -58,6 +63,7 @@ def sample(event: Event, kinds: dict[str, str], tool: str, arguments: Payload) -
 
 
 def understand(output: Payload) -> Verdict:
+    """Return the verdict that an agent would take from the hook's output."""
     if output.get("decision") == "block":
         return Verdict(decision="deny", reason=text_in(output, "reason"))
     specific = output.get("hookSpecificOutput")

@@ -44,6 +44,8 @@ INSTALLED = "recall-installed"
 
 
 class Event:
+    """An agent's hook payload, in the form that all agents share."""
+
     def __init__(self, kind: str, session: str, folder: str, text: str = "") -> None:
         self.kind = kind
         self.session = session
@@ -60,6 +62,8 @@ class Event:
 
 
 class Verdict:
+    """The hook's answer to an event, in the form that all agents share."""
+
     def __init__(self, context: str = "", notice: str = "", decision: str = "", reason: str = "") -> None:
         self.context = context  # for the model
         self.notice = notice  # for the human
@@ -70,7 +74,7 @@ class Verdict:
 
 
 def command_in(prompt: str) -> str:
-    """`search x` for `/recall:search x`, and nothing for a prompt that is none of recall's commands."""
+    """Return the recall command in a prompt, or nothing: `/recall:search x` gives `search x`."""
     prompt = prompt.strip()
     if prompt.startswith("<recall-command>"):  # an agent that shows only the expanded text
         prompt = prompt.partition("</recall-command>")[2].lstrip()
@@ -83,7 +87,10 @@ def command_in(prompt: str) -> str:
 
 
 def output_if_failed(command: str, output: str, *, is_reported: bool = False) -> str:
-    """A command's output without colours if it failed, else nothing. `is_reported`: the agent says it did."""
+    """Return a command's output without colours if it failed, else nothing.
+
+    `is_reported` means that the agent says it failed.
+    """
     if not output:
         return ""
     # Imported here, so that a prompt does not wait for them.
@@ -94,14 +101,17 @@ def output_if_failed(command: str, output: str, *, is_reported: bool = False) ->
 
 
 def text_in(table: object, *keys: str) -> str:
-    """The string at a path of keys. Payloads change between versions, so anything else is empty."""
+    """Return the string at a path of keys.
+
+    Payloads change between versions, so anything else is empty.
+    """
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table if isinstance(table, str) else ""
 
 
 def joined_text(parts: object) -> str:
-    """A string, or the text of a list of content blocks."""
+    """Return a string, or the text of a list of content blocks."""
     if isinstance(parts, list):
         return "\n".join(text_in(part, "text") for part in parts)
     return parts if isinstance(parts, str) else ""
@@ -112,7 +122,7 @@ def paths_in(arguments: object, *keys: str) -> list[str]:
 
 
 def patch_paths(patch: str) -> list[str]:
-    """The files named in a patch of the `*** Begin Patch` kind."""
+    """Return the files named in a patch of the `*** Begin Patch` kind."""
     if "*** Begin Patch" not in patch:
         return []
     heads = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")

@@ -32,7 +32,7 @@ _SHORT = 1000  # to read an output of this length is quicker than to parse its c
 
 
 def reads_as_error(command: str, output: str) -> bool:
-    """Whether the output is that of a failure, and not just of a file or a test that speaks of one."""
+    """Return whether the output is that of a failure, and not just of a file or a test that speaks of one."""
     if len(output) < _SHORT and not shows_failure(output):
         return False
     run = list(programs(command))
@@ -50,7 +50,7 @@ def _only_prints(words: list[str]) -> bool:
 
 
 def _own_lines(output: str, run: list[list[str]]) -> Iterator[str]:
-    """The lines in which one of the programs speaks for itself, or the shell speaks about one."""
+    """Yield the lines in which one of the programs speaks for itself, or the shell speaks about one."""
     names = {words[0] for words in run}
     if "git" in names:
         names |= {"fatal", "error"}

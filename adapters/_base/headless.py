@@ -1,4 +1,4 @@
-"""One question to an agent's model, on the user's own login, with no tools, hooks, MCP or transcript."""
+"""Ask an agent's model one question, on the user's own login, with no tools, hooks, MCP or transcript."""
 
 import dataclasses
 import os
@@ -18,6 +18,8 @@ from recall.core._system import contained
 
 @dataclass(frozen=True)
 class Question:
+    """A prompt for a model, and the conditions under which it is asked."""
+
     system: str
     prompt: str
     model: str = ""  # empty: the agent's own choice
@@ -49,11 +51,16 @@ class Reply(NamedTuple):
 
 
 class NoReply(StorageFailed):
-    """A rate limit, a missing login, a hang or a crash. The message gives the cause."""
+    """The model gave no answer: a rate limit, a missing login, a hang or a crash.
+
+    The message gives the cause.
+    """
 
 
 @dataclass(frozen=True)
 class Headless:
+    """How to ask an agent's model a question without a session."""
+
     vendor: str  # who gets the text, for the question that is put to the user
     ask: Callable[[Question], Reply]
 
@@ -64,7 +71,7 @@ class Finished(NamedTuple):
     status: int
 
     def failure(self, cause: object = "") -> NoReply:
-        """With the cause that the program's own format gave, or else with its last words."""
+        """Return the error to raise, with `cause` or else with the program's last words."""
         if cause:
             return NoReply(str(cause))
         ending = f"was ended by signal {-self.status}" if self.status < 0 else f"exited with {self.status}"
@@ -78,19 +85,20 @@ class Finished(NamedTuple):
 
 
 def _last_words(text: str) -> str:
-    """Without the frames of a stack trace."""
+    """Return the last three lines as one, without the frames of a stack trace."""
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith("    at ")]
     return one_line(" ".join(lines[-3:]))
 
 
 def program_of(agent: Agent, question: Question) -> str:
+    """Return the path of an agent's program, or raise NoReply with how to install it."""
     if path := shutil.which(agent.name, path=question.environment.get("PATH", os.defpath)):
         return os.path.abspath(path)
     raise NoReply(f"it was not found. Install {agent.title} with: {agent.install_command}")
 
 
 def run(argv: list[str], question: Question) -> Finished:
-    """Give a program the prompt, in the time that the question has left."""
+    """Run a program with the prompt on its stdin, in the time that the question has left."""
     left, say = question.began + question.patience - time.monotonic(), well_formed(question.prompt).encode()
     try:
         output, errors, status = contained.run(argv, say, question.folder, question.environment, left)
@@ -106,7 +114,10 @@ def run(argv: list[str], question: Question) -> Finished:
 
 
 def output_of(argv: list[str], question: Question) -> str:
-    """What a program prints when it is given the prompt. Any exit status but 0 is no reply."""
+    """Return what a program prints when it is given the prompt.
+
+    Any exit status but 0 is no reply.
+    """
     finished = run(argv, question)
     if finished.status:
         raise finished.failure()

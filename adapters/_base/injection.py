@@ -31,7 +31,10 @@ VAULT_HEADER = "X-Recall-Vault"
 
 @dataclass(frozen=True)
 class Endpoint:
-    """The shared MCP server. It reaches an agent in variables: others can read a command line."""
+    """The address and credentials of the shared MCP server.
+
+    They reach an agent in variables, because others can read a command line.
+    """
 
     url: str
     token: str
@@ -42,18 +45,20 @@ class Endpoint:
 
     @staticmethod
     def settings(prefix: str = "RECALL_WRAP_MCP", default: str = "") -> dict[str, Any]:
-        """`url` and `headers`, with ${NAME} for each of those variables."""
+        """Return a server's `url` and `headers`, with ${NAME} for each of the `variables`."""
         url, token, vault = (f"${{{prefix}_{name}{default}}}" for name in ("URL", "TOKEN", "VAULT"))
         return {"url": url, "headers": {"Authorization": f"Bearer {token}", VAULT_HEADER: vault}}
 
     @classmethod
     def script(cls) -> str:
-        """The same settings as a JavaScript expression."""
+        """Return `settings` as a JavaScript expression."""
         return json.dumps(cls.settings()).replace("${", '" + process.env.').replace('}"', "")
 
 
 @dataclass(frozen=True)
 class Launch:
+    """All that an adapter is told about one launch of its agent."""
+
     home: Home
     folder: str  # for this launch's files, in recall's own storage
     project_root: str
@@ -81,7 +86,7 @@ class Launch:
         return joined + [value for word, value in zip(words, words[1:], strict=False) if word in flags]
 
     def remembered(self, question: str, files: Iterable[str], answer: Callable[[], _Value]) -> _Value:
-        """An answer that holds until the agent is upgraded or one of `files` changes."""
+        """Return `answer()`, cached until the agent is upgraded or one of `files` changes."""
         return remembered(self.home, f"{question} {self.program}", [self.program[0], *files], answer)
 
     def _options(self) -> list[str]:
@@ -90,6 +95,8 @@ class Launch:
 
 @dataclass(frozen=True)
 class Injection:
+    """The arguments, variables and files that put recall into one launch."""
+
     arguments: list[str] = field(default_factory=list)  # go in front of the user's
     environment: dict[str, str] = field(default_factory=dict)
     own_files: dict[str, str] = field(default_factory=dict)  # by path within the launch's folder
@@ -100,6 +107,8 @@ class Injection:
 
 @dataclass(frozen=True)
 class Agent:
+    """An agent that can be wrapped: how to recognise it, and how to inject recall."""
+
     name: str
     title: str
     package: str  # on npm, if it is there
@@ -116,6 +125,7 @@ class Agent:
 
 
 def user_folder(environment: Mapping[str, str], variable: str, default: str) -> str:
+    """Return the folder that a variable names, else `default` within the home folder."""
     home = environment.get("HOME") or os.path.expanduser("~")
     return os.path.abspath(environment.get(variable) or os.path.join(home, default))
 
@@ -126,7 +136,10 @@ def shell_line(hook: list[str]) -> str:
 
 
 def hook_timeout(kind: str) -> int:
-    """In seconds. The hook ends itself much sooner, unless the prompt is one of recall's commands."""
+    """Return how many seconds an agent is to wait for the hook.
+
+    The hook ends itself much sooner, unless the prompt is one of recall's commands.
+    """
     return COMMAND_TIMEOUT_SECONDS if kind == events.PROMPT else HOOK_TIMEOUT_SECONDS
 
 
@@ -135,14 +148,17 @@ def as_json(value: object) -> str:
 
 
 def javascript(constants: dict[str, Any], *sources: str) -> str:
-    """One self-contained module, from sources named by their path in `adapters/`."""
+    """Return one self-contained module, from sources named by their path in `adapters/`."""
     folder = os.path.dirname(os.path.dirname(__file__))
     parts = [decode(fileio.read_bytes(os.path.join(folder, name)) or b"") for name in sources]
     return "\n".join([f"const RECALL = {json.dumps(constants)}", *parts])
 
 
 def settings_in(source: str) -> dict[str, Any]:
-    """An agent's JSON settings, from a path or inline. What cannot be read is the agent's to report."""
+    """Return an agent's JSON settings, from a path or inline.
+
+    What cannot be read is the agent's to report.
+    """
     try:
         text = source if source.lstrip().startswith("{") else decode(fileio.read_bytes(source) or b"")
         settings = parse_jsonc(text)
@@ -152,7 +168,10 @@ def settings_in(source: str) -> dict[str, Any]:
 
 
 def require_flag(launch: Launch, flag: str) -> None:
-    """Refuse when the agent's own help no longer lists a flag. Output that is no help proves nothing."""
+    """Refuse when the agent's own help no longer lists a flag.
+
+    Output that is no help proves nothing.
+    """
 
     def is_missing() -> bool:
         output = probe.ask([*launch.program, "--help"], launch.environment, patience=5).output

@@ -21,7 +21,10 @@ SIGN = rf"{STARTER}|recall\.launcher\._installed_mcp"
 
 @dataclass(frozen=True)
 class Place:
-    """One install. Nothing that is made from it may depend on a vault, or on where recall's code lies."""
+    """Where one install goes, and what it offers.
+
+    Nothing that is made from it may depend on a vault, or on where recall's code lies.
+    """
 
     agent: str
     home: Home
@@ -40,7 +43,10 @@ class Place:
 
     @property
     def hook_by_turns(self) -> list[str]:
-        """For an agent that runs both the user's hooks and the project's. Only one of them answers."""
+        """The hook's command for an agent that runs both the user's hooks and the project's.
+
+        It names its scope, so that only one of them answers.
+        """
         return [*self.hook, self.scope]
 
     @property
@@ -49,12 +55,16 @@ class Place:
 
 
 class Obstacle(NamedTuple):
+    """What keeps installed hooks from running, and what the user can do about it."""
+
     cause: str
     fix: str
 
 
 @dataclass(frozen=True)
 class Installer:
+    """How to install recall in one agent for good."""
+
     config: Callable[[Mapping[str, str]], str]  # the agent's folder, given the environment
     changes: Callable[[Place], Changes]
     obstacle: Callable[[Place], Obstacle | None] = lambda place: (
@@ -81,13 +91,13 @@ def mcp_servers_json(command: list[str], variables: dict[str, str]) -> str:
 
 
 def server_name(servers: object) -> str:
-    """`recall`, unless the user has a server of their own by that name."""
+    """Return a free name for the MCP server: `recall`, unless the user has their own by that name."""
     found = servers.get("recall") if isinstance(servers, dict) else None
     return "recall" if found is None or re.search(SIGN, repr(found)) else "recall_memory"
 
 
 def hidden_from_git(root: str, changes: Changes) -> Changes:
-    """With a line in the repository's own exclude file for each file that would be new to `git status`."""
+    """Return the changes, with a line in `.git/info/exclude` for each file new to `git status`."""
     if not root or not (found := git(root, "rev-parse", "--git-path", "info/exclude")):
         return changes
     exclude = os.path.join(root, found[0])

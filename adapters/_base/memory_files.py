@@ -16,7 +16,10 @@ INSTRUCTIONS = (
 
 
 def memory_folders(*checkouts: str) -> list[str]:
-    """Claude Code's, for these folders only. They need not exist yet."""
+    """Return Claude Code's memory folders for these checkouts.
+
+    They need not exist yet.
+    """
     config = os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
     return sorted({os.path.join(config, "projects", _folder_name(place), "memory") for place in checkouts})
 

@@ -11,6 +11,8 @@ VOICE_SKILL = "write-like-me"
 
 
 class Offer(NamedTuple):
+    """What an agent is given besides hooks: the MCP server, skills and slash commands."""
+
     mcp: bool
     skills: Mapping[str, str]  # each SKILL.md that is the same for everyone, by name
     commands: Sequence[Command]
@@ -27,11 +29,14 @@ class Offer(NamedTuple):
         return {skill_path(root, VOICE_SKILL): self.fetching_voice} if self.fetching_voice else {}
 
     def skill_folders(self, root: str) -> list[str]:
-        """None when there is no skill, since agents warn of a folder that is missing."""
+        """Return the skill folders to tell an agent of.
+
+        The list is empty when there is no skill, since agents warn of a folder that is missing.
+        """
         return [os.path.join(root, "skills")] if self.skills or self.voice else []
 
     def menu(self) -> list[dict[str, str]]:
-        """For the JavaScript plugins."""
+        """Return each command's name and description, for the JavaScript plugins."""
         return [{"name": command.name, "description": labelled(command)} for command in self.commands]
 
 
@@ -40,10 +45,11 @@ def skill_path(root: str, name: str) -> str:
 
 
 def labelled(command: Command) -> str:
-    """The description, for a menu that has no place of its own for arguments."""
+    """Return a command's description with its arguments, for a menu that has no place for those."""
     return f"{command.description}: {command.takes}" if command.takes else command.description
 
 
 def markdown(front: Mapping[str, object], body: str) -> str:
+    """Return a Markdown file's text, with frontmatter."""
     lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in front.items())
     return f"---\n{lines}---\n{body}\n"

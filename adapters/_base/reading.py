@@ -33,11 +33,11 @@ class Places(NamedTuple):
         return os.path.join(self.environment.get("HOME") or os.path.expanduser("~"), *path)
 
     def folder(self, variable: str, *default: str) -> str:
-        """The variable's value, else a path in the home."""
+        """Return the variable's value, else a path in the home."""
         return os.path.expanduser(self.environment.get(variable, "")) or self.home(*default)
 
     def app_config(self) -> str:
-        """Where editors keep their data."""
+        """Return the folder in which editors keep their data."""
         if sys.platform == "darwin":
             return self.home("Library", "Application Support")
         return self.folder("XDG_CONFIG_HOME", ".config")
@@ -53,17 +53,22 @@ class Source(NamedTuple):
 
 
 class Tally:
+    """Counts what a reader could not understand."""
+
     def __init__(self) -> None:
         self.skipped = 0  # records that were malformed or of an unknown type
 
 
 def whole_file(path: str) -> list[Source]:
+    """Return a file as its one source, stamped with its time and size."""
     info = os.stat(path)
     return [Source(path, "", f"{info.st_mtime_ns} {info.st_size}", info.st_mtime)]
 
 
 @dataclass(frozen=True)
 class Reader:
+    """How to find, recognise and read one agent's transcripts."""
+
     title: str
     find: Callable[[Places], Iterable[str]]  # the files in the agent's usual places
     # Whether a file is this agent's, from its path and its first 64 KB. It may be under any name.
@@ -80,7 +85,7 @@ def files(folder: str, *patterns: str) -> list[str]:
 
 
 def parsed(data: object) -> Any:
-    """JSON text or bytes as a value; None for anything else."""
+    """Return the value in JSON text or bytes, or None for anything else."""
     if not isinstance(data, bytes | str):
         return None
     try:
@@ -93,7 +98,10 @@ def parsed(data: object) -> Any:
 
 
 def json_lines(source: str | IO[bytes], tally: Tally) -> Iterator[dict[str, Any]]:
-    """Each line that is an object. A half-written last line is left for the next run."""
+    """Yield each line that is a JSON object.
+
+    A half-written last line is left for the next run.
+    """
     with open(source, "rb", buffering=1 << 20) if isinstance(source, str) else source as file:
         while line := file.readline(MOST_BYTES):
             if len(line) == MOST_BYTES:
@@ -108,7 +116,10 @@ def json_lines(source: str | IO[bytes], tally: Tally) -> Iterator[dict[str, Any]
 
 
 def json_file(path: str) -> Any:
-    """None when the file is missing or, as when it is being rewritten, does not parse."""
+    """Return a JSON file's value, or None if it is missing or does not parse.
+
+    It may not parse while it is being rewritten.
+    """
     try:
         with open(path, "rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -121,7 +132,10 @@ def json_file(path: str) -> Any:
 
 @contextlib.contextmanager
 def database(path: str) -> Iterator[sqlite3.Connection]:
-    """Rows by column name. With no log beside it, it is opened so that SQLite creates no file there."""
+    """Open an agent's SQLite database read-only, with rows by column name.
+
+    With no log beside it, it is opened so that SQLite creates no file there.
+    """
     mode = (
         "mode=ro"
         if any(os.path.exists(path + log) for log in ("-wal", "-journal"))
@@ -134,34 +148,36 @@ def database(path: str) -> Iterator[sqlite3.Connection]:
 
 
 def table_in(table: object, *keys: str) -> dict[str, Any]:
+    """Return the object at a path of keys, or an empty one."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table if isinstance(table, dict) else {}
 
 
 def tables_in(table: object, *keys: str) -> list[dict[str, Any]]:
-    """The objects in the list at a path of keys."""
+    """Return the objects in the list at a path of keys."""
     items = table_in(table, *keys[:-1]).get(keys[-1]) if keys else table
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def count_in(table: object, *keys: str) -> int:
+    """Return the count at a path of keys, or 0 if there is no plausible one."""
     value = table_in(table, *keys[:-1]).get(keys[-1])
     return int(value) if isinstance(value, int | float) and 0 <= value < 1e12 else 0
 
 
 def digest(*parts: object) -> str:
-    """A stable id for something that has none."""
+    """Return a stable id for something that has none."""
     return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
 
 
 def local_path(place: str) -> str:
-    """A path, from a path or a `file://` URI."""
+    """Return a path, from a path or a `file://` URI."""
     return unquote(place.removeprefix("file://")) if place.startswith("file://") else place
 
 
 def plan_lines(items: object, text_key: str) -> str:
-    """A to-do list, as the `command` of a `plan` record."""
+    """Return a to-do list, as the `command` of a `plan` record."""
     done = ("completed", "done", "cancelled")
     return "\n".join(
         f"[{'x' if i.get('status') in done else ' '}] {text_in(i, text_key)}" for i in tables_in(items)
@@ -183,6 +199,6 @@ class OpenCalls:
             yield record
 
     def abandon(self) -> Iterator[Record]:
-        """The calls that never got a result."""
+        """Yield and forget the calls that never got a result."""
         while self._waiting:
             yield self._waiting.pop(next(iter(self._waiting)))

@@ -10,7 +10,10 @@ Outcome = Literal["", "ok", "failed", "refused", "guarded"]  # the last: by a gu
 
 
 class Session(Struct):
-    """Comes before its records. `id` and `folder` must be set by the first record; the rest may follow."""
+    """What a transcript says of one session. It comes before that session's records.
+
+    `id` and `folder` must be set by the first record; the rest may follow.
+    """
 
     id: str  # the agent's own. For a subagent, that of the top session, which a person started
     part: str = ""  # the subagent's own id, when its turns are stored apart
@@ -24,7 +27,10 @@ class Session(Struct):
 
 
 class Record(Struct, omit_defaults=True):
-    """Text is given whole and as found. Redacting, abridging and removing recall's own blocks come later."""
+    """One thing that happened in a session: a message, a tool call, a count of tokens and so on.
+
+    Text is given whole and as found. Redacting, abridging and removing recall's own blocks come later.
+    """
 
     kind: Kind
     id: str = ""  # the agent's own id for the message or call

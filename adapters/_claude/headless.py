@@ -1,4 +1,7 @@
-"""`claude -p` in safe mode, which loads nothing of the user's but keeps their login. `--bare` would not."""
+"""Ask a question through `claude -p` in safe mode.
+
+That loads nothing of the user's but keeps their login. `--bare` would not.
+"""
 
 from recall.adapters._base.headless import Headless, Question, Reply, program_of, run
 from recall.adapters._base.reading import count_in

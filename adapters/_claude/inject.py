@@ -1,4 +1,7 @@
-"""Claude Code loads a plugin folder from recall's own storage, so none of the user's files is written."""
+"""Inject recall into Claude Code as a plugin folder in recall's own storage.
+
+None of the user's files is written.
+"""
 
 import glob
 import os
@@ -83,13 +86,16 @@ def _check(launch: Launch, config: str) -> None:
 
 
 def _settings_files(config: str, root: str) -> list[str]:
-    """The one that wins comes first."""
+    """Return the paths of the settings files, the one that wins first."""
     own = [os.path.join(root, ".claude", name) for name in ("settings.local.json", "settings.json") if root]
     return [*own, os.path.join(config, "settings.json")]
 
 
 def why_no_hooks(config: str, root: str, given: list[str], switches: tuple[str, ...]) -> str:
-    """`given` are the settings on the command line, and `switches` the managed ones that matter."""
+    """Return what keeps Claude Code from running hooks, or nothing.
+
+    `given` are the settings on the command line, and `switches` the managed ones that matter.
+    """
     managed = [
         os.path.join(config, "remote-settings.json"),
         os.path.join(_MANAGED, "managed-settings.json"),

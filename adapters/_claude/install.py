@@ -1,4 +1,7 @@
-"""Claude Code loads a plugin that lies among its skills. One of the same name from wrap takes its place."""
+"""Install recall in Claude Code, as a plugin that lies among its skills.
+
+A plugin of the same name from wrap takes its place.
+"""
 
 import os
 

@@ -1,4 +1,7 @@
-"""The repository as a plugin marketplace. To write it anew, run this module in the repository's root."""
+"""Generate the files that make the repository a plugin marketplace.
+
+To write them anew, run this module in the repository's root.
+"""
 
 from recall.adapters._base.injection import as_json
 from recall.adapters._base.installation import STARTER
@@ -23,7 +26,10 @@ exit 1
 
 
 def files() -> dict[str, str]:
-    """By path from the repository's root. The skill is a copy: a plugin's links may not lead out of it."""
+    """Return the marketplace's files, by path from the repository's root.
+
+    The skill is a copy: a plugin's links may not lead out of it.
+    """
     script = "${CLAUDE_PLUGIN_ROOT}/start.sh"
     offer = Offer(True, {"recall": text("recall", "SKILL.md")}, list(commands().values()), "", "")
     server: dict[str, object] = {"command": "sh", "args": [script, "mcp", "claude"]}

@@ -1,4 +1,4 @@
-"""Claude Code writes much in the user's name. This finds what a person typed."""
+"""Find what a person typed, among all that Claude Code writes in the user's name."""
 
 from typing import Any
 
@@ -34,6 +34,7 @@ def is_from_person(entry: dict[str, Any]) -> bool:
 
 
 def typed(texts: list[str]) -> str:
+    """Return what a person typed, from the text blocks of a user message."""
     return "\n".join(filter(None, map(_typed_part, texts)))
 
 
@@ -46,7 +47,10 @@ def _typed_part(text: str) -> str:
 
 
 def _unwrapped(text: str) -> str:
-    """Only at the ends: a tag in the middle is one that the person is writing about."""
+    """Return the text without the blocks that Claude Code put at its ends.
+
+    A tag in the middle is one that the person is writing about.
+    """
     before = ""
     while text != before and (text.startswith("<") or text.endswith(">")):
         before = text

@@ -1,4 +1,4 @@
-"""Claude Code's transcripts: JSON lines, one for each content block of a message."""
+"""Read Claude Code's transcripts: JSON lines, one for each content block of a message."""
 
 import os
 import re
@@ -43,7 +43,10 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class _Titles:
-    """A `summary` line may be about another session. It counts if it names a message of this file."""
+    """Collects a session's titles, and picks the best.
+
+    A `summary` line may be about another session. It counts if it names a message of this file.
+    """
 
     def __init__(self) -> None:
         self._found: dict[str, str] = {}
@@ -67,7 +70,10 @@ class _Titles:
 
 
 class _Transcript:
-    """Takes lines and adds to `ready`. This runs for every line of a history, so it makes few calls."""
+    """Turns a transcript's lines into records, which it adds to `ready`.
+
+    This runs for every line of a history, so it makes few calls.
+    """
 
     def __init__(self, path: str, tally: Tally) -> None:
         self.ready: list[Session | Record] = []
@@ -156,7 +162,10 @@ class _Transcript:
                     self.ready.append(self._record("reply", entry, text, place))
 
     def _note_usage(self, entry: Entry, message: Entry) -> None:
-        """Each line of a response repeats its usage, and only the last has the final output count."""
+        """Keep a response's latest token counts.
+
+        Each line of a response repeats its usage, and only the last has the final output count.
+        """
         response = text_in(message, "id") or self._uuid
         if response and response in self._usage:
             record = self._usage[response][0]
@@ -194,7 +203,7 @@ class _Transcript:
             self._prompt(entry, texts)
 
     def _attachment(self, entry: Entry) -> None:
-        """A prompt typed during a turn gets no `user` line."""
+        """Record a prompt that was typed during a turn, which gets no `user` line."""
         queued = table_in(entry, "attachment")
         is_prompt = queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt"
         if is_prompt and is_from_person(queued):

@@ -1,4 +1,7 @@
-"""Claude Code has one status line, and a plugin cannot set it. recall's runs the user's own first."""
+"""Show recall's status line in Claude Code, after the user's own.
+
+Claude Code has one status line, and a plugin cannot set it.
+"""
 
 import json
 
@@ -9,7 +12,10 @@ _THEIRS = "RECALL_WRAP_STATUS_LINE"
 
 
 def status_line(launch: Launch, settings_files: list[str]) -> Injection:
-    """`settings_files` are in order of precedence."""
+    """Return the flag and the variable that set the status line.
+
+    `settings_files` are in order of precedence.
+    """
     # The last --settings replaces ours, and with --setting-sources their line may be one that must not run.
     if not launch.status or launch.has_flag("--settings", "--setting-sources", "--bg", "--background"):
         return Injection()

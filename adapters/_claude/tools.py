@@ -1,4 +1,4 @@
-"""Claude Code's tool calls and their results."""
+"""Turn Claude Code's tool calls and their results into records."""
 
 import re
 from typing import Any
@@ -25,6 +25,8 @@ _CREATED = re.compile(r"Task #(\w+) created")
 
 
 class Tools:
+    """Pairs tool calls with their results, and follows the to-do list."""
+
     def __init__(self) -> None:
         self._waiting: dict[str, tuple[Record, object]] = {}
         self._tasks: dict[str, dict[str, str]] = {}
@@ -64,7 +66,10 @@ class Tools:
         return records
 
     def _changed_tasks(self, given: object, output: str) -> str:
-        """The task tools change one item a call, and a plan record holds the whole list."""
+        """Apply a task tool's call to the to-do list, and return the list.
+
+        The task tools change one item a call, and a plan record holds the whole list.
+        """
         number = created[1] if (created := _CREATED.match(output)) else text_in(given, "taskId")
         task = self._tasks.setdefault(number, {})
         task.update({key: value for key in ("subject", "status") if (value := text_in(given, key))})

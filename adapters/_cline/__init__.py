@@ -1,1 +1,1 @@
-"""Cline."""
+"""The adapter for Cline."""

@@ -22,7 +22,10 @@ def blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def items_in(arguments: dict[str, Any], *keys: str) -> list[Any]:
-    """Models give one value where a list is asked for."""
+    """Return the values under these keys as one flat list.
+
+    Models give one value where a list is asked for.
+    """
     values = (arguments[key] for key in keys if arguments.get(key))
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
@@ -46,12 +49,16 @@ def call(name: str, arguments: dict[str, Any]) -> Record:
 
 
 def settle(record: Record, outcome: Outcome, output: str) -> None:
+    """Give a call its outcome, and its output if it is a command or has failed."""
     record.outcome = outcome
     record.text = output if record.action == "run" or outcome == "failed" else ""
 
 
 def usage(counts: object, model: str, *keys: str) -> Iterator[Record]:
-    """`keys` name the input, the output, the cache reads and the cache writes."""
+    """Yield a usage record, unless every count is zero.
+
+    `keys` name the input, the output, the cache reads and the cache writes.
+    """
     record = Record("usage", model=model)
     numbers = [count_in(counts, key) for key in keys]
     record.input_tokens, record.output_tokens, record.cache_read_tokens, record.cache_write_tokens = numbers

@@ -1,4 +1,7 @@
-"""Cline's session folders and its older task folders. Both rewrite one JSON file whole."""
+"""Read Cline's session folders and its older task folders.
+
+Both rewrite one JSON file whole.
+"""
 
 import os
 import re
@@ -41,7 +44,10 @@ def _recognises(_path: str, head: bytes) -> bool:
 
 
 def _sources(path: str) -> list[Source]:
-    """The file beside it, with the title or the tokens, may be written later."""
+    """Return the file as a source whose stamp also covers the file beside it.
+
+    The file beside it, with the title or the tokens, may be written later.
+    """
     [source] = whole_file(path)
     beside = manifest_path(path) if path.endswith(SUFFIX) else tasks.screen_path(path)
     stamp = whole_file(beside)[0].stamp if os.path.isfile(beside) else ""

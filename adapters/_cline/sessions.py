@@ -1,4 +1,4 @@
-"""Cline's session folders: `<id>.messages.json`, with the manifest `<id>.json` beside it."""
+"""Read Cline's session folders: `<id>.messages.json`, with the manifest `<id>.json` beside it."""
 
 import os
 import re
@@ -27,7 +27,10 @@ _DENIED = re.compile(r"(denied|rejected|blocked) by (the )?(user|.{0,30}hook)|no
 
 
 def manifest_path(path: str) -> str:
-    """A subagent with no manifest of its own has that of the folder."""
+    """Return the path of the manifest for a file of messages.
+
+    A subagent with no manifest of its own has that of the folder.
+    """
     own, folder = path.removesuffix(SUFFIX) + ".json", os.path.dirname(os.path.abspath(path))
     return own if os.path.isfile(own) else os.path.join(folder, os.path.basename(folder) + ".json")
 
@@ -102,7 +105,7 @@ def _typed(text: str, content: list[dict[str, Any]]) -> Iterator[Record]:
 
 
 def _calls(block: dict[str, Any]) -> list[Record]:
-    """One record for each command of a batch, since each has its own result."""
+    """Return one record for each command of a batch, since each has its own result."""
     name, arguments = text_in(block, "name"), table_in(block, "input")
     commands = items_in(arguments, "commands") if name == "run_commands" else []
     records = [call(name, {"command": _script(command)}) for command in commands] or [call(name, arguments)]

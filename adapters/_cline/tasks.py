@@ -1,4 +1,4 @@
-"""Cline's older task folders: the messages as the model saw them, in `api_conversation_history.json`."""
+"""Read Cline's older task folders: the messages as the model saw them, in `api_conversation_history.json`."""
 
 import functools
 import os
@@ -58,6 +58,7 @@ _CLOCK = re.compile(r"# Current Time\n(\d+/\d+/\d+, [\d:]+)\s([AP]M) \(.*UTC([+-
 
 
 def screen_path(path: str) -> str:
+    """Return the path of the file that holds a task's messages as the user saw them."""
     return os.path.join(os.path.dirname(path), "ui_messages.json")
 
 
@@ -108,7 +109,10 @@ def _requests(path: str, model: str) -> Iterator[Record]:
 
 
 def _clock(details: str) -> float:
-    """The time is written in the user's locale. Only the American form is read: others can be misread."""
+    """Return the time in an `<environment_details>` block, or 0.
+
+    The time is written in the user's locale. Only the American form is read: others can be misread.
+    """
     if not (found := _CLOCK.search(details)):
         return 0
     try:
@@ -119,7 +123,10 @@ def _clock(details: str) -> float:
 
 
 def _user_texts(message: dict[str, Any]) -> list[str]:
-    """The text blocks. A result's heading may be a block of its own, and is joined to what follows."""
+    """Return the text blocks.
+
+    A result's heading may be a block of its own, and is joined to what follows.
+    """
     texts: list[str] = []
     for block in blocks(message):
         for part in blocks(block) if block.get("type") == "tool_result" else [block]:
@@ -189,7 +196,7 @@ class _Task:
             settle(record, _outcome(output), output)
 
     def _close_by_id(self, block: dict[str, Any]) -> None:
-        """A native result that has no heading."""
+        """Settle the call that a native result with no heading answers."""
         for record in self._waiting:
             if not record.outcome and record.id and record.id == block.get("tool_use_id"):
                 output = joined_text(block.get("content"))

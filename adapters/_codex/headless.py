@@ -1,4 +1,4 @@
-"""`codex exec`, with everything but the user's model and login switched off."""
+"""Ask a question through `codex exec`, with everything but the user's model and login switched off."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Codex takes hooks, their trust and the MCP server as `-c` flags. Only skills need files."""
+"""Inject recall into Codex: hooks, their trust and the MCP server as `-c` flags, and skills as files."""
 
 import json
 import os
@@ -64,7 +64,10 @@ def plugin_files(offer: Offer) -> dict[str, str]:
 
 
 def command_files(offer: Offer, root: str) -> dict[str, str]:
-    """Codex has no custom slash commands. A skill that the model is not told of, `$recall:NAME`, serves."""
+    """Return a skill for each command, `$recall:NAME`, that the model is not told of.
+
+    Codex has no custom slash commands.
+    """
     files = {}
     for command in offer.commands:
         path = skill_path(root, command.name)
@@ -75,6 +78,7 @@ def command_files(offer: Offer, root: str) -> dict[str, str]:
 
 
 def handlers(hook: str, server: str) -> dict[str, dict[str, Any]]:
+    """Return recall's hook handler for each of Codex's events."""
     command: dict[str, Any] = {"type": "command", "command": hook}
     by_event = {
         name: command | {"timeout": injection.hook_timeout(kind)} for name, kind in envelope.KINDS.items()

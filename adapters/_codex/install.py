@@ -1,4 +1,7 @@
-"""Codex gets entries in hooks.json and config.toml. Whether to trust the hooks is the user's to say."""
+"""Install recall in Codex, as entries in hooks.json and config.toml.
+
+Whether to trust the hooks is the user's to say.
+"""
 
 import os
 

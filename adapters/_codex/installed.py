@@ -1,4 +1,7 @@
-"""What Codex's files hold of an install of recall. What cannot be read is Codex's to report."""
+"""Find an install of recall in Codex's files.
+
+What cannot be read is Codex's to report.
+"""
 
 import os
 import re
@@ -14,6 +17,7 @@ PLUGIN = f"recall@{installation.STARTER}"
 
 
 def at(table: Any, *keys: str) -> Any:
+    """Return the value at a path of keys, or None."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
     return table
@@ -32,12 +36,15 @@ def config_in(folder: str) -> dict[str, Any]:
 
 
 def server_name(folders: list[str]) -> str:
-    """Codex would merge two servers of one name, which breaks both unless both are recall's."""
+    """Return a name for the MCP server that is free in all these config folders.
+
+    Codex would merge two servers of one name, which breaks both unless both are recall's.
+    """
     return max(installation.server_name(config_in(folder).get("mcp_servers")) for folder in folders)
 
 
 def hooks_in(folder: str) -> dict[str, tuple[str, dict[str, Any]]]:
-    """The event and handler of each of recall's hooks, by the key under which Codex keeps its state."""
+    """Return the event and handler of each of recall's hooks, by the key of its state in Codex."""
     path = os.path.join(folder, "hooks.json")
     events = settings_in(path).get("hooks")
     return {

@@ -1,4 +1,4 @@
-"""Codex's transcripts, which it calls rollouts: JSON lines, compressed with age if the user has asked."""
+"""Read Codex's transcripts (rollouts): JSON lines, compressed with age if the user has asked."""
 
 import contextlib
 import importlib

@@ -1,4 +1,4 @@
-"""What became of a call, from the output that Codex gave the model."""
+"""Tell how a call ended, from the output that Codex gave the model."""
 
 import re
 from typing import NamedTuple
@@ -53,6 +53,7 @@ def outcome_of(result: Result) -> Outcome:
 
 
 def settle(record: Record, text: str, outcome: Outcome) -> Record:
+    """Give a call its outcome, and its output if it is a command or went wrong."""
     record.outcome = outcome
     record.text = text if record.action == "run" or outcome != "ok" else ""
     return record

@@ -84,7 +84,10 @@ class Rollout:
         return self._tools.unanswered()
 
     def _record(self, kind: Kind, own_id: str = "", text: str = "", mark: object = "") -> Record:
-        """A legacy fork copies lines with new times and no ids, so keys come from turn and content."""
+        """Return a new record, with its key and the current time.
+
+        A legacy fork copies lines with new times and no ids, so keys come from turn and content.
+        """
         key = digest(self._scope, kind, own_id, text, mark)
         self._seen[key] += 1
         return Record(kind, own_id, f"codex:{key}:{self._seen[key]}", self._time, text)
@@ -95,7 +98,10 @@ class Rollout:
             self._seen.clear()
 
     def _copied_from(self, thread: str) -> None:
-        """A legacy fork's copy opens with the headers of its ancestors, the oldest last."""
+        """Note that the lines which follow were copied from another thread.
+
+        A legacy fork's copy opens with the headers of its ancestors, the oldest last.
+        """
         if thread and thread not in self._threads:
             self._threads.add(thread)
             self._enter(thread)
@@ -163,7 +169,10 @@ class Rollout:
             yield self._record("reply", own_id, text)
 
     def _token_count(self, info: Payload) -> Iterator[Record]:
-        """These repeat. Only one whose total has moved stands for a response."""
+        """Yield a usage record for a `token_count` event whose total has moved.
+
+        These events repeat, and only such a one stands for a response.
+        """
         total, last = table_in(info, "total_token_usage"), table_in(info, "last_token_usage")
         if self._has_usage_records or not total or total == self._total:
             return

@@ -1,4 +1,7 @@
-"""Codex's tool calls. One may be written twice: as the model saw it, and as an event once it has ended."""
+"""Turn Codex's tool calls into records.
+
+One may be written twice: as the model saw it, and as an event once it has ended.
+"""
 
 import os
 import re
@@ -24,6 +27,8 @@ _SCRIPTED_STEP = re.compile(rf'\bstep"?:\s*({_STRING}),\s*"?status"?:\s*"(\w+)"'
 
 
 class Tools:
+    """Pairs tool calls with their output or their closing event, giving one record for each."""
+
     def __init__(self, new_record: Callable[[str], Record]) -> None:
         self.has_all_events = False  # whether all that a script does is also written as events
         self._new_record = new_record
@@ -68,7 +73,7 @@ class Tools:
             yield settle(record, record.text + result.text, outcome_of(result))
 
     def ended(self, item: Payload) -> Iterator[Record]:
-        """A command, a patch or an MCP call, as an event."""
+        """Yield the record for an event that ends a command, a patch or an MCP call."""
         call_id = text_in(item, "call_id") or text_in(item, "id")
         if call_id in self._settled or item.get("source") in ("user_shell", "unified_exec_interaction"):
             return
@@ -90,7 +95,10 @@ class Tools:
         self._settled.append(call_id)
 
     def _script(self, record: Record, source: str, result: Result) -> Iterator[Record]:
-        """In code mode a call is JavaScript. It is reported only for what no event has told."""
+        """Yield records for what a script did that no event has told.
+
+        In code mode a call is JavaScript.
+        """
         if "update_plan(" in source and (steps := _SCRIPTED_STEP.findall(source)):
             plan = self._new_record(record.id)
             plan.tool = "update_plan"

@@ -1,4 +1,7 @@
-"""Codex runs a hook only if it is given the hook's hash. This trusts recall's own, for one launch."""
+"""Make Codex trust recall's own hooks for one launch.
+
+Codex runs a hook only if it is given the hook's hash.
+"""
 
 import hashlib
 import json
@@ -18,10 +21,12 @@ def trust_table(handlers: dict[str, dict[str, Any]]) -> dict[str, dict[str, str]
 
 
 def key_of(source: str, name: str, group: int, handler: int) -> str:
+    """Return the key under which Codex keeps a hook's state."""
     return f"{source}:{_snake_case(name)}:{group}:{handler}"
 
 
 def hash_of(name: str, handler: dict[str, Any]) -> str:
+    """Return the hash by which Codex knows that a hook is the one that was trusted."""
     defaults = {"async": False} if handler.get("type") == "command" else {}
     identity = {"event_name": _snake_case(name), "hooks": [defaults | handler]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -33,7 +38,10 @@ def _snake_case(name: str) -> str:
 
 
 def objection(argv: list[str], environment: dict[str, str], folder: str, expected: int) -> str:
-    """Ask Codex itself whether it accepts the flags in `argv`, since one that it does not know is fatal."""
+    """Return why Codex does not accept the flags in `argv`, or nothing.
+
+    Codex itself is asked, since a flag that it does not know is fatal.
+    """
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "recall", "version": VERSION}}},
         {"method": "initialized"},

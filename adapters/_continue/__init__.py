@@ -1,1 +1,1 @@
-"""Continue."""
+"""The adapter for Continue."""

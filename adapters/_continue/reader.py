@@ -1,4 +1,4 @@
-"""Continue's sessions, from the editors and the CLI: one JSON file each, with no times."""
+"""Read Continue's sessions, from the editors and the CLI: one JSON file each, with no times."""
 
 import functools
 import os
@@ -84,7 +84,10 @@ def _dates(index: str, _as_of: float) -> dict[str, float]:
 
 
 def _keyed(name: str, records: Iterable[Record]) -> Iterator[Record]:
-    """A fork copies history under a new session id, so keys hang from the latest id that is unique."""
+    """Yield the records, each with its key set.
+
+    A fork copies history under a new session id, so keys hang from the latest id that is unique.
+    """
     anchor, place = name, 0
     for record in records:
         if len(record.id) >= _UNIQUE_LENGTH and record.id != anchor:
@@ -119,7 +122,10 @@ def _prompt(message: dict[str, Any], text: str) -> Iterator[Record]:
 
 
 def _results(history: list[Any], place: int) -> dict[str, str]:
-    """The tool messages from a place on. Only adjacent ones, because call ids may repeat."""
+    """Return the texts of the tool messages that start at `place`, by call id.
+
+    Only adjacent ones count, because call ids may repeat.
+    """
     results = {}
     while place < len(history) and text_in(history[place], "message", "role") == "tool":
         message = history[place]["message"]

@@ -1,1 +1,1 @@
-"""GitHub Copilot CLI."""
+"""The adapter for GitHub Copilot CLI."""

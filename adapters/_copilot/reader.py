@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI's event logs: `session-state/<id>/events.jsonl`, once `session-state/<id>.jsonl`."""
+"""Read Copilot CLI's event logs: `session-state/<id>/events.jsonl`, once `session-state/<id>.jsonl`."""
 
 import itertools
 import os
@@ -78,7 +78,10 @@ class _Log:
             self._open(event, request, "name")
 
     def _open(self, event: Event, call: Event, name_key: str) -> None:
-        """A call is logged when it is requested and again when it starts."""
+        """Start waiting for a call's result, unless it is awaited already.
+
+        A call is logged when it is requested and again when it starts.
+        """
         call_id = text_in(call, "toolCallId")
         if call_id not in self.waiting:
             record = tools.call(text_in(call, name_key), call.get("arguments"))
@@ -105,7 +108,7 @@ def _typed(data: Event) -> str:
 
 
 def _workspace(home: str) -> dict[str, str]:
-    """The top-level strings in `workspace.yaml`; of one that has several lines, the first."""
+    """Return the top-level strings in `workspace.yaml`; of one that has several lines, the first."""
     try:
         with open(os.path.join(home, "workspace.yaml"), encoding="utf-8", errors="replace") as file:
             pairs = re.findall(r"^(\w+): +(?:[|>][-+]?\n +)?(.+)", file.read(1 << 16), re.MULTILINE)

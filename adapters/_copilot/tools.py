@@ -1,4 +1,4 @@
-"""Copilot's tool calls and results, under the CLI's names and the VS Code extension's."""
+"""Turn Copilot's tool calls and results into records, under the CLI's names and the VS Code extension's."""
 
 import re
 from typing import Any
@@ -20,7 +20,10 @@ _REFUSALS = ("denied", "rejected")
 
 
 def call(name: str, given: object) -> Record:
-    """The arguments are an object, an object as JSON text, or a bare patch."""
+    """Return the record for a tool call.
+
+    The arguments are an object, an object as JSON text, or a bare patch.
+    """
     arguments = parsed(given) if isinstance(given, str) else given
     verb = text_in(arguments, "command") if name == "str_replace_editor" else name
     record = Record("tool", tool=name, action=_ACTIONS.get(verb, ""))

@@ -24,6 +24,8 @@ _COLUMNS = {
 
 
 class Meter:
+    """Turns running totals of tokens into records of what each has added."""
+
     def __init__(self) -> None:
         self._totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
         # Output given by responses and not yet met in a total. Not by model: a response may name none.
@@ -42,7 +44,10 @@ class Meter:
                 yield self._growth(model, totals)
 
     def stored(self, path: str, session_id: str) -> Iterator[Record]:
-        """Given even when nothing is left, to replace what was read before the last shutdown."""
+        """Yield, for each model, the tokens in `session-store.db` that are not counted yet.
+
+        A record is given even when none are left, to replace what was read before the last shutdown.
+        """
         for model, totals in _stored_totals(path, session_id).items():
             yield self._growth(model, totals)
 

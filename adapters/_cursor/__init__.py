@@ -1,1 +1,1 @@
-"""Cursor."""
+"""The adapter for Cursor."""

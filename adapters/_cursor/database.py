@@ -1,4 +1,7 @@
-"""The editor's `state.vscdb`: a row per chat and per message ("bubble"). The oldest chats share a row."""
+"""Read chats from the editor's `state.vscdb`.
+
+It has a row for each chat and each message ("bubble"). The oldest chats share a row.
+"""
 
 import contextlib
 import functools
@@ -40,7 +43,10 @@ def recognises(path: str, head: bytes) -> bool:
 
 
 def chats_in(path: str) -> set[str]:
-    """The chats that have messages here. Empty when the database cannot be read."""
+    """Return the chats that have messages here.
+
+    Empty when the database cannot be read.
+    """
     with contextlib.suppress(sqlite3.Error), database(path) as db:
         keys = db.execute(f"SELECT CAST(key AS TEXT) {_UNDER}", ["composerData"])
         return {chat for (key,) in keys if _bubble_stamp(db, chat := key.removeprefix(_CHAT))}
@@ -66,7 +72,10 @@ def _chat_sources(db: sqlite3.Connection, path: str, modified: float) -> Iterato
 
 
 def _bubble_stamp(db: sqlite3.Connection, chat: str) -> str:
-    """A replaced row gets a new rowid; the newest message may also grow in place."""
+    """Return a stamp that changes with a chat's messages, or nothing if it has none.
+
+    A replaced row gets a new rowid; the newest message may also grow in place.
+    """
     count, last = db.execute(f"SELECT count(*), max(rowid) {_UNDER}", [f"bubbleId:{chat}"]).fetchone()
     size = db.execute("SELECT length(value) FROM cursorDiskKV WHERE rowid = ?", [last]).fetchone()
     return f"{count} {last} {size[0]}" if size else ""
@@ -112,7 +121,10 @@ def read(source: Source, tally: Tally) -> Iterator[Session | Record]:
 
 
 def _bubbles(db: sqlite3.Connection, name: str, chat: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """In the order of the headers, since times tie and can run backwards."""
+    """Yield a chat's messages in the order of its headers.
+
+    Times tie, and can run backwards.
+    """
     headers = tables_in(chat, "fullConversationHeadersOnly")
     for header in headers:
         bubble = _value(db, f"bubbleId:{name}:{text_in(header, 'bubbleId')}")
@@ -139,7 +151,10 @@ def _workspace_folder(storage: str) -> str:
 
 @functools.lru_cache(maxsize=2)
 def _workspaces(user_data: str, _as_of: float) -> dict[str, str]:
-    """Each chat's folder. Remembered, because it opens the database of every workspace."""
+    """Return each chat's folder.
+
+    The result is cached, because this opens the database of every workspace.
+    """
     folders: dict[str, str] = {}
     for path in files(user_data, "workspaceStorage/*/state.vscdb"):
         with contextlib.suppress(sqlite3.Error, OSError), database(path) as db:
@@ -152,7 +167,7 @@ def _workspaces(user_data: str, _as_of: float) -> dict[str, str]:
 
 
 def _layout_root(db: sqlite3.Connection, name: str) -> str:
-    """The root of the file tree that was shown to the model."""
+    """Return the root of the file tree that was shown to the model."""
     if not _has(db, "cursorDiskKV"):
         return ""
     chat = name.encode("utf-8", "replace").decode()

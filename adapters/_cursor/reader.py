@@ -1,4 +1,4 @@
-"""Cursor keeps chats in the editor's database, in transcript files, or in both."""
+"""Read Cursor's chats, which are in the editor's database, in transcript files, or in both."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Cursor's `agent-transcripts`: JSON lines, or the older text. Neither has times or tokens."""
+"""Read Cursor's `agent-transcripts`: JSON lines, or the older text.
+
+Neither has times or tokens.
+"""
 
 import itertools
 import os
@@ -63,7 +66,10 @@ def _session(path: PurePath, first: Record) -> Session:
 
 
 def _folder(project: str) -> str:
-    """The name has `-` for separators and punctuation alike, so only the disk can tell them apart."""
+    """Return the folder that a project's name stands for.
+
+    The name has `-` for separators and punctuation alike, so only the disk can tell them apart.
+    """
     return _on_disk("/", _words(project)) or "/" + project.replace("-", "/")
 
 
@@ -122,7 +128,10 @@ def _from_text(path: str) -> Iterator[Record]:
 
 
 def _sections(path: str) -> Iterator[tuple[str, str]]:
-    """A role or one of the marks, with its text. A marked block lasts while its lines are indented."""
+    """Yield each role or mark with its text.
+
+    A marked block lasts while its lines are indented.
+    """
     role = mark = ""
     lines: list[str] = []
     with open(path, encoding="utf-8", errors="replace") as file:

@@ -38,7 +38,7 @@ def read(payload: Payload) -> Event | None:
 
 
 def _failed_output(command: str, response: object) -> str:
-    """What a failed command printed, without the fields that Gemini CLI puts around it."""
+    """Return what a failed command printed, without the fields that Gemini CLI puts around it."""
     content = events.joined_text(response.get("llmContent")) if isinstance(response, dict) else ""
     output = content.partition("Output: ")[2].removesuffix("\n</untrusted_context>")
     fields = {}
@@ -50,7 +50,7 @@ def _failed_output(command: str, response: object) -> str:
 
 
 def _typed(prompt: str) -> str:
-    """Without what hooks put in front and what `@file` put behind."""
+    """Return a prompt without what hooks put in front and what `@file` put behind."""
     return (
         prompt.partition("--- Content from referenced files ---")[0].rpartition("</hook_context>")[2].strip()
     )

@@ -1,4 +1,7 @@
-"""Gemini CLI in a folder whose settings switch off the user's extras. Its transcript is removed after."""
+"""Ask a question through Gemini CLI, in a folder whose settings switch off the user's extras.
+
+Its transcript is removed afterwards.
+"""
 
 import os
 import re
@@ -57,13 +60,13 @@ def _ask(question: Question) -> Reply:
 
 
 def _complaint(finished: Finished) -> object:
-    """The JSON object that ends stderr, after any stack trace."""
+    """Return the error message in the JSON object that ends stderr, after any stack trace."""
     report = "{" + f"\n{finished.errors}".rpartition("\n{")[2]
     return table_in(parsed(report), "error").get("message")
 
 
 def _remove_transcripts(question: Question) -> None:
-    """All that were made in the folder, so also one that a killed run left."""
+    """Remove all transcripts that were made in the question's folder, also one that a killed run left."""
     home = question.environment.get("GEMINI_CLI_HOME") or question.environment.get("HOME") or Path.home()
     for marker in Path(home, ".gemini", "tmp").glob("*/.project_root"):
         try:

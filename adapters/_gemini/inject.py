@@ -1,8 +1,8 @@
-"""Gemini CLI has no flag for hooks, so recall journals an extension into the user's `.gemini`.
+"""Inject recall into Gemini CLI, as a journaled extension in the user's `.gemini`.
 
-Each of its files is the same for every wrap, and holds nothing of a vault or a person. It runs the commands
-that wrap puts in the environment, and so does nothing in a plain session. Only names that start with
-GEMINI_CLI_ always reach hooks and servers.
+It has no flag for hooks. Each of the extension's files is the same for every wrap, and holds nothing of a
+vault or a person. It runs the commands that wrap puts in the environment, and so does nothing in a plain
+session. Only names that start with GEMINI_CLI_ always reach hooks and servers.
 """
 
 import json
@@ -50,6 +50,7 @@ def _inject(launch: Launch) -> Injection:
 
 
 def files(config: str, offer: Offer, command: str, server_table: dict[str, object]) -> dict[str, str]:
+    """Return the extension's files and the policy file, by path."""
     extension = os.path.join(config, "extensions", "recall")
     manifest = {"name": "recall", "version": VERSION, "mcpServers": {"recall": server_table}}
     hooks = {name: [hook(name, command)] for name in KINDS}
@@ -62,15 +63,20 @@ def files(config: str, offer: Offer, command: str, server_table: dict[str, objec
 
 
 def offered(offer: Offer, root: str) -> dict[str, str]:
+    """Return the files of the skills and slash commands, by path."""
     return offer.skill_files(root) | offer.fetching_voice_file(root) | command_files(offer, root)
 
 
 def server(unwrapped: list[str]) -> dict[str, object]:
+    """Return the settings of an MCP server that runs the wrap's command, or else `unwrapped`."""
     return {"command": "sh", "args": ["-c", f'eval "exec ${{{SERVER}-}}"; exec {unexpanded(unwrapped)}']}
 
 
 def unexpanded(command: list[str]) -> str:
-    """For the shell. Quotes after $ stop Gemini's own expansion."""
+    """Return a command as a shell line in which Gemini expands nothing.
+
+    Quotes after $ stop its own expansion.
+    """
     return shlex.join(command).replace("$", "$''")
 
 
@@ -81,7 +87,10 @@ def hook(name: str, command: str) -> dict[str, object]:
 
 
 def command_files(offer: Offer, root: str) -> dict[str, str]:
-    """The hook sees only the expanded text, so that ends with the command as it was typed."""
+    """Return a TOML file for each slash command, by path.
+
+    The hook sees only the expanded text, so that ends with the command as it was typed.
+    """
     files = {}
     for command in offer.commands:
         prompt = f"{unanswered()}\n/recall:{command.name} {{{{args}}}}"
@@ -91,12 +100,12 @@ def command_files(offer: Offer, root: str) -> dict[str, str]:
 
 
 def _has_letter(launch: Launch, letter: str) -> bool:
-    """A short flag, alone or in a cluster such as -yp."""
+    """Return whether a short flag was given, alone or in a cluster such as -yp."""
     return any(re.fullmatch(rf"-[a-z]*{letter}[a-z]*(=.*)?", word, re.DOTALL) for word in launch.arguments)
 
 
 def _is_ci(launch: Launch) -> bool:
-    """Gemini goes headless there even on a terminal."""
+    """Return whether this is CI, where Gemini goes headless even on a terminal."""
     return "true" in (launch.environment.get("CI"), launch.environment.get("GITHUB_ACTIONS"))
 
 
@@ -105,7 +114,10 @@ def _split(values: list[str]) -> list[str]:
 
 
 def approvals(config: str) -> dict[str, str]:
-    """Gemini ignores allow rules inside an extension. At priority 0, any rule of the user's wins."""
+    """Return the policy file that pre-approves recall's reading tools and skills.
+
+    Gemini ignores allow rules inside an extension. At priority 0, any rule of the user's wins.
+    """
     targets = [f'mcpName = "recall"\ntoolName = "{tool}"' for tool in injection.READING_TOOLS]
     for skill in ("recall", VOICE_SKILL):
         targets.append(f"""toolName = "activate_skill"\nargsPattern = '"name":"{skill}"'""")

@@ -1,6 +1,7 @@
-"""Gemini CLI gets wrap's extension, with a command to fall back on. A project gets entries in its settings.
+"""Install recall in Gemini CLI: wrap's extension for a user, and entries in its settings for a project.
 
-Under a wrap the same files run the wrap's commands, so nothing is done twice.
+The extension has a command to fall back on. Under a wrap the same files run the wrap's commands, so nothing
+is done twice.
 """
 
 import os

@@ -1,4 +1,7 @@
-"""One Gemini CLI message as records. Messages look the same in the JSON and the JSON Lines files."""
+"""Turn one Gemini CLI message into records.
+
+Messages look the same in the JSON and the JSON Lines files.
+"""
 
 import re
 from collections.abc import Iterator
@@ -37,6 +40,7 @@ def visible_text(content: object) -> str:
 
 
 def is_snapshot(message: dict[str, Any]) -> bool:
+    """Return whether a message is the summary that a compaction leaves."""
     if message.get("type") != "user" or message.get("displayContent"):
         return False
     return visible_text(message.get("content")).lstrip().startswith(("<state_snapshot>", "<scratchpad>"))
@@ -120,7 +124,10 @@ def _outcome(status: str, output: str) -> Outcome:
 
 
 def _shell_result(text: str) -> tuple[str, bool]:
-    """The command's own output, and whether it failed: its status is `success` whatever the exit code."""
+    """Return the command's own output, and whether it failed.
+
+    The call's status is `success` whatever the exit code.
+    """
     fields = {}
     for name in reversed(_SHELL_FIELDS):
         body, _, line = text.rpartition("\n")

@@ -1,4 +1,7 @@
-"""In Gemini CLI a hook's "ask" overrides a policy's "deny". So recall must know when the user has one."""
+"""Find out whether the user has a Gemini CLI policy that denies a tool.
+
+A hook's "ask" would override that "deny".
+"""
 
 import fnmatch
 import glob

@@ -1,4 +1,4 @@
-"""Gemini CLI's chats: a log of JSON lines, or in older versions one JSON object."""
+"""Read Gemini CLI's chats: a log of JSON lines, or in older versions one JSON object."""
 
 import os
 import re
@@ -21,7 +21,10 @@ def _home(places: Places) -> str:
 
 
 def _find(places: Places) -> list[str]:
-    """Upgrades and resumes leave up to three copies of a chat under one name. The fullest is taken."""
+    """Return the path of the fullest copy of each chat.
+
+    Upgrades and resumes leave up to three copies under one name.
+    """
     paths = reading.files(_home(places), "tmp/*/chats/**/*.json", "tmp/*/chats/**/*.jsonl")
     paths.sort(key=lambda path: (path.endswith(".jsonl"), bool(_marked_root(path))))
     return sorted({Path(path).stem: path for path in paths}.values())
@@ -52,7 +55,7 @@ def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
 
 
 def _open(path: str, tally: Tally) -> tuple[dict[str, Any], Iterable[dict[str, Any]], set[str]]:
-    """The header, the messages, and the ids of those that were rewound."""
+    """Return the header, the messages, and the ids of those that were rewound."""
     with open(path, "rb") as file:
         first = file.readline(1 << 16)
     # An indented object has only its brace on the first line.
@@ -64,7 +67,10 @@ def _open(path: str, tally: Tally) -> tuple[dict[str, Any], Iterable[dict[str, A
 
 
 class _Log:
-    """Any line may rewrite or undo earlier ones. A first pass notes which count, so no text is held."""
+    """Reads the messages that still count from a chat in JSON lines.
+
+    Any line may rewrite or undo earlier ones. A first pass notes which count, so no text is held.
+    """
 
     def __init__(self, path: str, tally: Tally) -> None:
         self.header: dict[str, Any] = {}
@@ -99,7 +105,10 @@ class _Log:
         return True
 
     def _note_message(self, message: dict[str, Any], where: tuple[int, int]) -> None:
-        """After a snapshot, the messages that compression kept are written again under new ids."""
+        """Note where a message was last written, unless it is a copy.
+
+        After a snapshot, the messages that compression kept are written again under new ids.
+        """
         name = text_in(message, "id")
         if message.get("tokens") or message.get("displayContent"):  # no copy has these
             self._is_copying = False
@@ -132,7 +141,7 @@ def _session(path: str, header: dict[str, Any]) -> Session:
 
 
 def _store(path: str) -> Path | None:
-    """The project's folder under `tmp`."""
+    """Return the project's folder under `tmp`."""
     return next((folder.parent for folder in Path(path).parents if folder.name == "chats"), None)
 
 
@@ -150,7 +159,10 @@ def _announced_root(header: dict[str, Any]) -> str:
 
 
 def _hashed_root(path: str, header: dict[str, Any]) -> str:
-    """Older versions keep only a hash of the folder, so the folders that are named anywhere are tried."""
+    """Return the project's folder, found by its hash, or nothing.
+
+    Older versions keep only a hash of the folder, so the folders that are named anywhere are tried.
+    """
     import hashlib
 
     calls = (call for message in tables_in(header, "messages") for call in tables_in(message, "toolCalls"))

@@ -1,1 +1,1 @@
-"""Goose."""
+"""The adapter for Goose."""

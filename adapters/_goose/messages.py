@@ -1,4 +1,7 @@
-"""Goose's messages, which have the same blocks in the database and in the older files."""
+"""Turn Goose's messages into records.
+
+They have the same blocks in the database and in the older files.
+"""
 
 import re
 from collections import Counter
@@ -25,7 +28,10 @@ class Conversation:
     def __init__(
         self, folder: str, tally: Tally, *, is_subagent: bool = False, ids_last: bool = False
     ) -> None:
-        """`ids_last` is false for a session from a file, whose import may give its messages new ids."""
+        """Start on one session's messages.
+
+        `ids_last` is false for a session from a file, whose import may give its messages new ids.
+        """
         self._folder, self._tally = folder, tally
         self._is_subagent, self._ids_last = is_subagent, ids_last
         self._calls = OpenCalls()
@@ -73,7 +79,10 @@ class Conversation:
             self._tally.skipped += 1
 
     def _placed(self, record: Record, message: dict[str, Any]) -> Record:
-        """Row numbers change when a conversation is rewritten or forked. Times and content do not."""
+        """Give a record its time, id and key, and return it.
+
+        Row numbers change when a conversation is rewritten or forked. Times and content do not.
+        """
         record.time = seconds(message.get("created"))
         if record.time != self._time:
             self._time, self._seen = record.time, Counter()

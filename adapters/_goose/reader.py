@@ -1,4 +1,4 @@
-"""Goose's `sessions.db`, and the file for each session that it wrote before 1.10."""
+"""Read Goose's `sessions.db`, and the file for each session that it wrote before 1.10."""
 
 import itertools
 import os
@@ -63,14 +63,17 @@ def _recognises(path: str, head: bytes) -> bool:
 
 
 def _file_id(path: str) -> str:
-    """Empty for a file that has been renamed."""
+    """Return the session id in a file's name, or nothing if the file has been renamed."""
     folder, name = os.path.split(os.path.abspath(path))
     stem = os.path.splitext(name)[0]
     return stem if _TIMED.fullmatch(stem) or os.path.basename(folder) == "sessions" else ""
 
 
 def _was_imported(path: str) -> bool:
-    """Goose leaves a file behind when it takes it into the database, where the session then goes on."""
+    """Return whether the database beside a file has its session too.
+
+    Goose leaves a file behind when it takes it into the database, where the session then goes on.
+    """
     store = os.path.join(os.path.dirname(path), "sessions.db")
     if not os.path.isfile(store):
         return False
@@ -120,7 +123,10 @@ def _read_file(source: Source, tally: Tally) -> Iterator[Session | Record]:
 
 
 def _rows(connection: sqlite3.Connection, table: str, column: str, value: str) -> Iterator[Row]:
-    """Whatever columns there are: they come and go between versions, as do tables."""
+    """Yield the rows in which `column` is `value`, with whatever columns there are.
+
+    Columns come and go between versions, as do tables.
+    """
     if column in _columns(connection, table):
         query = f"SELECT * FROM {table} WHERE {column} = ? ORDER BY rowid"
         yield from map(dict, connection.execute(query, (value,)))
@@ -132,7 +138,7 @@ def _unique_id(about: Row) -> str:
 
 
 def _top(connection: sqlite3.Connection, about: Row) -> Row:
-    """The session that a person started."""
+    """Return the session that a person started: this one, or a subagent's ancestor."""
     seen = set()
     while about.get("session_type") == "sub_agent" and about["id"] not in seen:
         seen.add(about["id"])
@@ -173,7 +179,10 @@ def _read_database(source: Source, tally: Tally) -> Iterator[Session | Record]:
 
 
 def _usage(session_id: str, about: Row, ledger: Iterable[Row], updated: float) -> Iterator[Record]:
-    """Each request in the ledger, then what is left of the session's totals, which may be older than it."""
+    """Yield usage for each request in the ledger, then for what is left of the session's totals.
+
+    The totals may be older than the ledger.
+    """
     model = text_in(parsed(about.get("model_config_json")), "model_name")
     prefix = "accumulated_" if any(count_in(about, f"accumulated_{name}") for name in _COUNTS) else ""
     rest = totals = [count_in(about, prefix + name) for name in _COUNTS]

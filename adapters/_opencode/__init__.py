@@ -1,1 +1,1 @@
-"""opencode."""
+"""The adapter for opencode."""

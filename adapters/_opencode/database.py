@@ -1,4 +1,7 @@
-"""opencode's SQLite store. It also holds credentials, so only the tables named here are read."""
+"""Read opencode's SQLite store.
+
+It also holds credentials, so only the tables named here are read.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -13,7 +16,10 @@ _LATEST_WRITES = """SELECT count(*), max(time_updated) FROM message WHERE sessio
 
 
 def session_ids(path: str) -> set[str] | None:
-    """None when it is not opencode's. The file's first bytes cannot tell: the tables may be in the log."""
+    """Return the ids of a database's sessions, or None when it is not opencode's.
+
+    The file's first bytes cannot tell: the tables may be in the log.
+    """
     try:
         with database(path) as store:
             store.execute("SELECT message.data, part.message_id, part.data FROM message, part LIMIT 0")

@@ -1,4 +1,4 @@
-"""`opencode run` with no plugins, as an agent that is denied every tool, on a database in memory."""
+"""Ask a question through `opencode run`, with no plugins, no tools and a database in memory."""
 
 import json
 from typing import Any
@@ -29,7 +29,7 @@ def _ask(question: Question) -> Reply:
 
 
 def _servers(program: str, question: Question) -> dict[str, Any]:
-    """The user's MCP servers, each of which has to be switched off by name."""
+    """Return the user's MCP servers, each of which has to be switched off by name."""
     config = parsed(output_of([program, "debug", "config", "--pure"], question.with_prompt("")))
     # Given an agent that it does not know, opencode only warns, and runs the default one with all tools.
     agent = table_in(config, "agent", _NAME)

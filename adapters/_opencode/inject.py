@@ -1,4 +1,4 @@
-"""opencode takes a plugin from an environment variable, and a second one for the TUI's dialog."""
+"""Inject recall into opencode: a plugin named in a variable, and a second one for the TUI's dialog."""
 
 import json
 import os
@@ -56,7 +56,10 @@ def _inject(launch: Launch) -> Injection:
 def modules(
     offer: Offer, folder: str, hook: list[str], mcp: list[str] | bool, launches: str = ""
 ) -> tuple[str, str]:
-    """The plugin and the dialog. Given `launches`, they give way to those of a wrap."""
+    """Return the source of the plugin and of the dialog.
+
+    Given `launches`, they give way to those of a wrap.
+    """
     constants = {
         "hook": hook,
         "mcp": mcp,
@@ -73,7 +76,7 @@ def modules(
 
 
 def _users_config(launch: Launch) -> dict[str, Any]:
-    """What the user has in the variable, less the plugin of a wrap that this one runs inside."""
+    """Return the user's config in the variable, less the plugin of a wrap that this one runs inside."""
     ours = Path(launch.home.launches).as_uri()
     try:
         config: dict[str, Any] = injection.parse_jsonc(launch.environment.get(_CONFIG, "").strip() or "{}")

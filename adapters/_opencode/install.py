@@ -1,4 +1,4 @@
-"""opencode loads every file in its plugins folder. The TUI's dialog has to be named in tui.json."""
+"""Install recall in opencode: a file in its plugins folder, and the TUI's dialog in tui.json."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""opencode's messages and parts as records. The database, the older files and exports share their shape."""
+"""Turn opencode's messages and parts into records.
+
+The database, the older files and exports share their shape.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +31,7 @@ _SHELL_ESCAPE = "The following tool was executed by the user"
 def transcript(
     info: Table, messages: Iterable[Message], parent_of: Callable[[str], str], tally: Tally
 ) -> Iterator[Session | Record]:
+    """Yield a session's header, then the records of its messages."""
     session = _session(info, parent_of)
     yield session
     is_shell_escape = False
@@ -141,7 +145,10 @@ def _tool(part: Table) -> Record:
 
 
 def _shell_output(state: Table) -> str:
-    """Plugins append to `output`. The copy in the metadata is free of that, but may be cut."""
+    """Return a command's own output.
+
+    Plugins append to `output`. The copy in the metadata is free of that, but may be cut.
+    """
     output, own = text_in(state, "output"), text_in(state, "metadata", "output")
     return own if own and output.startswith(own) else output
 

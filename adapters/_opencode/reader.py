@@ -1,4 +1,4 @@
-"""opencode's sessions: its database, the JSON files of versions before 1.2, and `opencode export`."""
+"""Read opencode's sessions: its database, the JSON files of versions before 1.2, and `opencode export`."""
 
 import os
 import re
@@ -71,13 +71,16 @@ def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
 
 
 def _stored(session_path: str, kind: str, owner: str) -> list[str]:
-    """The files in `storage/<kind>/<owner>`, for a session at `storage/session/<project>/<id>.json`."""
+    """Return the files in `storage/<kind>/<owner>`, given `storage/session/<project>/<id>.json`."""
     storage = Path(session_path).absolute().parent.parent.parent
     return files(str(storage / kind / owner), "*.json") if _is_id(owner) else []
 
 
 def _is_id(name: str) -> bool:
-    """Ids become paths, and one from a damaged file must not lead elsewhere."""
+    """Return whether an id is safe in a path.
+
+    One from a damaged file must not lead elsewhere.
+    """
     return bool(re.fullmatch(r"[\w-]{1,100}", name, re.ASCII))
 
 

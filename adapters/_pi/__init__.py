@@ -1,1 +1,1 @@
-"""pi."""
+"""The adapter for pi."""

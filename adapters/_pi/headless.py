@@ -1,4 +1,7 @@
-"""pi with no tools, extensions or session. A provider that an extension supplies is therefore missing."""
+"""Ask a question through pi, with no tools, extensions or session.
+
+A provider that an extension supplies is therefore missing.
+"""
 
 from recall.adapters._base.headless import Headless, Question, Reply, program_of, run
 from recall.adapters._base.reading import count_in, table_in, tables_in

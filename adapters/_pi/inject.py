@@ -1,4 +1,4 @@
-"""pi takes one extension by flag, which brings the hooks, the skills, the commands and the MCP server."""
+"""Inject recall into pi as one extension, with the hooks, the skills, the commands and the MCP server."""
 
 import os
 

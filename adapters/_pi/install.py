@@ -1,4 +1,7 @@
-"""pi loads every extension in its extensions folder, and a project's once the user trusts that."""
+"""Install recall in pi's extensions folder.
+
+pi loads a project's once the user trusts that project.
+"""
 
 import os
 

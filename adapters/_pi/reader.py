@@ -1,4 +1,7 @@
-"""pi's sessions, formats 1 to 3. Every branch is read: an abandoned one shows what the user rejected."""
+"""Read pi's sessions, formats 1 to 3.
+
+Every branch is read: an abandoned one shows what the user rejected.
+"""
 
 import os
 import re
@@ -79,7 +82,10 @@ def _session(first: dict[str, Any]) -> Session:
 
 
 def _identity(entry: dict[str, Any]) -> str:
-    """The same in a fork, and after migration, which gives new ids to the entries of format 1."""
+    """Return an id for an entry that is the same in a fork, and after migration.
+
+    Migration gives new ids to the entries of format 1.
+    """
     message = table_in(entry, "message")
     time = seconds(message.get("timestamp")) or seconds(entry.get("timestamp"))
     calls = [text_in(block, "id") for block in tables_in(message, "content")]

@@ -23,7 +23,10 @@ _MOST_TRIES = 200
 
 
 def parse(answer: str, key: str) -> dict[str, Any]:
-    """The JSON object with a list under `key`. Models put fences and remarks around it."""
+    """Return the JSON object in an answer that has a list under `key`.
+
+    Models put fences and remarks around it.
+    """
     start = -1
     for _ in range(_MOST_TRIES):
         if (start := answer.find("{", start + 1)) < 0:
@@ -53,7 +56,10 @@ class _Transcript:
             texts.get(record.kind, self.printed).append((_plain(text), record.time))
 
     def find(self, quote: str) -> tuple[bool, float] | None:
-        """Whether it was spoken, and when. An agent that repeats a tool's words adds no weight to them."""
+        """Return whether a quote was spoken and when, or None if it is not in the session.
+
+        An agent that repeats a tool's words adds no weight to them.
+        """
         for texts in (self.typed, self.printed, self.replied):
             if times := [time for text, time in texts if quote in text]:
                 return texts is not self.printed, times[0]
@@ -84,7 +90,10 @@ class _Witnesses:
         return distilled.Witness(session.agent, session.origin, day(place[1]), place[0], seen)
 
     def behind(self, operation: Any) -> list[Session]:
-        """The sessions that an operation rests on. If it does not say, it could be any of them."""
+        """Return the sessions that an operation rests on.
+
+        If it does not say, it could be any of them.
+        """
         seen = operation.get("seen") if isinstance(operation, dict) else None
         entries = [entry for entry in seen if isinstance(entry, dict)] if isinstance(seen, list) else []
         return [s for entry in entries for s in self.named(entry.get("session"))] or self._sessions
@@ -99,7 +108,10 @@ def apply(
     *,
     dry_run: bool = False,
 ) -> dict[str, Any]:
-    """Quotes may come from `sessions`. Those in `sent`, with their sizes then, leave the queue."""
+    """Apply a model's operations to the vault, and note the outcome in the ledger.
+
+    Quotes may come from `sessions`. Those in `sent`, with their sizes then, leave the queue.
+    """
     witnesses = _Witnesses(database, scope, sessions)
     data = applier.apply(
         scope, envelope, DISTILLER, everywhere=False, dry_run=dry_run, verify=witnesses.verify

@@ -14,7 +14,10 @@ _MOST_FINDINGS = 20
 
 
 def pages_for(catalog: Catalog, scope: Scope) -> list[Page]:
-    """All that fit. Of a larger vault, the latest pages with the nearest of each."""
+    """Return the stable pages to audit: all, if they fit in a prompt.
+
+    Of a larger vault, the latest pages with the nearest of each.
+    """
     stable = {page.id: page for page in library.pages_of(catalog, scope) if page.status == "stable"}
     room = scope.settings["distill.batch_chars"]
     chosen: dict[str, Page] = {}
@@ -32,7 +35,7 @@ def prompt(pages: list[Page]) -> str:
 
 
 def propose(scope: Scope, pages: list[Page], findings: list[Any]) -> list[dict[str, Any]]:
-    """For each finding that names two of the pages, a proposal to retire the doubtful one."""
+    """Propose to retire the doubtful page of each finding that names two, and return the results."""
     by_id, results = {page.id: page for page in pages}, []
     for finding in findings[:_MOST_FINDINGS]:
         names = [str(finding.get(key)) for key in ("doubtful", "other")] if isinstance(finding, dict) else []

@@ -28,6 +28,7 @@ class Backend(NamedTuple):
 
 
 def choose(scope: Scope, name: str | None, model: str | None = None) -> Backend:
+    """Return the backend with this name, or the one in the settings."""
     settings = scope.settings
     name = (name or settings["distill.backend"]).lower()
     # A model's name means nothing to another vendor.
@@ -53,7 +54,10 @@ def _run(line: str, question: Question) -> Reply:
 
 
 def call(scope: Scope, backend: Backend, system: str, prompt: str) -> tuple[str, int]:
-    """The answer and the tokens that it took. The caller holds the budget's lock."""
+    """Ask a backend within the daily cap, and return its answer and the tokens that it took.
+
+    The caller holds the budget's lock.
+    """
     folder, size = scope.home.distilling, estimate_tokens(system + prompt)
     environment = {k: v for k, v in os.environ.items() if k not in (WRAP_MARKER, WRAP_VAULT)}
     environment |= {DISTILLING: "1", "RECALL_EXTRACT": "0", "PWD": folder}

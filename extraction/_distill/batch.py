@@ -35,7 +35,10 @@ class Batch(NamedTuple):
 def assemble(
     database: sqlite3.Connection, catalog: Catalog, scope: Scope, ledger: Ledger, waiting: list[Session]
 ) -> Batch:
-    """Of the oldest that wait, in order, so that a later session can overturn an earlier one."""
+    """Return the next batch, made of the oldest sessions that wait.
+
+    They go in order, so that a later session can overturn an earlier one.
+    """
     room = scope.settings["distill.batch_chars"]
     sessions = waiting[: min(_MOST_SESSIONS, room // _LEAST_EACH)]
     texts: dict[str, str] = {}

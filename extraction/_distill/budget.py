@@ -14,17 +14,24 @@ _FORMAT = 1
 
 
 def lock_path(home: Home) -> str:
-    """Held for a whole run. Whoever calls `reserve` or `correct` holds it."""
+    """Return the path of the lock that is held for a whole run.
+
+    Whoever calls `reserve` or `correct` holds it.
+    """
     return os.path.join(home.state, "distill.lock")
 
 
 def today(home: Home) -> dict[str, Any]:
+    """Return the calls and tokens that have been spent today."""
     record, now = fileio.read_record(_path(home), _FORMAT), day(time.time())
     return {"day": now} | {key: record[key] if record.get("day") == now else 0 for key in ("calls", "tokens")}
 
 
 def reserve(scope: Scope, tokens: int) -> None:
-    """Counted before the call, so that a kill or a crash cannot make it free."""
+    """Count a call against today's cap, or raise Precondition if it would pass the cap.
+
+    It is counted before the call, so that a kill or a crash cannot make it free.
+    """
     spent = today(scope.home)
     for name, more in (("calls", 1), ("tokens", tokens)):
         if spent[name] + more > (cap := scope.settings[f"distill.daily_{name}"]):
@@ -37,6 +44,7 @@ def reserve(scope: Scope, tokens: int) -> None:
 
 
 def correct(home: Home, reserved: int, used: int) -> None:
+    """Replace the tokens that were reserved for a call with those that it used."""
     spent = today(home)
     fileio.write_record(_path(home), _FORMAT, spent | {"tokens": max(spent["tokens"] - reserved, 0) + used})
 

@@ -1,4 +1,7 @@
-"""A session in few enough characters for a prompt. What corrects an earlier claim is the last thing to go."""
+"""Shorten a session to fit a prompt.
+
+What corrects an earlier claim is the last thing to go.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,7 +21,10 @@ class _Line(NamedTuple):
 
 
 def condense(records: Iterable[Record], most: int, corrections: set[str]) -> str:
-    """`corrections` are the keys of records that correct something. Each record is one line."""
+    """Return a session in at most `most` characters, with one line for each record that is kept.
+
+    `corrections` are the keys of records that correct something.
+    """
     lines: list[_Line] = []
     last_reply = -1
     for record in records:
@@ -34,7 +40,10 @@ def condense(records: Iterable[Record], most: int, corrections: set[str]) -> str
 
 
 def _fitting(lines: list[_Line], room: int) -> set[int]:
-    """Among lines of equal worth the later wins, since it knows more. The first says what it was all for."""
+    """Return the positions of the most valuable lines that fit in `room` characters.
+
+    Among lines of equal worth the later wins, since it knows more. The first says what it was all for.
+    """
     kept = set()
     for at in sorted(range(len(lines)), key=lambda at: (at > 0, lines[at].worth, -at)):
         if (size := len(lines[at].text) + len(_GAP) + 2) <= room:

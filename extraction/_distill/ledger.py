@@ -26,7 +26,7 @@ def _path(scope: Scope) -> str:
 
 
 def read(scope: Scope) -> Ledger:
-    """`sessions` holds for each: `done` (a number of records), `strikes`, `refusal`, `deferred_until`."""
+    """Return the vault's ledger, with defaults for what it does not hold yet."""
     empty: Ledger = {"sessions": {}, "batches": {}, "agreed": [], "failures": 0}
     return (
         empty
@@ -37,6 +37,7 @@ def read(scope: Scope) -> Ledger:
 
 @contextlib.contextmanager
 def editing(scope: Scope) -> Iterator[Ledger]:
+    """Give the ledger under its lock, and save it afterwards."""
     with fileio.Lock(_path(scope) + ".lock"):
         ledger = read(scope)
         ledger["baseline"] = ledger["baseline"] or _first_baseline(scope)
@@ -45,7 +46,10 @@ def editing(scope: Scope) -> Iterator[Ledger]:
 
 
 def _first_baseline(scope: Scope) -> float:
-    """Today's wrapped work is what a first run is expected to take. Anything older has to be asked for."""
+    """Return the time before which sessions are not distilled unasked.
+
+    Today's wrapped work is what a first run is expected to take. Anything older has to be asked for.
+    """
     first_wrap = scope.home.welcomed
     return (
         max(os.path.getmtime(first_wrap), time.time() - _DAY) if os.path.exists(first_wrap) else time.time()
@@ -53,7 +57,10 @@ def _first_baseline(scope: Scope) -> float:
 
 
 def begin_call(scope: Scope) -> None:
-    """It counts as failed until it is known to be good, so that a kill is noticed too."""
+    """Note in the ledger that a model call has begun.
+
+    It counts as failed until it is known to be good, so that a kill is noticed too.
+    """
     with editing(scope) as ledger:
         ledger["last"] = {"time": iso(time.time()), "ok": False, "summary": "no answer has come"}
         ledger["failures"] += 1
@@ -66,7 +73,7 @@ def end_call(scope: Scope, summary: str, *, ok: bool) -> None:
 
 
 def claim_day(scope: Scope) -> bool:
-    """True for the first to ask each day."""
+    """Return True to the first caller of each day, and False to the rest."""
     today = day(time.time())
     if read(scope)["daily"] == today:
         return False
@@ -76,7 +83,10 @@ def claim_day(scope: Scope) -> bool:
 
 
 def warning(scope: Scope) -> str:
-    """One line, once distilling has failed several times running. Someone who gave it up is not nagged."""
+    """Return a warning once distilling has failed several times running, else nothing.
+
+    Someone who gave it up is not nagged.
+    """
     ledger = read(scope)
     if ledger["failures"] < _FAILURES_TO_WARN or seconds(ledger["last"]["time"]) < time.time() - 7 * _DAY:
         return ""

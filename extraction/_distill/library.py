@@ -17,7 +17,10 @@ _NEAREST = 60
 
 
 def pages_of(catalog: Catalog, scope: Scope) -> list[Page]:
-    """What is current or a draft, and what a person rejected, so that it is not offered again."""
+    """Return the current pages and drafts, and those that a person rejected.
+
+    The rejected ones are there so that they are not offered again.
+    """
     return [
         page
         for page in catalog.pages()
@@ -29,6 +32,7 @@ def pages_of(catalog: Catalog, scope: Scope) -> list[Page]:
 
 
 def line(page: Page) -> str:
+    """Return a page as one redacted line of JSON."""
     fields = {
         "id": page.id,
         "state": "rejected" if page.validity == "rejected" else page.status,
@@ -40,7 +44,10 @@ def line(page: Page) -> str:
 
 
 def listing(catalog: Catalog, scope: Scope, texts: list[str], most: int) -> str:
-    """Every page if they fit in `most` characters, else those nearest to the texts, each in turn."""
+    """Return a line for every page if they fit in `most` characters, else for the nearest pages.
+
+    Each of the texts gets its nearest page in turn.
+    """
     lines = {page.id: line(page) for page in pages_of(catalog, scope)}
     if sum(map(len, lines.values())) + len(lines) <= most:
         return "\n".join(lines.values()) or "(It is empty.)"

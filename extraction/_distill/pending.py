@@ -20,6 +20,8 @@ _MOST_STRIKES = 3
 
 
 class Session(NamedTuple):
+    """A session as distilling sees it, with how much there is to read."""
+
     part: int
     name: str  # of its archive file
     agent: str
@@ -38,7 +40,10 @@ class Session(NamedTuple):
 
 
 def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline: float) -> list[Session]:
-    """Oldest first. A session in which no person typed anything has nothing to teach."""
+    """Return the vault's sessions that can be distilled, oldest first.
+
+    A session in which no person typed anything has nothing to teach.
+    """
     rows = database.execute(
         "SELECT part, name, agent, session, project, root, title, ended, count(*) AS size, "
         f"sum(time < :baseline) AS old FROM {PARTS_AND_ITEMS} "
@@ -55,6 +60,7 @@ def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline
 
 
 def done(ledger: Ledger, session: Session) -> int:
+    """Return how many of a session's records need no distilling."""
     return int(ledger["sessions"].get(session.key, {}).get("done", session.old))
 
 
@@ -71,6 +77,7 @@ def before_baseline(ledger: Ledger, sessions: list[Session]) -> list[Session]:
 
 
 def requeue(ledger: Ledger, sessions: list[Session], number: int) -> None:
+    """Put the latest `number` sessions from before the baseline into the queue."""
     for session in before_baseline(ledger, sessions)[::-1][:number]:
         ledger["sessions"][session.key] = {"done": 0, "requeued": True}
 
@@ -80,7 +87,10 @@ def defer(ledger: Ledger, key: str, days: float) -> None:
 
 
 def settle(ledger: Ledger, key: str, size: int, refusal: str) -> None:
-    """A session that keeps going wrong is put off, for longer each time, so that it burns no tokens."""
+    """Note that a session is distilled up to `size` records, or why its answer was refused.
+
+    A session that keeps going wrong is put off, for longer each time, so that it burns no tokens.
+    """
     entry = ledger["sessions"].setdefault(key, {})
     if not refusal:
         ledger["sessions"][key] = {"done": size, "requeued": entry.get("requeued", False)}
@@ -91,7 +101,7 @@ def settle(ledger: Ledger, key: str, size: int, refusal: str) -> None:
 
 
 def records(database: sqlite3.Connection, home: Home, session: Session) -> Iterator[Record]:
-    """The session's own, without those that it took from the one it was forked from."""
+    """Yield a session's own records, without those copied from the one it was forked from."""
     query = "SELECT key FROM items WHERE is_copy AND number BETWEEN ? AND ?"
     copies = {row[0] for row in database.execute(query, span(session.part))}
     with archive.reading(home, session.name) as (_, stored):

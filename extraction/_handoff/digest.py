@@ -1,4 +1,4 @@
-"""A handoff for another agent, from a session's records and git alone."""
+"""Make a handoff for another agent, from a session's records and git alone."""
 
 import os
 from collections import deque
@@ -71,7 +71,10 @@ class Digest:
             self.failure["passed_later"] = True
 
     def brief(self, checkout: str) -> dict[str, Any]:
-        """`checkout` is the working tree whose uncommitted changes are reported."""
+        """Return the handoff's data.
+
+        `checkout` is the working tree whose uncommitted changes are reported.
+        """
         header = self.header
         changes = (
             git(checkout, "--no-optional-locks", "-c", "core.quotepath=off", "status", "--short")
@@ -98,6 +101,7 @@ class Digest:
 
 
 def as_text(brief: dict[str, Any]) -> str:
+    """Return a handoff as the text that the next agent reads."""
     failure, more = brief["last_failure"], brief["uncommitted_total"] - len(brief["uncommitted"])
     sections = {
         "Goal": [brief["goal"]],

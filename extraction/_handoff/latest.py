@@ -1,4 +1,7 @@
-"""Find the session to hand over. Transcripts are read directly, so it has the turns of a minute ago."""
+"""Find the session to hand over.
+
+Transcripts are read directly, so it has the turns of a minute ago.
+"""
 
 import contextlib
 import math
@@ -24,7 +27,10 @@ _GO_ON = re.compile(
 
 
 def digest(home: Home, places: Places, where: Filter, prefix: str = "") -> Digest:
-    """The session with this id, or else the latest that the filter admits. Nothing is stored."""
+    """Return the digest of the session with this id, or else of the latest that the filter admits.
+
+    Nothing is stored.
+    """
     found = earlier = _latest(home, places, where, prefix, math.inf)
     # What a handoff said is not stored, so a session that only says "go on" has the goal of the one before.
     with contextlib.suppress(NotFound):

@@ -12,7 +12,10 @@ from recall.extraction._store.access import Progress, lock_path, translating, wr
 
 
 def enforce_policy(home: Home, progress: Progress | None = None) -> int:
-    """Read no transcript, but bring the index level with the archive. Returns how many files were purged."""
+    """Bring the index level with the archive, and return how many files were purged.
+
+    No transcript is read.
+    """
     from recall.extraction._ingest.indexer import Run  # which a search that finds all in order is spared
 
     with writing(home) as database:
@@ -23,7 +26,10 @@ def enforce_policy(home: Home, progress: Progress | None = None) -> int:
 
 @contextlib.contextmanager
 def reading(home: Home, progress: Progress | None = None) -> Iterator[sqlite3.Connection | None]:
-    """None when there is no history. A missing or damaged index is first rebuilt from the archive."""
+    """Open the index for reading, or give None when there is no history.
+
+    A missing or damaged index is first rebuilt from the archive.
+    """
     database = index_db.connect(home)
     is_behind = os.path.isdir(os.path.join(home.history, "archive")) and not (
         database and index_db.fact(database, "whole")

@@ -18,17 +18,27 @@ class Found(NamedTuple):
 
     @property
     def name(self) -> str:
-        """A hash, so that not even the path of a forgotten or excluded transcript is stored."""
+        """The source's key in the index.
+
+        It is a hash, so that not even the path of a forgotten or excluded transcript is stored.
+        """
         return digest(self.agent, self.source.path, self.source.part)
 
 
 def everywhere(places: Places, agents: Iterable[str], problems: list[str]) -> list[Found]:
+    """Return the transcripts in these agents' usual places.
+
+    Failures go into `problems`.
+    """
     paths = [(agent, path) for agent in agents for path in _registry.reader(agent).find(places)]
     return list(_sources(paths, problems))
 
 
 def at_paths(paths: list[str], agent: str | None, problems: list[str]) -> list[Found]:
-    """In a folder, files that are no transcript are passed over. A file that was named must be one."""
+    """Return the transcripts in the given files and folders.
+
+    In a folder, files that are no transcript are passed over. A file that was named must be one.
+    """
     chosen = []
     for path in map(os.path.abspath, paths):
         if os.path.isdir(path):

@@ -29,13 +29,15 @@ class _Failure(NamedTuple):
 
 
 class Episodes:
+    """Follows a session's tool calls, to find what made each failed command work."""
+
     def __init__(self) -> None:
         self._calls = 0
         self._open: dict[str, _Failure] = {}  # by the command, without a grep of its output
         self._steps: list[tuple[int, str, str]] = []  # the call, "run" or "edit", and the command or path
 
     def observe(self, number: int, record: Record, paths: list[str]) -> list[tuple[int, str, str, str]]:
-        """Rows for the `fixes` table, when this call ends an episode."""
+        """Take in a tool call, and return rows for the `fixes` table if it ends an episode."""
         self._calls += 1
         self._open = {key: f for key, f in self._open.items() if self._calls - f.call <= _MOST_CALLS}
         if not self._open:
@@ -72,7 +74,7 @@ class Episodes:
 
 
 def _is_retry(failed: str, command: str) -> bool:
-    """The same command, or that with something added: a flag, a variable, a step in front."""
+    """Return whether a command is the failed one, perhaps with a flag, a variable or a step added."""
     if command == failed:
         return True
     if len(_HIDES.findall(command)) > len(_HIDES.findall(failed)):

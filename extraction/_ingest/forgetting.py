@@ -13,7 +13,10 @@ _OWN = "agent = :agent AND session = :session"
 
 
 def forget(home: Home, database: sqlite3.Connection, agent: str, session: str) -> list[str]:
-    """Its forks and copies stay, without what they took from it. Returns the sessions that it took from."""
+    """Remove a session for good, and return the sessions from which it had copied records.
+
+    Its forks and copies stay, without what they took from it.
+    """
     about = {"agent": agent, "session": session}
     origins = f"SELECT session FROM parts WHERE part IN (SELECT copy_of FROM parts WHERE {_OWN})"
     shared = sorted({row[0] for row in database.execute(origins, about)} - {session})

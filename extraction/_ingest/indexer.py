@@ -1,4 +1,7 @@
-"""Bring archive and index up to date. It can be killed at any point: each step is safe to do again."""
+"""Bring archive and index up to date.
+
+It can be killed at any point: each step is safe to do again.
+"""
 
 import glob
 import os
@@ -19,7 +22,10 @@ _SECONDS_BETWEEN_COMMITS = 2
 
 
 class Run:
-    """The caller holds the history's lock."""
+    """One pass that brings the archive and the index up to date.
+
+    The caller holds the history's lock.
+    """
 
     def __init__(self, home: Home, database: sqlite3.Connection, progress: Progress | None = None) -> None:
         self.home = home
@@ -47,6 +53,7 @@ class Run:
         self._list_fixed_errors()
 
     def read(self, found: list[Found], jobs: int) -> dict[str, Any]:
+        """Archive and index the transcripts that have changed, and return counts of them."""
         known = dict(self.database.execute("SELECT name, stamp FROM sources").fetchall())
         waiting = [item for item in found if known.get(item.name) != item.source.stamp]
         waiting = [item for item in waiting if not self.policy.is_too_old(item.source.modified)]
@@ -80,7 +87,7 @@ class Run:
         return [row[0] for row in self.database.execute("SELECT DISTINCT root FROM parts WHERE root != ''")]
 
     def remove(self, names: list[str]) -> None:
-        """From the archive and the index, leaving no word of them in either file."""
+        """Remove archive files and their rows in the index, leaving no word of them in either."""
         index_db.set_fact(self.database, "unscrubbed", 1)
         self.removed += len(names)
         derived_caches.drop(self.home)

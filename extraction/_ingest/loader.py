@@ -22,6 +22,7 @@ _BATCH = 2000
 
 
 def load(database: sqlite3.Connection, home: Home, name: str) -> None:
+    """Put an archive file into the index, in place of any earlier version."""
     stamp = archive.stamp(home, name)
     unload(database, name)
     try:
@@ -65,7 +66,7 @@ def unload(database: sqlite3.Connection, name: str) -> None:
 
 
 def relative(path: str, folder: str, root: str) -> str:
-    """From the project's root where it lies inside, so that worktrees and clones agree."""
+    """Return a path from the project's root if it lies inside, so that worktrees and clones agree."""
     whole = os.path.normpath(os.path.join(folder, path))
     if root and not is_within(whole, root) and os.path.isabs(whole):
         whole = os.path.realpath(whole)
@@ -147,7 +148,10 @@ class _Rows:
             self.echo(self.reply)
 
     def echo(self, witness: str) -> None:
-        """Another agent's copy of a turn has new ids, but the same prompt with its time or its answer."""
+        """Store a hash by which copies of this turn are recognised.
+
+        Another agent's copy of a turn has new ids, but the same prompt with its time or its answer.
+        """
         digest = blake2b(f"{self.prompt}\0{witness}".encode(), digest_size=7).digest()
         self.rows["echoes"].append((self.part, self.turn, int.from_bytes(digest)))
 

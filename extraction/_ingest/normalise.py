@@ -1,4 +1,4 @@
-"""From a reader's raw records to what may be stored: redacted, abridged, dated and keyed."""
+"""Turn a reader's raw records into what may be stored: redacted, abridged, dated and keyed."""
 
 import functools
 import itertools
@@ -43,9 +43,9 @@ OWN_PROMPT = "[recall distill]"
 def transcripts(
     agent: str, source: Source, tally: Tally, policy: Policy, refused: list[str]
 ) -> Iterator[tuple[Header, Iterator[Record]]]:
-    """Each session that the policy admits; others go into `refused`.
+    """Yield the header and the cleaned records of each session that the policy admits.
 
-    A header is complete once its records are used up.
+    The ids of the others go into `refused`. A header is complete once its records are used up.
     """
     current: list[Session] = []
 
@@ -131,7 +131,10 @@ def _cleaned(
 
 
 def clean_again(header: Header, records: list[Record]) -> None:
-    """For what goes to or comes from another machine: it may have been stored under older rules."""
+    """Redact and abridge a stored session again, in place.
+
+    What goes to or comes from another machine may have been stored under older rules.
+    """
     header.title = one_line(_clean_text(header.title, 400), 200)
     for record in records:
         if record.kind == "tool":
@@ -162,7 +165,10 @@ def mark_hidden_failure(record: Record) -> None:
 
 
 def _clean_call(record: Record) -> None:
-    """Output is kept for commands and failures. A file's content is the repository's to keep."""
+    """Redact and abridge a tool call, in place.
+
+    Output is kept for commands and failures. A file's content is the repository's to keep.
+    """
     if record.outcome in ("refused", "failed") and _UNASKED.search(record.text[:2000]):
         record.outcome, record.text = "guarded", ""
     mark_hidden_failure(record)

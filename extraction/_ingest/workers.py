@@ -54,6 +54,7 @@ def archive_one(home: Home, policy: Policy, found: Found) -> Outcome:
 
 
 def archive_all(home: Home, policy: Policy, waiting: list[Found], jobs: int) -> Iterator[Outcome]:
+    """Archive the transcripts in up to `jobs` processes, and yield each outcome as it comes."""
     if jobs == 1 or len(waiting) <= _FEW:
         yield from (archive_one(home, policy, found) for found in waiting)
         return

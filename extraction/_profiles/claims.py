@@ -13,7 +13,7 @@ _MOST_QUOTE = 160
 
 
 class Session(NamedTuple):
-    """With its forks, since those are not independent."""
+    """A session together with its forks, which are not independent evidence."""
 
     id: str
     agent: str
@@ -45,7 +45,10 @@ def id_of(key: str) -> str:
 
 
 def claim(key: str, text: str, seen: Sequence[Seen], **details: Any) -> Claim:
-    """`key` is its kind and subject. The id comes from that, and so outlasts new figures and wording."""
+    """Return a profile's line, with counts and quotes from what was observed.
+
+    `key` is its kind and subject. The id comes from that, and so outlasts new figures and wording.
+    """
     first: dict[Session, Seen] = {}
     for one in seen:
         first.setdefault(one.session, one)
@@ -66,4 +69,5 @@ def sessions_in(seen: Sequence[Seen]) -> int:
 
 
 def share(some: int, of: int) -> str:
+    """Return a fraction as a percentage for people to read."""
     return "under 1%" if 0 < some < of / 100 else f"{some / of:.0%}"

@@ -77,7 +77,7 @@ class Corpus:
 
     @cached_property
     def sessions(self) -> list[Seen]:
-        """Each with its title."""
+        """One observation for each session, with its title as the text, the latest first."""
         found: dict[Session, Seen] = {}
         for part in sorted(self.parts, key=lambda part: bool(part.row["subagent"])):
             title = part.row["title"] if self.may_show(part.row["title"]) else ""
@@ -108,7 +108,7 @@ class Corpus:
 
     @cached_property
     def calls(self) -> dict[str, list[Seen]]:
-        """By program, the commands that agents ran and the user did not refuse."""
+        """The commands that agents ran and the user did not refuse, by program."""
         query = (
             "SELECT time, substr(text, 3, 400) FROM items JOIN texts USING (number) "
             f"WHERE {_OWN} AND kind = 'tool' AND outcome != 'refused' AND text GLOB '$ *' "
@@ -128,7 +128,7 @@ class Corpus:
 
     @cached_property
     def outside_files(self) -> list[Seen]:
-        """Those that were read or edited beyond the session's own project."""
+        """The files that were read or edited beyond the session's own project."""
         query = f"SELECT time, path FROM files JOIN items USING (number) WHERE {_OWN} AND path GLOB '/*'"
         return self._actions(query)
 
@@ -141,7 +141,7 @@ class Corpus:
         return list(islice(found, MOST_ACTIONS))
 
     def turn(self, part: int, turn: int) -> Turn:
-        """Of a part that one of `prompts` is in."""
+        """Return the totals of one turn, in a part that one of `prompts` is in."""
         return self._turns.get((part, turn), Turn(0, 0, 0, 0))
 
     @cached_property

@@ -34,14 +34,17 @@ def _is_edit(edit: object) -> bool:
 
 
 def change(scope: Scope, name: str, edit: dict[str, str] | None) -> None:
-    """None takes the line's edit back."""
+    """Store an edit of a line, or take it back if `edit` is None."""
     with fileio.Lock(os.path.join(scope.home.state, "profiles.lock")):
         lines = {key: value for key, value in (load(scope) | {name: edit}).items() if value}
         fileio.write_record(path_of(scope), _FORMAT, {"lines": lines})
 
 
 def applied(edits: Edits, part: str, claims: list[Claim]) -> list[Claim]:
-    """A correction outlasts the evidence for the line that it replaced, since it is the user's own word."""
+    """Return a part's lines without the hidden ones, and with the user's corrections first.
+
+    A correction outlasts the evidence for the line that it replaced, since it is the user's own word.
+    """
     hidden = {name for name, edit in edits.items() if "text" not in edit}
     gone = {one.details["project"] for one in claims if one.id in hidden and "project" in one.details}
     kept = {
@@ -59,7 +62,7 @@ def applied(edits: Edits, part: str, claims: list[Claim]) -> list[Claim]:
 
 
 def edited(database: sqlite3.Connection, scope: Scope) -> Callable[[query.Found], bool]:
-    """A test for signals that say what a hidden or corrected line said."""
+    """Return a test for signals that say what a hidden or corrected line said."""
     edits = load(scope)
     signals = query.found(database, Filter(), None, limit=query.ALL) if edits else []
     gists = [gist_of(signal) for signal in signals if id_of(f"statement {signal['id']}") in edits]

@@ -70,7 +70,7 @@ def _targets(program: str, words: list[str]) -> list[str]:
 
 
 def _named(corpus: Corpus) -> Iterator[tuple[str, str, Seen]]:
-    """Hosts in the user's own words, each with what they said it is."""
+    """Yield the hosts in the user's own words, each with what they said it is."""
     for term, meaning, definitions in vocabulary.definitions(corpus).values():
         if (role := _IS_A_MACHINE.match(meaning)) and (host := _host(term)):
             yield from ((host, role[0], seen) for seen in definitions)
@@ -84,7 +84,7 @@ def _named(corpus: Corpus) -> Iterator[tuple[str, str, Seen]]:
 
 
 def _is_address(host: str) -> bool:
-    """Not a version, nor the file that a server starts from."""
+    """Return whether a host is an address, and not a version or the file that a server starts from."""
     if host.replace(".", "").isdigit():
         return host.count(".") == 3
     return bool(host) and not host.endswith((".py", ".js", ".ts", ".go", ".rb", ".rs"))

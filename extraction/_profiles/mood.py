@@ -1,4 +1,7 @@
-"""How the user took the last reply, from the start of their next prompt. The hook imports this: no regex."""
+"""Tell how the user took the last reply, from the start of their next prompt.
+
+The hook imports this, so it uses no regex.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +43,10 @@ _DOUBTS = _phrases("but, not, if, whether, until, sure, check, no, nothing, one"
 
 
 def mood(prompt: str) -> str:
-    """Only the first line counts, outside quotes and code, since what follows is often pasted."""
+    """Return a prompt's mood: PRAISE, FRUSTRATION, CORRECTION or NEUTRAL.
+
+    Only the first line counts, outside quotes and code, since what follows is often pasted.
+    """
     line = prompt[:_MOST].lstrip("\n").partition("\n")[0].lower()
     if line.startswith(_PASTED):
         return NEUTRAL
@@ -62,23 +68,27 @@ def mood(prompt: str) -> str:
 
 
 def _opens_with_praise(line: str) -> bool:
-    """`Great, now...` does, and `great circle distance` does not."""
+    """Return whether a line opens with praise: `Great, now...` does, `great circle distance` does not."""
     return any(
         line.startswith(word) and line[len(word) : len(word) + 1] in ",.!" for word in _PLEASED_OPENINGS
     )
 
 
 def strain(moods: str) -> int:
-    """Of a session's moods, the oldest first. Praise wipes the slate."""
+    """Return a score for the recent pushback in a session's moods, given oldest first.
+
+    Praise wipes the slate.
+    """
     return sum(_WEIGHTS.get(mark, 0) for mark in moods[-WINDOW:].rpartition(PRAISE)[2])
 
 
 def risk(moods: str) -> str:
+    """Return how likely a session is to be going badly: low, rising or high."""
     return "high" if strain(moods) >= _GOING_BADLY else "rising" if strain(moods) >= 2 else "low"
 
 
 def warning(moods: str) -> str:
-    """Nothing unless the session is going badly and the latest prompt is part of that."""
+    """Return a warning if the session is going badly and the latest prompt is part of that."""
     if risk(moods) != "high" or moods[-1] not in _WEIGHTS:
         return ""
     recent = moods[-WINDOW:]

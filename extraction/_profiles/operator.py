@@ -55,7 +55,7 @@ def _agents(corpus: Corpus) -> list[Claim]:
 
 
 def _preferences(corpus: Corpus) -> list[Claim]:
-    """What was said to hold for good, or said in two sessions."""
+    """Return a line for each thing that was said to hold for good, or said in two sessions."""
     sessions = {(part.row["agent"], part.row["session"]): part.session for part in corpus.parts}
     parts, kinds = [part.number for part in corpus.parts], ("standing-decision", "model-correction", "ban")
     found = []

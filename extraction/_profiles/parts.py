@@ -25,7 +25,10 @@ def needs(part: str) -> str:
 
 
 def observed(corpus: Corpus, part: str) -> list[Claim]:
-    """Before the user's edits. Paths, commands and signals can be personal too, so each line is checked."""
+    """Return a part's lines, before the user's edits.
+
+    Paths, commands and signals can be personal too, so each line is checked.
+    """
     return [
         replace(one, evidence=[seen for seen in one.evidence if corpus.may_show(seen["quote"])])
         for one in _BY_NAME[part].claims(corpus)

@@ -42,7 +42,10 @@ def _uses(corpus: Corpus, tool: str) -> list[Seen]:
 
 
 def _preference(corpus: Corpus, job: str, rivals: tuple[str, ...]) -> Claim | None:
-    """Each session has one vote, so that a loop of commands does not outweigh the rest."""
+    """Return a line for the tool that the user keeps choosing for a job, if there is one.
+
+    Each session has one vote, so that a loop of commands does not outweigh the rest.
+    """
     uses = {tool: _uses(corpus, tool) for tool in rivals}
     tallies: dict[Session, Counter[str]] = defaultdict(Counter)
     for tool, all_seen in uses.items():

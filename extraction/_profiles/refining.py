@@ -17,7 +17,10 @@ _MOST_LINES, _MOST_WORDING, _PATIENCE = 60, 160, 120
 
 
 def refined(scope: Scope, claims: list[Claim]) -> dict[str, Claim]:
-    """By id, those that the model improved. Raises NoReply, which says why there are none."""
+    """Return the lines that the model reworded, by id.
+
+    Raises NoReply, which says why there are none.
+    """
     url, model = scope.settings["ollama.url"], scope.settings["ollama.model"]
     if not model:
         raise NoReply("No model is set. To choose one: recall config set ollama.model NAME")

@@ -9,7 +9,10 @@ _WRAPPERS = frozenset(("sudo", "env", "time", "nohup", "exec", "timeout", "do", 
 
 
 def calls(command: str) -> Iterator[list[str]]:
-    """Each as its words, without here-documents, and with whatever has a space inside quotes blanked."""
+    """Yield the words of each program that a command runs.
+
+    Here-documents are left out, and whatever has a space inside quotes is blanked.
+    """
     plain = _QUOTED.sub(_unquoted, command.partition("<<")[0]).replace("2>&1", "")
     for step in _JOINT.split(plain):
         words = step.split()

@@ -12,7 +12,7 @@ _FORMAT = 1
 
 
 def write_like_me(scope: Scope) -> str:
-    """The whole SKILL.md, or nothing when there is too little evidence."""
+    """Return the whole SKILL.md, or nothing when there is too little evidence."""
     try:
         habits = fileio.read_record(derived_caches.path(scope, "voice"), _FORMAT).get("habits")
     except (RecallError, OSError):

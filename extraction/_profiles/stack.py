@@ -47,7 +47,7 @@ TOOLS = (
 
 
 def languages(edits: list[Seen]) -> dict[str, list[Seen]]:
-    """The most edited first."""
+    """Return the edits by language, the most edited first."""
     found = defaultdict(list)
     for edit in edits:
         if name := _LANGUAGES.get(os.path.splitext(edit.text)[1].lower()):

@@ -58,7 +58,7 @@ def _uses(corpus: Corpus) -> dict[str, list[Seen]]:
 
 
 def definitions(corpus: Corpus) -> dict[str, tuple[str, str, list[Seen]]]:
-    """By the term in lower case: its spelling, its latest meaning, and where it was defined."""
+    """Return the terms that the user defined, each under its lower-case form."""
     found: dict[str, tuple[str, str, list[Seen]]] = {}
     for seen in corpus.sentences:
         if defined := _spelt_out(seen.text) or _defined(seen.text):
@@ -79,7 +79,7 @@ def _defined(sentence: str) -> tuple[str, str] | None:
 
 
 def _spelt_out(sentence: str) -> tuple[str, str] | None:
-    """As in: the order routing service (ORS)."""
+    """Return an acronym and its meaning from words such as: the order routing service (ORS)."""
     for match in _SPELT_OUT.finditer(sentence):
         words = sentence[: match.start()].split()[-len(match[1]) :]
         if "".join(word[0] for word in words).upper() == match[1]:

@@ -77,5 +77,6 @@ def _length(typed: list[Seen]) -> Claim:
 
 
 def fill_skill(database: sqlite3.Connection, scope: Scope) -> None:
+    """Store the user's writing habits for the write-like-me skill."""
     lines = edits.applied(edits.load(scope), "voice", claims(Corpus(database, scope)))
     skill.store(scope, [one.text for one in lines])

@@ -1,4 +1,4 @@
-"""The shell command that a ban names, as a pattern for a guard."""
+"""Turn the shell command that a ban names into a pattern for a guard."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The signals of one session, record by record."""
+"""Find the signals of one session, record by record."""
 
 from hashlib import blake2b
 

@@ -1,4 +1,7 @@
-"""Rules for what a person types. They read masked sentences, and the first that fits decides."""
+"""Find signals in what a person types.
+
+The rules read masked sentences, and the first that fits decides.
+"""
 
 import re
 from typing import NamedTuple

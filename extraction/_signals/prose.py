@@ -30,14 +30,17 @@ _END = re.compile(r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(\s+)")
 
 
 def masked(text: str) -> str:
-    """Of the same length and in lower case, with what is in quotes blanked, so that no rule reads it."""
+    """Return the text in lower case, with what is in quotes blanked so that no rule reads it.
+
+    Its length stays the same.
+    """
     plain = text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
     plain = plain.replace("’", "'")
     return _QUOTED.sub(lambda quoted: "`" + "_" * (len(quoted[0]) - 2) + "`", plain)
 
 
 def sentences(text: str) -> Iterator[tuple[str, str]]:
-    """Each as written, and masked."""
+    """Yield each of the writer's own sentences, as written and masked."""
     if len(text) > _LONGEST_PROMPT:
         return
     text = _FENCED.sub("\n", text.replace("\r\n", "\n").lstrip("\ufeff"))
@@ -49,6 +52,7 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
 
 
 def split(line: str) -> Iterator[tuple[str, str]]:
+    """Yield each sentence of one line, as written and masked."""
     line = line.replace("**", "").strip()
     mask, start = masked(line), 0
     for end, following in [*(gap.span(1) for gap in _END.finditer(mask)), (len(line), 0)]:

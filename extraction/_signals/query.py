@@ -1,4 +1,7 @@
-"""Questions about signals. `parts` limits each to one vault's sessions; None is the whole history."""
+"""Look up signals in the index.
+
+`parts` limits each query to one vault's sessions; None is the whole history.
+"""
 
 import json
 import sqlite3
@@ -26,7 +29,10 @@ def found(
     text: str = "",
     limit: int = 50,
 ) -> list[Found]:
-    """Newest first. With `text`, those that have all its words."""
+    """Return the signals that the filter admits, newest first.
+
+    With `text`, only those that have all its words.
+    """
     rows = database.execute(
         "SELECT id, signals.kind, quote, subject, reach, session, agent, project, time "
         f"FROM signals CROSS JOIN items USING (number) CROSS {JOIN_PARTS} "
@@ -46,19 +52,19 @@ def found(
 
 
 def active_goal(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -> Found | None:
-    """The latest that was stated."""
+    """Return the goal that was stated last, if any."""
     return next(iter(found(database, where, parts, ("goal",), limit=1)), None)
 
 
 def bans(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -> list[Found]:
-    """Those in force, each once: not lifted later, and not meant for one task only."""
+    """Return the bans in force, each once: not lifted later, and not meant for one task only."""
     return [group[0] for group in groups(database, where, parts, ("ban",))]
 
 
 def recurring(
     database: sqlite3.Connection, where: Filter, parts: list[int] | None, kinds: tuple[str, ...]
 ) -> list[Found]:
-    """What two or more independent sessions say, the most widespread first."""
+    """Return what two or more independent sessions say, the most widespread first."""
     summaries = summarised(database, groups(database, where, parts, kinds))
     return sorted((s for s in summaries if len(s["sessions"]) > 1), key=lambda s: -len(s["sessions"]))
 
@@ -66,7 +72,10 @@ def recurring(
 def groups(
     database: sqlite3.Connection, where: Filter, parts: list[int] | None, kinds: tuple[str, ...]
 ) -> list[list[Found]]:
-    """Signals that still hold, gathered by what they say. The newest comes first, in each and of all."""
+    """Return the signals that still hold, grouped by what they say.
+
+    The newest comes first, in each group and of all.
+    """
     kinds = kinds or KINDS
     asked = (*kinds, *_STANDS)
     gathered: list[list[Found]] = []
@@ -85,7 +94,10 @@ def groups(
 
 
 def _in_force(signals: list[Found]) -> list[Found]:
-    """A later permission or choice ends a ban in that project, and a later ban ends a preference."""
+    """Return those of the signals, given newest first, that still hold.
+
+    A later permission or choice ends a ban in that project, and a later ban ends a preference.
+    """
     later: dict[tuple[str, bool], set[frozenset[str]]] = defaultdict(set)
     kept = []
     for signal in signals:
@@ -101,7 +113,10 @@ def _in_force(signals: list[Found]) -> list[Found]:
 
 
 def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> list[Found]:
-    """Each group's latest signal, with `count`, `sessions` (one for a session and its forks), `projects`."""
+    """Return each group's latest signal, with `count`, `sessions` and `projects`.
+
+    A session and its forks count as one.
+    """
     origin_of = origin_finder(database)
     return [
         group[0]
@@ -119,7 +134,7 @@ def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> lis
 def with_states(
     database: sqlite3.Connection, where: Filter, parts: list[int] | None, signals: list[Found]
 ) -> list[Found]:
-    """Adds `state`, which says whether a ban or a preference still holds, and which goal is active."""
+    """Return the signals with `state`: whether a ban or preference holds, and which goal is active."""
     # What another agent was told, or a later day, counts too.
     whole = Filter(where.project, where.root)
     stated = found(database, whole, parts, ("goal", *_STANDS), limit=ALL)

@@ -1,4 +1,7 @@
-"""Rules for what an agent says. Replies are long and many, so only how one opens is read."""
+"""Find signals in what an agent says.
+
+Replies are long and many, so only how one opens is read.
+"""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +49,7 @@ def signals(text: str) -> list[Signal]:
 
 
 def _opening(text: str) -> Iterator[tuple[str, str]]:
-    """The whole sentences of the first paragraphs, up to a list, a heading, a quotation or code."""
+    """Yield the whole sentences of the first paragraphs, up to a list, a heading, a quotation or code."""
     lines = text[:_OPENING].split("\n")
     for number, line in enumerate(lines, 1):
         if line and not line[0].isalpha():

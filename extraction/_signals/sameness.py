@@ -1,4 +1,4 @@
-"""Whether two signals say the same."""
+"""Tell whether two signals say the same."""
 
 import functools
 from typing import Any
@@ -21,6 +21,7 @@ _ALIKE = 0.7
 
 @functools.lru_cache(4096)
 def gist(text: str) -> frozenset[str]:
+    """Return the stems of the words that carry a text's meaning."""
     return frozenset(stem(piece.lower()) for piece in pieces(text)) - _EMPTY
 
 

@@ -43,6 +43,8 @@ class Forgotten(msgspec.Struct, tag="forgotten"):
 
 
 class About(msgspec.Struct, tag="session", omit_defaults=True):
+    """The line that comes before a session's records."""
+
     header: Header
     records: Annotated[int, msgspec.Meta(ge=1, le=MOST_RECORDS)]
     vault: _Hash | None = None  # of the vault's path, unless that is the user's default one
@@ -70,7 +72,7 @@ def line(value: msgspec.Struct) -> bytes:
 
 
 def session_lines(session: Session) -> bytes:
-    """Raises ValueError for one that an import would refuse."""
+    """Return a session's lines, or raise ValueError if an import would refuse them."""
     _check_header(session.about.header)
     data = line(session.about) + b"".join(line(_checked(record)) for record in session.records)
     _check_size(len(data), len(session.records))
@@ -100,7 +102,10 @@ def _checked(record: Record) -> Record:
 
 
 class Reader:
-    """Takes the file unpacked too, and as an editor may have saved it."""
+    """Reads an export, checking each line.
+
+    It takes the file unpacked too, and as an editor may have saved it.
+    """
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._name = name

@@ -1,4 +1,7 @@
-"""Merge an export into the archive. It can be killed at any point: each step is safe to do again."""
+"""Merge an export into the archive.
+
+It can be killed at any point: each step is safe to do again.
+"""
 
 import heapq
 import os
@@ -35,7 +38,10 @@ class Survey(NamedTuple):
 
 
 def survey(file: IO[bytes], name: str) -> Survey:
-    """Reads all of it, so that a bad file is refused before anything has changed."""
+    """Read a whole export, and return what it has forgotten and how many parts it holds.
+
+    A bad file is thus refused before anything has changed.
+    """
     forgotten: dict[str, set[str]] = defaultdict(set)
     parts = 0
     for item in lines.Reader(file, name):
@@ -49,7 +55,10 @@ def survey(file: IO[bytes], name: str) -> Survey:
 def receive(
     home: Home, database: sqlite3.Connection, reader: lines.Reader, surveyed: Survey, progress: Progress
 ) -> dict[str, Any]:
-    """The caller holds the history's lock."""
+    """Merge an export into the history, and return counts of what became of its sessions.
+
+    The caller holds the history's lock.
+    """
     Run(home, database).follow_archive()
     removed = forgetting.adopt(home, database, surveyed.forgotten)
     merger = _Merger(home, reader.home)
@@ -75,7 +84,10 @@ def _outcome(of_parts: set[str]) -> str:
 
 
 def merged(ours: list[Record], theirs: list[Record]) -> list[Record]:
-    """Every record of either, once, in its fuller form. Ours, as it is, when theirs adds nothing."""
+    """Return every record of either list, once, in its fuller form.
+
+    That is ours, as it is, when theirs adds nothing.
+    """
     best = {record.key: record for record in ours}
     our_keys, their_keys = list(best), list(dict.fromkeys(record.key for record in theirs))
     for record in theirs:
@@ -89,7 +101,10 @@ def merged(ours: list[Record], theirs: list[Record]) -> list[Record]:
 
 
 def _fullness(record: Record) -> tuple[bool, int, int]:
-    """A call may have been archived before its result came, and a reply while it was being written."""
+    """Return a key by which the more complete of two copies of a record sorts last.
+
+    A call may have been archived before its result came, and a reply while it was being written.
+    """
     return bool(record.outcome), record.output_tokens, len(record.text)
 
 
@@ -128,7 +143,10 @@ class _Merger:
         return self.policy.refuses(header.agent, header.session, header.project, header.folder)
 
     def _move_home(self, header: Header, records: list[Record]) -> None:
-        """So that exclusions, bindings and projects with no remote are found under another user name."""
+        """Rewrite paths in the exporter's home folder to lie in ours.
+
+        Exclusions, bindings and projects with no remote are then found under another user name.
+        """
 
         def moved(path: str) -> str:
             is_inside = is_within(path, self.their_home)
@@ -156,7 +174,10 @@ class _Merger:
         return "updated"
 
     def _keep_vault(self, about: lines.About) -> None:
-        """Vaults never mix: a session of a second vault there must not feed the default one here."""
+        """Record which vault an imported session belongs to.
+
+        Vaults never mix: a session of a second vault there must not feed the default one here.
+        """
         header = about.header
         if not about.vault or self.vaults.named(header):
             return

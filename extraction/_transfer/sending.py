@@ -1,4 +1,7 @@
-"""Write the archive out as an export. The caller holds the history's lock, and has enforced the policy."""
+"""Write the archive out as an export.
+
+The caller holds the history's lock, and has enforced the policy.
+"""
 
 import os
 import sqlite3

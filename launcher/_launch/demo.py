@@ -27,6 +27,7 @@ def copy_example(scope: Scope) -> None:
 
 
 def play() -> Result:
+    """Put four sample events through the hook, and return what each led to."""
     events = {
         "push": rehearsal.prompt(MATCHING_PROMPT),
         "silence": rehearsal.prompt("rename the user column to account and update the docs"),

@@ -46,7 +46,10 @@ class LaunchFolder:
         os.utime(self.path)
 
     def drop_voice(self, unless_in: Container[str]) -> None:
-        """An older wrap that is still live may have left one here, from evidence that has since gone."""
+        """Remove the write-like-me skill from the folder, unless this launch writes it.
+
+        An older wrap that is still live may have left one here, from evidence that has since gone.
+        """
         for root in (self.path, *(entry.path for entry in os.scandir(self.path) if entry.is_dir())):
             if (path := skill_path(root, VOICE_SKILL)) not in unless_in:
                 fileio.remove(path)

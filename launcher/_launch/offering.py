@@ -16,7 +16,7 @@ def offer(scope: Scope) -> Offer:
 
 
 def lasting_offer(settings: dict[str, Any]) -> Offer:
-    """With nothing of a vault in it."""
+    """Return the offer for an install, with nothing of a vault in it."""
     can_fetch = settings["offer.write_like_me"] and settings["offer.mcp"] and settings["offer.profile"]
     return Offer(
         mcp=settings["offer.mcp"],

@@ -22,7 +22,10 @@ from recall.vault._match import compiled_vault
 
 @contextlib.contextmanager
 def scratch_scope(vault: str = "", project: str = "") -> Iterator[Scope]:
-    """A temporary home with default settings. Its vault is `vault`, or one to be made at `scope.vault`."""
+    """Give a scope in a temporary home, with default settings.
+
+    Its vault is `vault`, or one to be made at `scope.vault`.
+    """
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
         root = os.path.realpath(folder)
         home = Home.under(root)
@@ -35,17 +38,22 @@ def compile_now(scope: Scope) -> None:
 
 
 def prompt(text: str) -> Event:
+    """Return a prompt event in a new session."""
     return Event(events.PROMPT, os.urandom(8).hex(), "", text)
 
 
 def action(command: str = "", path: str = "") -> Event:
+    """Return a before-tool event in a new session."""
     event = Event(events.BEFORE_TOOL, os.urandom(8).hex(), "")
     event.command, event.paths = command, [path] if path else []
     return event
 
 
 def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
-    """What `agent` would make of the hook's answer, with nobody there to be asked."""
+    """Run the hook on an event, and return what `agent` would make of its answer.
+
+    Nobody is there to be asked.
+    """
     folder = LaunchFolder(agent, scope)
     folder.write({})
     dialect = _registry.dialect(agent)
@@ -55,7 +63,10 @@ def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
 
 
 def prove(rule: Listed) -> dict[str, Any]:
-    """Try a guard on its examples in each agent. It is armed alone, so no other rule can pass for it."""
+    """Try a guard on its examples in each agent.
+
+    It is armed alone, so no other rule can pass for it.
+    """
     misses = []
     with scratch_scope(project=rule["project"]) as scope:
         scope.settings["push.enabled"] = False

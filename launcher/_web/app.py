@@ -101,7 +101,10 @@ class Site:
 
 
 async def _fields(request: Request) -> Fields:
-    """A prompt is posted, to keep it out of the browser's history."""
+    """Return the fields of a request's query and form.
+
+    A prompt is posted, to keep it out of the browser's history.
+    """
     form = await request.form(max_files=0, max_part_size=_MOST_FIELD)
     return {
         name: str(value).replace("\r\n", "\n") for name, value in {**request.query_params, **form}.items()

@@ -11,19 +11,26 @@ _MOST_BARS = 90  # past this a bar is a week
 
 
 def short(value: float, unit: str = "") -> str:
+    """Return a number in a few characters, such as 1.2k."""
     size, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if value >= pair[0]), (1, ""))
     digits = f"{value:.2f}" if unit and not suffix else f"{value / size:.1f}".removesuffix(".0")
     return f"{unit}{digits}{suffix}"
 
 
 def _round_top(value: float) -> float:
-    """Even, so that the middle line has a round label too."""
+    """Return a round number at or above `value`, for the top of the axis.
+
+    It is even, so that the middle line has a round label too.
+    """
     power = 10.0 ** math.floor(math.log10(value))
     return next(step * power for step in (2, 4, 6, 8, 10) if step * power >= value)
 
 
 def chart(days: list[str], points: Iterable[tuple[str, str, float]], unit: str = "") -> Context | None:
-    """Each point is a day, an agent and an amount. Places and sizes are percentages. None if all is zero."""
+    """Return the bars and labels of a chart, or None if every amount is zero.
+
+    Each point is a day, an agent and an amount. Places and sizes are percentages.
+    """
     step = 1 if len(days) <= _MOST_BARS else 7
     starts, places = days[::step], {name: at // step for at, name in enumerate(days)}
     series: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(starts))

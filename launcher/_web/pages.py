@@ -42,7 +42,7 @@ def page(scope: Scope, fields: Fields) -> Context:
 
 
 def _evidence(catalog: Catalog, source: str, item: str) -> Context:
-    """With the page or the session that it cites, if it cites one."""
+    """Return an item of evidence for the template, with the page or the session that it cites."""
     cited = None
     for path in links.targets(item, source)[:1]:
         with contextlib.suppress(RecallError):

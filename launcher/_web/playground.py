@@ -44,7 +44,10 @@ def _examples(scope: Scope) -> list[str]:
 
 
 def marked(text: str, matches: list[Context]) -> list[tuple[str, str]]:
-    """The text in stretches, each with "pushed", "near" or nothing. Near is for the best silent page."""
+    """Return the text in stretches, each with "pushed", "near" or nothing.
+
+    Near is for the best silent page.
+    """
     silent = [match for match in matches if not match["pushed"]][:1]
     kinds = {word.lower(): "near" for match in silent for word in match["words"]}
     kinds |= {word.lower(): "pushed" for match in matches if match["pushed"] for word in match["words"]}
@@ -57,7 +60,7 @@ def marked(text: str, matches: list[Context]) -> list[tuple[str, str]]:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    """Where the scorer's words may be: between separators, and at each pair of CJK characters."""
+    """Return where the scorer's words may be: between separators, and at each pair of CJK characters."""
     pairs = [(at, at + 2) for at in range(len(text) - 1) if is_cjk(text[at]) and is_cjk(text[at + 1])]
     rest = "".join(" " if is_cjk(character) else character for character in text)
     return [*pairs, *(word.span() for word in _WORD.finditer(rest))]

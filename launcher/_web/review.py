@@ -81,7 +81,10 @@ def _file(diff: str) -> Context:
 
 
 def _editable(item: Item, page: Context | None) -> dict[str, Any]:
-    """No operation changes a guard's rule, so that is edited in its file."""
+    """Return the fields of an item that the form can edit, with their values.
+
+    No operation changes a guard's rule, so that is edited in its file.
+    """
     if item["kind"] == "proposal":
         return {name: value for name, value in item["operation"].items() if name not in _FIXED}
     if item["kind"] == "guard" or page is None:
@@ -105,14 +108,17 @@ def _from_text(name: str, text: str, like: Any) -> Any:
 
 
 def _changed(old: dict[str, Any], fields: Fields) -> dict[str, Any]:
-    """A field that was not touched is not sent, since the trip through a form can alter its text."""
+    """Return the fields that were edited in the form, with their new values.
+
+    A field that was not touched is not sent, since the trip through a form can alter its text.
+    """
     typed = {name: fields[_FIELD + name] for name in old if _FIELD + name in fields}
     touched = {name: text for name, text in typed.items() if text != printable(_as_text(old[name]))}
     return {name: _from_text(name, text, old[name]) for name, text in touched.items()}
 
 
 def settle(scope: Scope, fields: Fields) -> str:
-    """Returns what was done."""
+    """Accept, reject or edit an item as the form says, and return a line on what was done."""
     item = reviewing.chosen(scope, fields.get("id", ""))
     with open_catalog(scope.home, scope.vault) as catalog:
         page = _page_of(catalog, scope, item)

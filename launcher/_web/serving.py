@@ -36,7 +36,7 @@ class Server(contextlib.AbstractContextManager["Server"]):
         self._listener.close()
 
     def serve(self, scope: Scope, *, is_demo: bool, open_browser: bool) -> None:
-        """Until it is interrupted or terminated."""
+        """Serve the page until the process is interrupted or terminated."""
         routes = [Mount(f"/{self._token}", Site(scope, is_demo).app), Route(f"/{self._ticket}", self._redeem)]
         app = _loopback.guarded(Router(routes), self._port, self._admit, _first_part)
         # With no screen, a text browser would take over the terminal.

@@ -11,6 +11,8 @@ View = Callable[[Scope, Fields], Context]
 
 
 class Sheet(NamedTuple):
+    """One screenful of a long list."""
+
     items: Sequence[Any]
     number: int
     last: int
@@ -18,7 +20,7 @@ class Sheet(NamedTuple):
 
 
 def sheet(items: Sequence[Any], fields: Fields, size: int, showing: int = 0) -> Sheet:
-    """The one that `fields` asks for, else the one with the item at `showing`."""
+    """Return the sheet that `fields` asks for, else the one with the item at `showing`."""
     last, asked = max(1, -(-len(items) // size)), fields.get("sheet", "")[:9]
     number = min(max(int(asked), 1), last) if asked.isdecimal() else showing // size + 1
     return Sheet(items[(number - 1) * size : number * size], number, last, len(items))

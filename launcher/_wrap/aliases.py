@@ -1,4 +1,4 @@
-"""Shell aliases and functions, which exist only inside the user's interactive shell."""
+"""Resolve shell aliases and functions, which exist only inside the user's interactive shell."""
 
 import os
 import re
@@ -27,9 +27,10 @@ class Expansion(NamedTuple):
 
 
 def expand(name: str) -> Expansion | None:
-    """A plain alias is run directly, so that adapters see its variables. Anything else gets a shell.
+    """Return the command that a shell alias or function stands for, or None.
 
-    That shell is not interactive: one that is would ignore SIGTERM, and exit on Ctrl-Z.
+    A plain alias is run directly, so that adapters see its variables. Anything else gets a shell. That shell
+    is not interactive: one that is would ignore SIGTERM, and exit on Ctrl-Z.
     """
     shell = os.environ.get("SHELL", "")
     alias, functions = _look_up(shell, name)
@@ -56,7 +57,7 @@ def _look_up(shell: str, name: str) -> tuple[str, str]:
 
 
 def _needed(command: str, listing: str) -> str:
-    """The definitions of the functions that a command mentions, and that those mention."""
+    """Return the definitions of the functions that a command mentions, and that those mention."""
     functions = {match[1]: match[0] for match in _FUNCTION.finditer(listing)}
     texts = [command]
     for text in texts:

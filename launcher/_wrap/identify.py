@@ -1,4 +1,4 @@
-"""From what the user typed after `wrap` to an agent and the command that starts it."""
+"""Work out the agent, and the command that starts it, from what the user typed after `wrap`."""
 
 import os
 import re
@@ -16,6 +16,8 @@ from recall.launcher._wrap import aliases
 
 
 class Target(NamedTuple):
+    """The agent to wrap, and the command that starts it."""
+
     agent: Agent
     program: list[str]
     arguments: list[str]  # those that an alias adds
@@ -23,6 +25,10 @@ class Target(NamedTuple):
 
 
 def identify(name: str, outright: str | None, home: Home) -> Target:
+    """Return the agent that a program or alias starts.
+
+    `outright` is the value of --as.
+    """
     if outright is not None and outright.lower() not in _registry.WRAPPED:
         raise InvalidInput(f"--as takes one of {', '.join(_registry.WRAPPED)}, not {outright!r}.")
     known = (outright or "").lower() or _by_tokens(os.path.basename(name))
@@ -60,7 +66,10 @@ def _by_tokens(name: str) -> str:
 
 
 def _by_output(program: list[str], environment: dict[str, str]) -> str:
-    """Some agents print only a number for --version, so their help is the second witness."""
+    """Return the agent that a program's --version or --help shows it to be, or nothing.
+
+    Some agents print only a number for --version, so their help is the second witness.
+    """
     for flag in ("--version", "--help"):
         output = probe.ask([*program, flag], environment).output
         for agent in _registry.agents():

@@ -1,4 +1,7 @@
-"""The download from Drive that wrap starts behind a session. Wrap never waits; doctor reports on it."""
+"""Start a download from Drive behind a session.
+
+Wrap never waits for it, and doctor reports on it.
+"""
 
 import contextlib
 import os
@@ -11,7 +14,10 @@ from recall.launcher._launch.launches import RECALL
 
 
 def start(scope: Scope, journal: Journal, folder: str) -> None:
-    """The journal lists wraps in the order of joining, so of two that start together just one is first."""
+    """Start the download, unless another live wrap of this vault came first.
+
+    The journal lists wraps in the order of joining, so of two that start together just one is first.
+    """
     with contextlib.suppress(RecallError, OSError):
         owners = [wrap["pid"] for wrap in journal.live_wraps() if wrap["vault"] == scope.vault]
         if owners[:1] == [os.getpid()]:

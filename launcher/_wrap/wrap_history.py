@@ -20,6 +20,7 @@ from recall.launcher._output import say
 
 
 def latest_brief(scope: Scope, environment: dict[str, str]) -> str:
+    """Return the handoff from the project's latest session, or nothing, and tell the user which."""
     from recall.actions._history.looking_back import brief
 
     try:
@@ -36,6 +37,7 @@ def latest_brief(scope: Scope, environment: dict[str, str]) -> str:
 
 
 def prepare(scope: Scope, environment: dict[str, str], brief: str) -> None:
+    """Choose a file for the handoff, and ask once whether to keep a history."""
     if brief:
         scope.settings[HANDOFF] = os.path.join(scope.home.sessions, f"handoff-{os.urandom(8).hex()}")
     with contextlib.suppress(RecallError, OSError):
@@ -44,11 +46,12 @@ def prepare(scope: Scope, environment: dict[str, str], brief: str) -> None:
 
 
 def handoff_file(scope: Scope, brief: str) -> dict[str, str]:
-    """For the journal, so that it goes even after a kill."""
+    """Return the handoff by its file's path, for the journal, which removes it even after a kill."""
     return {scope.settings[HANDOFF]: brief} if brief else {}
 
 
 def start(scope: Scope, environment: dict[str, str]) -> None:
+    """Start indexing, and the day's distilling, behind the session if the user wants them."""
     index(scope, environment)
     with contextlib.suppress(RecallError, OSError):
         _distil(scope, environment)

@@ -1,4 +1,7 @@
-"""Wrap's dealings with the shared MCP server. Whatever goes wrong, the session gets stdio instead."""
+"""Join and leave the shared MCP server for a wrap.
+
+Whatever goes wrong, the session gets stdio instead.
+"""
 
 import contextlib
 import os
@@ -18,7 +21,7 @@ _SECONDS_TO_ANSWER = 20
 
 
 def vault_name(vault: str) -> str:
-    """As the header gives it."""
+    """Return a vault's path, quoted for the X-Recall-Vault header."""
     return quote(os.fsencode(vault))
 
 
@@ -28,13 +31,14 @@ def is_wanted(scope: Scope, target: Target, arguments: list[str]) -> bool:
 
 
 def example(scope: Scope) -> Endpoint:
-    """For a dry run, which starts nothing."""
+    """Return a placeholder endpoint for a dry run, which starts nothing."""
     return Endpoint("http://127.0.0.1:PORT/mcp", "TOKEN", vault_name(scope.vault))
 
 
 def join(
     scope: Scope, target: Target, arguments: list[str], at_exit: contextlib.ExitStack
 ) -> Endpoint | None:
+    """Return the shared server's endpoint, or None if the session is to use stdio."""
     endpoint = None
     if is_wanted(scope, target, arguments):
         try:
@@ -63,19 +67,28 @@ def _join(scope: Scope, target: Target, at_exit: contextlib.ExitStack) -> Endpoi
 
 
 def _for_server() -> dict[str, str]:
-    """It runs in the root folder, where a relative RECALL_HOME would be another place."""
+    """Return the server's environment, with RECALL_HOME made absolute.
+
+    The server runs in the root folder, where a relative one would be another place.
+    """
     root = os.environ.get("RECALL_HOME")
     return dict(os.environ) | ({"RECALL_HOME": absolute(root)} if root else {})
 
 
 def _places(environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables that name a file or folder, and so no secret. They say where transcripts are."""
+    """Return the variables that name a file or folder, and so no secret.
+
+    They say where transcripts are.
+    """
     paths = {name: os.path.expanduser(value) for name, value in environment.items()}
     return {name: path for name, path in paths.items() if os.path.isabs(path) and os.path.exists(path)}
 
 
 def past_proxies(endpoint: Endpoint | None, environment: Mapping[str, str]) -> dict[str, str]:
-    """Some agents would send even a loopback request, with its token and notes, to the user's proxy."""
+    """Return NO_PROXY and no_proxy with the server's address added.
+
+    Some agents would send even a loopback request, with its token and notes, to the user's proxy.
+    """
     if endpoint is None:
         return {}
     address, names = urlsplit(endpoint.url).netloc, ("NO_PROXY", "no_proxy")

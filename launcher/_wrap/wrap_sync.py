@@ -1,4 +1,7 @@
-"""The git sync that wrap starts behind a session. Wrap never waits for it, and doctor reports on it."""
+"""Start a git sync behind a session.
+
+Wrap never waits for it, and doctor reports on it.
+"""
 
 import contextlib
 import os
@@ -10,7 +13,10 @@ from recall.launcher._launch.launches import RECALL
 
 
 def start(scope: Scope, environment: dict[str, str]) -> None:
-    """Only for a vault that was synced by hand before: any clone has a remote, meant for this or not."""
+    """Start the sync, but only for a vault that was synced by hand before.
+
+    Any clone has a remote, meant for this or not.
+    """
     if scope.settings["sync.auto"] and os.path.exists(scope.home.sync_outcome(scope.vault)):
         with contextlib.suppress(RecallError, OSError):
             posix.start_unattended([*RECALL, "sync", "git", "--vault", scope.vault], environment)

@@ -1,4 +1,7 @@
-"""Launch an agent with recall injected. Whatever goes wrong on recall's side, the agent still starts."""
+"""Launch an agent with recall injected.
+
+Whatever goes wrong on recall's side, the agent still starts.
+"""
 
 import contextlib
 import os
@@ -52,7 +55,10 @@ def scope_for_launch(vault: str | None) -> Scope:
 
 
 def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | None = None) -> Plan:
-    """Changes nothing but caches. Raises, with the reason, when injection is impossible."""
+    """Return how the agent would be launched, changing nothing but caches.
+
+    Raises, with the reason, when injection is impossible.
+    """
     if not server and wrap_server.is_wanted(scope, target, arguments):
         server = wrap_server.example(scope)
     folder = LaunchFolder(target.agent.name, scope)
@@ -82,6 +88,7 @@ def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | 
 def wrap(
     target: Target, arguments: list[str], vault: str | None, brief: str = "", drive_folder: str | None = None
 ) -> NoReturn:
+    """Run the agent with recall injected, tidy up, and exit as the agent did."""
     plain = [*target.program, *target.arguments, *arguments]
     if not starts_session(target, arguments) or os.environ.get(DISTILLING):
         foreground.become(plain, target.environment)
@@ -134,7 +141,10 @@ def _welcome(scope: Scope) -> None:
 
 
 def _compile(scope: Scope) -> None:
-    """So that the session finds the vault and the brief ready. A long job goes on behind the session."""
+    """Compile the vault and the brief, so that the session finds them ready.
+
+    A long job goes on behind the session.
+    """
     try:
         if not opening.if_fresh(scope, compiled_vault.ALL_FILES) and not stored.renewed(
             scope, _SECONDS_IN_SILENCE
@@ -150,7 +160,7 @@ def _compile(scope: Scope) -> None:
 
 
 def stranded(scope: Scope) -> tuple[str, str]:
-    """The cause and the fix, for pages that still have the project's former name."""
+    """Return the cause and the fix, for pages that still have the project's former name."""
     cause = "pages from before this project had a remote are pushed here, but search and clones miss them."
     return cause, f"Run: recall move {shlex.quote(scope.former)}"
 

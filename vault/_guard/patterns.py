@@ -14,6 +14,7 @@ class BadPattern(Exception):
 
 
 def first_match(pattern: str, subjects: list[str]) -> str | None:
+    """Return the first subject that a pattern matches, or raise BadPattern if it is invalid or slow."""
     try:
         with CpuDeadline(_CPU_SECONDS):
             search = re.compile(pattern).search

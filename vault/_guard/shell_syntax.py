@@ -24,12 +24,12 @@ class Command:
         self.piped_from = piped_from
 
     def holds_data(self) -> bool:
-        """Whether a parenthesis here opens an array or a regex, not a subshell."""
+        """Return whether a parenthesis here opens an array or a regex, not a subshell."""
         return bool(self.words) and self.words[-1].endswith(("=", "=~"))
 
 
 def parse(script: str) -> list[Command]:
-    """Every simple command, also those inside `$(...)`, backticks and subshells."""
+    """Return every simple command, also those inside `$(...)`, backticks and subshells."""
     reader = _Reader(script, [], 0)
     reader.sequence(closed=False)
     return [command for command in reader.commands if command.words or command.files]
@@ -208,7 +208,7 @@ class _Reader:
         return "".join(parts)
 
     def expanded(self, closer: str) -> str:
-        """Text in which only substitutions and backslashes are special."""
+        """Read and return text in which only substitutions and backslashes are special."""
         parts = []
         while (character := self.peek()) and character != closer:
             if plain := self.take_until(_SPECIAL_IN_TEXT + closer):

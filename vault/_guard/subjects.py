@@ -86,7 +86,10 @@ def subjects(command: str, paths: list[str], folder: str, root: str) -> list[str
 
 
 def programs(script: str) -> Iterator[list[str]]:
-    """Each program that a script runs, with its arguments. Wrappers such as `sudo` are left out."""
+    """Yield each program that a script runs, with its arguments.
+
+    Wrappers such as `sudo` are left out.
+    """
     for command in _commands(script, 0):
         layers = [words for words in _layers(command.words) if not _is_assignment(words[0])]
         if layers and not _inner_script(command):
@@ -94,7 +97,7 @@ def programs(script: str) -> Iterator[list[str]]:
 
 
 def _is_own_script(program: str) -> bool:
-    """Whether a program is named by a path that matters: `./test` is not the system's `test`."""
+    """Return whether a program is named by a path that matters: `./test` is not the system's `test`."""
     return "/" in program and not (program.startswith("/") and os.path.dirname(program).endswith("/bin"))
 
 
@@ -104,7 +107,10 @@ def _whole(path: str, folder: str) -> str:
 
 
 def _operands(program: str, arguments: list[str]) -> list[str]:
-    """The files that a common tool is given. Some agents read and edit mostly through these."""
+    """Return the files that a common tool is given.
+
+    Some agents read and edit mostly through these.
+    """
     if program not in _FILE_TOOLS and program not in _SCRIPT_THEN_FILES:
         return []
     operands = [word for word in arguments if word and not word.startswith("-")]
@@ -119,7 +125,7 @@ def _commands(script: str, depth: int) -> Iterator[Command]:
 
 
 def _inner_script(command: Command) -> str:
-    """What `bash -c`, `eval`, `find -exec` or a shell reading its stdin will run."""
+    """Return what `bash -c`, `eval`, `find -exec` or a shell reading its stdin will run."""
     program, *arguments = [[""], *_layers(command.words)][-1]
     if program == "eval":
         return " ".join(arguments)
@@ -138,7 +144,10 @@ def _inner_script(command: Command) -> str:
 
 
 def _layers(words: list[str]) -> Iterator[list[str]]:
-    """The command as written, then with each prefix taken off, so `^sudo` and `^git` both find theirs."""
+    """Yield the command as written, then with each prefix taken off.
+
+    That way `^sudo` and `^git` both find theirs.
+    """
     for _ in range(_MOST_LAYERS):
         if not words:
             return

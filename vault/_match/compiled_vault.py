@@ -89,7 +89,10 @@ class Compiled:
 
 
 def watch_list(stamps: dict[str, fileio.Signature]) -> list[tuple[str, bytes, int]]:
-    """For each folder: the names to look at in it, and a hash of their signatures. A folder's own is `.`."""
+    """Return, for each folder, the names to look at in it and a hash of their signatures.
+
+    A folder's own name is `.`.
+    """
     groups: dict[str, dict[bytes, fileio.Signature]] = {}
     for path, stamp in stamps.items():
         folder, _, name = path.rpartition("/")
@@ -107,7 +110,10 @@ def if_fresh(home: Home, vault: str, depth: int) -> Compiled | None:
 
 
 def load(home: Home, vault: str, patience: float, faults: list[str], depth: int = LIKELY_FILES) -> Compiled:
-    """The compiled vault, rebuilt first if need be. When that takes too long, the old one is returned."""
+    """Return the compiled vault, rebuilt first if need be.
+
+    When that takes too long, the old one is returned.
+    """
     if not os.path.isdir(vault):
         raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
     old = None
@@ -130,12 +136,15 @@ def load(home: Home, vault: str, patience: float, faults: list[str], depth: int 
 
 
 def up_to_date(home: Home, vault: str) -> Compiled:
-    """For a command, which can wait for a rebuild."""
+    """Return the compiled vault after checking every file, for a command that can wait for a rebuild."""
     return load(home, vault, 600, [], ALL_FILES)
 
 
 def rebuild(home: Home, vault: str, patience: float, faults: list[str]) -> Compiled:
-    """Have a child compile the vault. It may import anything, and it carries on if we stop waiting."""
+    """Have a child compile the vault.
+
+    It may import anything, and it carries on if we stop waiting.
+    """
     argv = [sys.executable, "-P", "-X", "utf8", "-m", "recall.vault._index.compiler", vault, *home.folders()]
     output = posix.run_detached(argv, patience)
     if output is None:

@@ -27,7 +27,10 @@ _known: dict[str, float] = {}
 
 
 def frequency(term: str) -> float:
-    """On the Zipf scale, where 3 is once in a million words. 0 for anything rarer."""
+    """Return a term's frequency on the Zipf scale, where 3 is once in a million words.
+
+    Anything rarer than the table holds gives 0.
+    """
     if term not in _known:
         key = b"\n" + term.encode("utf-8", "replace") + b" "
         low, high = 0, len(_TABLE)
@@ -40,7 +43,7 @@ def frequency(term: str) -> float:
 
 
 def rarity(term: str) -> float:
-    """From 0, for filler, to MOST."""
+    """Return how telling a term is, from 0 for filler to MOST."""
     if term in _FILLER:
         return 0.0
     if term.isdigit() or len(term) == 1:
@@ -60,7 +63,7 @@ def _of_pair(pair: str, value: float, found: float) -> float:
 
 
 def terms_of(piece: str) -> list[str]:
-    """A word's stem and, unless it is a familiar name such as `GitHub`, those of its parts."""
+    """Return a word's stem and, unless it is a familiar name such as `GitHub`, those of its parts."""
     whole = stem(piece.lower())
     parts = camel_parts(piece)
     return [whole, *map(stem, parts)] if parts and frequency(whole) < _FAMILIAR else [whole]

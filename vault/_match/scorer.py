@@ -60,6 +60,8 @@ _MOST_POSTINGS = 4000  # for each window, and twenty times that in all
 
 
 class Match:
+    """A candidate page, with the signals that speak for and against it."""
+
     def __init__(
         self, number: int, signals: dict[str, float], words: list[str], clues: int, case: int
     ) -> None:
@@ -83,7 +85,10 @@ def rank(
     is_output: bool = False,
     share_of: Callable[[str], float] = lambda term: 0.0,
 ) -> list[Match]:
-    """Best first. `share_of` gives the share of the project's earlier turns that had a term."""
+    """Return the candidate pages for a text, best first, each with its score.
+
+    `share_of` gives the share of the project's earlier turns that had a term.
+    """
     query = Query(compiled, text, is_output=is_output, share_of=share_of)
     found = _candidates(compiled, scope, query, _CANDIDATES + scope.settings["push.max_pages"])
     matches = [
@@ -144,7 +149,10 @@ def _candidates(compiled: Compiled, scope: Scope, query: Query, most: int) -> li
 
 
 def _totals(query: Query, window: list[str], budget: int) -> dict[int, float]:
-    """A rough score for each page. The rarest words go first, and the commonest are skipped if need be."""
+    """Return a rough score for each page.
+
+    The rarest words go first, and the commonest are skipped if need be.
+    """
     terms = dict.fromkeys(term for word in window for term in query.terms[word])
     entries = sorted(filter(None, map(query.entry, terms)), key=lambda entry: len(entry[1]) + len(entry[2]))
     totals: dict[int, float] = {}
@@ -159,7 +167,7 @@ def _totals(query: Query, window: list[str], budget: int) -> dict[int, float]:
 
 
 def _hits(query: Query, window: list[str], weights: dict[str, float]) -> dict[str, tuple[float, str]]:
-    """For each of the page's terms that is in the window: how surely, and through which word."""
+    """Return how surely, and through which word, each of the page's terms is in the window."""
     hits: dict[str, tuple[float, str]] = {}
     for word in dict.fromkeys(window):
         for term in query.terms[word]:
@@ -241,7 +249,7 @@ def _pairs(query: Query, window: list[str], hits: dict[str, tuple[float, str]]) 
 
 
 def _count_apart(clues: set[str], window: list[str]) -> int:
-    """How many clues there are, taking two pairs of characters that overlap for one."""
+    """Return how many clues there are, taking two pairs of characters that overlap for one."""
     for one, following in zip(window, window[1:], strict=False):
         if one in clues and one != following and one[-1] == following[0] and is_cjk(one[0]):
             clues = clues - {following}

@@ -82,7 +82,10 @@ _REFUSED = _set("banned forbidden rejected prohibited")
 
 
 def position(stance: str, subject: str, text: str) -> list[tuple[list[str], int]]:
-    """What a decision is for (+1) and against (-1), as stems. `text` is its conclusion."""
+    """Return what a decision is for (+1) and against (-1), as stems.
+
+    `text` is its conclusion.
+    """
     stated = []
     if stance in _SIGNS:
         names = [_stems(clause) for words in _sentences(subject) for clause in _clauses(words)]
@@ -100,12 +103,12 @@ def position(stance: str, subject: str, text: str) -> list[tuple[list[str], int]
 
 
 def runs_against(request: str, positions: Positions) -> str:
-    """The request's words for the subject, if it adopts what is rejected or drops what is chosen."""
+    """Return the request's words for the subject, if it adopts what is rejected or drops what is chosen."""
     return _asked(request, positions, -1)
 
 
 def goes_along(request: str, positions: Positions) -> str:
-    """The same, if it asks for just what the positions say."""
+    """Return the request's words for the subject, if it asks for just what the positions say."""
     return _asked(request, positions, 1)
 
 
@@ -149,7 +152,10 @@ def _stems(words: list[str]) -> list[str]:
 
 
 def _sentences(text: str) -> Iterator[list[str]]:
-    """Words and commas. Fenced and quoted lines are someone else's words."""
+    """Yield each sentence as a list of words and commas.
+
+    Fenced and quoted lines are someone else's words.
+    """
     prose = "\n".join(ends_of(text, _MOST_TEXT).split("```")[::2])
     prose = "\n".join(line for line in prose.splitlines() if not line.lstrip().startswith(">"))
     for mark in (". ", "? ", "! ", ";", ": ", " - ", "—"):
@@ -161,7 +167,10 @@ def _sentences(text: str) -> Iterator[list[str]]:
 
 
 def _simplified(words: list[str]) -> list[str]:
-    """Grammar words in lower case, and phrasal verbs as one word. Names keep their case."""
+    """Return the words with grammar words in lower case, and phrasal verbs as one word.
+
+    Names keep their case.
+    """
     grammar = (_VERBS, _LEAD_IN, _QUESTIONS, _JOINTS, _FILLERS, _BREAKS, _STATED, _REFUSED)
     line = " ".join(
         word.lower() if word.istitle() and any(word.lower() in kind for kind in grammar) else word
@@ -218,7 +227,7 @@ def _wishes(words: list[str], *, is_decision: bool) -> list[Wish]:
 
 
 def _only_talks(clause: list[str], lead: list[str], verb: str) -> bool:
-    """A question, or a report such as "we use Redis"."""
+    """Return whether a clause is a question, or a report such as "we use Redis"."""
     if clause[0] in _QUESTIONS or (
         clause[0] in ("do", "dont", "have") and _SPEAKERS.intersection(clause[1:2])
     ):

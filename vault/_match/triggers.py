@@ -80,7 +80,10 @@ class Triggers:
         self._groups = get("#when") or ()
 
     def in_prompt(self, prompt: str, root: str) -> list[Trigger]:
-        """A prompt can also paste an error, name a file, or be a command."""
+        """Return the triggers that a prompt fires.
+
+        A prompt can also paste an error, name a file, or be a command.
+        """
         prompt = ends_of(prompt, _MOST_TEXT)
         terms = phrase_terms(prompt)
         quoted = [prompt.strip().removeprefix("run "), *prompt.split("`")[1::2]]
@@ -93,7 +96,10 @@ class Triggers:
         ]
 
     def in_output(self, output: str) -> list[Trigger]:
-        """Errors and names are found word for word, in any letter case."""
+        """Return the triggers that a failed command's output fires.
+
+        Errors and names are found word for word, in any letter case.
+        """
         if ERROR not in self._groups:
             return []
         text = folded(ends_of(output, _MOST_TEXT))
@@ -101,11 +107,14 @@ class Triggers:
         return [trigger for trigger, part in filed if _has_text(text, part, is_whole=trigger.kind == NAME)]
 
     def in_action(self, commands: list[list[str]], paths: list[str]) -> list[Trigger]:
-        """`commands` are the words of each simple command, and `paths` are from the project's root."""
+        """Return the triggers that a tool call fires.
+
+        `commands` are the words of each simple command, and `paths` are from the project's root.
+        """
         return self._of_commands(commands) + self._of_paths(paths)
 
     def in_folder(self, folder: str) -> list[Trigger]:
-        """Working in a folder fires the declared paths that cover all of it."""
+        """Return the declared path triggers that cover all of a folder, which working in it fires."""
         return [trigger for trigger in self._of_paths([folder] if folder else []) if trigger.is_declared]
 
     def _of_commands(self, given: list[list[str]]) -> list[Trigger]:
@@ -144,7 +153,10 @@ class Triggers:
 
 
 def _has_phrase(terms: list[str], phrase: list[str]) -> bool:
-    """In a short prompt its words count in any order, if close. In a long one that happens by chance."""
+    """Return whether a prompt's terms hold a phrase.
+
+    In a short prompt its words count in any order, if close. In a long one that happens by chance.
+    """
     if len(terms) > _SHORT_PROMPT:
         return any(
             terms[at : at + len(phrase)] == phrase for at, term in enumerate(terms) if term == phrase[0]
@@ -154,7 +166,7 @@ def _has_phrase(terms: list[str], phrase: list[str]) -> bool:
 
 
 def _has_text(text: str, part: str, *, is_whole: bool) -> bool:
-    """It must start a word, and if `is_whole` end one too."""
+    """Return whether `part` is in the text at the start of a word and, if `is_whole`, ends one too."""
 
     def joins(one: str, other: str) -> bool:
         return (one + other).isascii() and one.isalnum() and other.isalnum()

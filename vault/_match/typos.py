@@ -16,6 +16,7 @@ def can_be_misspelt(word: str) -> bool:
 
 
 def spellings(words: Iterable[str]) -> list[str]:
+    """Return those of the words in which a slip can be corrected, in lower case."""
     return sorted({word.lower() for word in words if can_be_misspelt(word)})
 
 
@@ -25,7 +26,10 @@ def _keys(word: str) -> tuple[str, str]:
 
 
 def index(words: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
-    """Both as written and as stems, since a slip in a word's ending keeps it from being stemmed."""
+    """Return the entries in which `corrected` looks up these words.
+
+    They are filed both as written and as stems, since a slip in a word's ending keeps it from being stemmed.
+    """
     entries: dict[str, list[tuple[str, str]]] = {}
     for form, term in sorted({(form, stem(word)) for word in words for form in (word, stem(word))}):
         for key in _keys(form) if len(form) >= _SHORTEST else ():
@@ -34,7 +38,7 @@ def index(words: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
 
 
 def corrected(word: str, look_up: Callable[[str], list[tuple[str, str]] | None]) -> str | None:
-    """The term that the word was probably meant to be."""
+    """Return the term that the word was probably meant to be."""
     for typed in dict.fromkeys((word, stem(word))):
         for key in _keys(typed):
             for form, term in look_up(key) or ():
