@@ -38,7 +38,7 @@ def ask(url: str, question: Question) -> Reply:
     try:
         address, headers = url.rstrip("/") + "/api/chat", {"Content-Type": "application/json"}
         request = urllib.request.Request(address, json.dumps(body).encode(), headers)
-        with opener.open(request, timeout=question.patience) as response:
+        with opener.open(request, timeout=question.timeout) as response:
             answer = json.loads(response.read(_MOST_REPLY))
         if answer.get("done_reason") == "length":
             raise NoReply("Ollama cut its answer off.")

@@ -76,8 +76,8 @@ def status(scope: Scope) -> Result:
     spend = ", ".join(f"{spent[name]:,} of {cap:,} {name}" for name, cap in caps.items())
     rows = [("distill", f"{'daily' if data['auto'] else 'only when asked'}; today {spend}")]
     rows += [
-        ("", f"{label}, {record[key]['time']}: {record[key]['summary']}")
-        for key, label in (("last", "last call"), ("upkeep", "last daily run"))
-        if record[key]
+        ("", f"{label}, {run['time']}: {run['summary']}")
+        for run, label in ((record["last"], "last call"), (record["upkeep"], "last daily run"))
+        if run
     ]
     return Result("distill-status", data, "", rows)

@@ -96,7 +96,7 @@ def brief(scope: Scope, where: Filter, prefix: str, environment: Mapping[str, st
     retention.require_enabled(scope.settings)
     digest = latest.digest(scope.home, Places(environment, (scope.root,)), where, prefix)
     is_here = digest.header.project in (scope.project, scope.root) and not os.path.isdir(digest.header.root)
-    data = digest.brief(scope.root if is_here else digest.header.root)
+    data = digest.handoff(scope.root if is_here else digest.header.root)
     return Result("brief", data, as_text(data))
 
 

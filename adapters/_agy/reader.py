@@ -24,7 +24,7 @@ from recall.adapters._base.reading import (
     seconds,
     tables_in,
 )
-from recall.adapters._base.records import Action, Outcome, Record, Session
+from recall.adapters._base.records import Action, Outcome, Record, TranscriptHeader
 from recall.core._lean.paths import short_hash
 
 _ACTIONS: dict[str, Action] = {
@@ -56,7 +56,7 @@ def _recognises(_path: str, head: bytes) -> bool:
     return bool(re.match(rb'\{\s*"step_index"\s*:', line))  # a first step that is longer than the head
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     opening = list(itertools.islice(json_lines(source.path, Tally()), 1))
     if opening:
         session = _session(source.path, opening[0])
@@ -64,14 +64,16 @@ def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
         yield from _records(source.path, session.id, tally)
 
 
-def _session(path: str, first: dict[str, Any]) -> Session:
+def _session(path: str, first: dict[str, Any]) -> TranscriptHeader:
     folders = Path(path).absolute().parents
     if len(folders) > 4 and folders[1].name == ".system_generated":
         name, root = folders[2].name, folders[4]
-        return Session(
+        return TranscriptHeader(
             name, folder=_summarised_folder(root, name) or _logged_folder(root, name) or _cwd(path)
         )
-    return Session(short_hash(text_in(first, "created_at") + text_in(first, "content")), folder=_cwd(path))
+    return TranscriptHeader(
+        short_hash(text_in(first, "created_at") + text_in(first, "content")), folder=_cwd(path)
+    )
 
 
 def _summarised_folder(root: Path, name: str) -> str:

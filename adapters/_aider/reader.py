@@ -8,7 +8,7 @@ from datetime import datetime
 
 from recall.adapters._aider.blocks import LAUNCH, Author, blocks
 from recall.adapters._base.reading import Places, Reader, Source, Tally
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 
 _NAME = ".aider.chat.history.md"
 _MODE = re.compile(r"/(?:ask|code|architect|context)\s+")
@@ -34,7 +34,7 @@ class _Launch:
     """
 
     def __init__(self, folder: str, time: float) -> None:
-        self._session = Session("", folder=folder, time=time)
+        self._session = TranscriptHeader("", folder=folder, time=time)
         self._opening = hashlib.sha256()
         self._count = 0
         self._model = ""
@@ -42,7 +42,7 @@ class _Launch:
         self._notice = ""
         self._is_waiting = False
 
-    def take(self, author: Author, text: str) -> Iterator[Session | Record]:
+    def take(self, author: Author, text: str) -> Iterator[TranscriptHeader | Record]:
         if not self._count:
             self._opening.update(text.encode() + b"\0")
         if (record := self._record(author, text)) is None:
@@ -134,7 +134,7 @@ def _is_repository(folder: str) -> bool:
     return os.path.exists(os.path.join(folder, ".git"))
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     folder, name = os.path.split(os.path.abspath(source.path))
     if name != _NAME and not _is_repository(folder):
         folder = ""  # where a moved or copied log lies says nothing of the project

@@ -23,7 +23,7 @@ class Question:
     system: str
     prompt: str
     model: str = ""  # empty: the agent's own choice
-    patience: float = 600.0  # seconds, for the whole call
+    timeout: float = 600.0  # seconds, for the whole call
     folder: str = ""  # empty and recall's own: the working folder, and the place for any files
     environment: dict[str, str] = field(default_factory=dict)
     began: float = field(default_factory=time.monotonic)
@@ -99,7 +99,7 @@ def program_of(agent: Agent, question: Question) -> str:
 
 def run(argv: list[str], question: Question) -> Finished:
     """Run a program with the prompt on its stdin, in the time that the question has left."""
-    left, say = question.began + question.patience - time.monotonic(), well_formed(question.prompt).encode()
+    left, say = question.began + question.timeout - time.monotonic(), well_formed(question.prompt).encode()
     try:
         output, errors, status = contained.run(argv, say, question.folder, question.environment, left)
     except OSError as error:
@@ -109,7 +109,7 @@ def run(argv: list[str], question: Question) -> Finished:
     complaints = errors.decode("utf-8", "replace")
     if status is None:
         words = _last_words(complaints)
-        raise NoReply(f"it was stopped after {question.patience:g} s" + (f": {words}" if words else ""))
+        raise NoReply(f"it was stopped after {question.timeout:g} s" + (f": {words}" if words else ""))
     return Finished(output.decode("utf-8", "replace"), complaints, status)
 
 

@@ -42,7 +42,7 @@ class Place:
         return [self.starter, "hook", self.agent]
 
     @property
-    def hook_by_turns(self) -> list[str]:
+    def scoped_hook(self) -> list[str]:
         """The hook's command for an agent that runs both the user's hooks and the project's.
 
         It names its scope, so that only one of them answers.

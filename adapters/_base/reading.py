@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from recall.adapters._base.events import text_in
-from recall.adapters._base.records import Outcome, Record, Session
+from recall.adapters._base.records import Outcome, Record, TranscriptHeader
 from recall.core._lean.errors import InvalidInput
 from recall.core._times import seconds as seconds
 
@@ -74,7 +74,7 @@ class Reader:
     # Whether a file is this agent's, from its path and its first 64 KB. It may be under any name.
     recognises: Callable[[str, bytes], bool]
     # One or more sessions, each followed by its records in order. Streams, where the format allows.
-    read: Callable[[Source, Tally], Iterator[Session | Record]]
+    read: Callable[[Source, Tally], Iterator[TranscriptHeader | Record]]
     sources: Callable[[str], Iterable[Source]] = whole_file
     retention: Callable[[Places], str] = lambda _: "deletes nothing by itself, as far as is known"
 

@@ -9,7 +9,7 @@ Action = Literal["", "run", "read", "edit", "plan"]
 Outcome = Literal["", "ok", "failed", "refused", "guarded"]  # the last: by a guard, with nobody asked
 
 
-class Session(Struct):
+class TranscriptHeader(Struct):
     """What a transcript says of one session. It comes before that session's records.
 
     `id` and `folder` must be set by the first record; the rest may follow.

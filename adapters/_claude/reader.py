@@ -20,7 +20,7 @@ from recall.adapters._base.reading import (
     seconds,
     table_in,
 )
-from recall.adapters._base.records import Kind, Record, Session
+from recall.adapters._base.records import Kind, Record, TranscriptHeader
 from recall.adapters._claude.prompts import is_from_person, typed
 from recall.adapters._claude.tools import INTERRUPTED, Tools
 
@@ -35,7 +35,7 @@ _BOOKKEEPING = frozenset(
 )
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # the best last
 # What these subagents say is a summary or a guess at the next prompt, and nobody sees it as a reply.
-_HOUSEKEEPERS = ("acompact-", "aprompt_suggestion-")
+_INTERNAL_SUBAGENTS = ("acompact-", "aprompt_suggestion-")
 _OPENING = re.compile(
     rb'\{"(?:parentUuid":(?:null|"[^"]*"),"(?:logicalP|isSidechain)|type":"queue-operation")'
 )
@@ -60,7 +60,7 @@ class _Titles:
         elif title:
             self._found[kind] = title
 
-    def meet(self, uuid: str) -> None:
+    def note_message(self, uuid: str) -> None:
         self._recent.append(uuid)
         if uuid in self._summaries:
             self._found["summary"] = self._summaries[uuid]
@@ -76,9 +76,9 @@ class _Transcript:
     """
 
     def __init__(self, path: str, tally: Tally) -> None:
-        self.ready: list[Session | Record] = []
+        self.ready: list[TranscriptHeader | Record] = []
         self._path, self._tally = path, tally
-        self._session = Session("")
+        self._session = TranscriptHeader("")
         self._tools, self._titles = Tools(), _Titles()
         self._usage: dict[str, tuple[Record, object]] = {}
         self._uuid = ""
@@ -130,12 +130,12 @@ class _Transcript:
             session.folder = text_in(entry, "cwd")
         self._inline = not session.part and entry.get("isSidechain") is True
         self._uuid = uuid if isinstance(uuid := entry.get("uuid"), str) else ""
-        self._titles.meet(self._uuid)
+        self._titles.note_message(self._uuid)
 
-    def _start(self, session_id: str, entry: Entry) -> Session:
+    def _start(self, session_id: str, entry: Entry) -> TranscriptHeader:
         if self._session.id:
             self.finish()
-        self._session = Session(
+        self._session = TranscriptHeader(
             session_id,
             part=text_in(entry, "agentId") if entry.get("isSidechain") else "",
             forked_from=text_in(entry, "forkedFrom", "sessionId") or self._session.id,
@@ -156,7 +156,7 @@ class _Transcript:
             kind = block.get("type")
             if kind == "tool_use":
                 self._tools.call(block, self._record("tool", entry, "", place))
-            elif kind == "text" and not self._session.part.startswith(_HOUSEKEEPERS):
+            elif kind == "text" and not self._session.part.startswith(_INTERNAL_SUBAGENTS):
                 text = text_in(block, "text").strip()
                 if text and text != "(no content)":
                     self.ready.append(self._record("reply", entry, text, place))
@@ -225,7 +225,7 @@ def _fallback_id(path: str, first: Entry) -> str:
     return named[0] if named else digest(first)
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     transcript = _Transcript(source.path, tally)
     ready = transcript.ready
     for entry in json_lines(source.path, tally):
@@ -271,7 +271,7 @@ def _retention(places: Places) -> str:
     days = days if type(days) is int and days >= 0 else 30
     if days == 0:
         return "keeps no transcripts (cleanupPeriodDays is 0)"
-    return f"deletes transcripts after {days} day{'s' * (days != 1)} (cleanupPeriodDays)"
+    return f"deletes transcripts after {days} {'day' if days == 1 else 'days'} (cleanupPeriodDays)"
 
 
 READER = Reader("Claude Code", _find, _recognises, _read, retention=_retention)

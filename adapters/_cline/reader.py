@@ -17,7 +17,7 @@ from recall.adapters._base.reading import (
     table_in,
     whole_file,
 )
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._cline import tasks
 from recall.adapters._cline.sessions import SUFFIX, manifest_path, read
 
@@ -49,12 +49,12 @@ def _sources(path: str) -> list[Source]:
     The file beside it, with the title or the tokens, may be written later.
     """
     [source] = whole_file(path)
-    beside = manifest_path(path) if path.endswith(SUFFIX) else tasks.screen_path(path)
+    beside = manifest_path(path) if path.endswith(SUFFIX) else tasks.ui_messages_path(path)
     stamp = whole_file(beside)[0].stamp if os.path.isfile(beside) else ""
     return [source._replace(stamp=f"{source.stamp} {stamp}")]
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     data = json_file(source.path)
     if isinstance(data, list):
         yield from tasks.read(source, data, tally)

@@ -17,7 +17,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Outcome, Record, Session
+from recall.adapters._base.records import Outcome, Record, TranscriptHeader
 from recall.adapters._cline.common import blocks, call, items_in, prompt, settle, usage
 
 SUFFIX = ".messages.json"
@@ -35,7 +35,7 @@ def manifest_path(path: str) -> str:
     return own if os.path.isfile(own) else os.path.join(folder, os.path.basename(folder) + ".json")
 
 
-def read(source: Source, data: dict[str, Any], tally: Tally) -> Iterator[Session | Record]:
+def read(source: Source, data: dict[str, Any], tally: Tally) -> Iterator[TranscriptHeader | Record]:
     manifest = table_in(json_file(manifest_path(source.path)))
     session = _session(source, data, manifest)
     yield session
@@ -56,9 +56,9 @@ def read(source: Source, data: dict[str, Any], tally: Tally) -> Iterator[Session
     yield from (record for record in records if not session.part or record.kind != "prompt")
 
 
-def _session(source: Source, data: dict[str, Any], manifest: dict[str, Any]) -> Session:
+def _session(source: Source, data: dict[str, Any], manifest: dict[str, Any]) -> TranscriptHeader:
     own = text_in(data, "sessionId") or text_in(manifest, "session_id") or digest(data["messages"][:1])
-    session = Session(
+    session = TranscriptHeader(
         own,
         folder=text_in(manifest, "cwd") or text_in(manifest, "workspace_root"),
         title=text_in(manifest, "metadata", "title"),

@@ -18,7 +18,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Outcome, Record, Session
+from recall.adapters._base.records import Outcome, Record, TranscriptHeader
 from recall.adapters._cline.common import ACTIONS, blocks, call, prompt, settle, usage
 
 NAME = "api_conversation_history.json"
@@ -57,12 +57,12 @@ _FAILED = re.compile(
 _CLOCK = re.compile(r"# Current Time\n(\d+/\d+/\d+, [\d:]+)\s([AP]M) \(.*UTC([+-])(\d+):(\d\d)\)")
 
 
-def screen_path(path: str) -> str:
+def ui_messages_path(path: str) -> str:
     """Return the path of the file that holds a task's messages as the user saw them."""
     return os.path.join(os.path.dirname(path), "ui_messages.json")
 
 
-def read(source: Source, messages: list[Any], tally: Tally) -> Iterator[Session | Record]:
+def read(source: Source, messages: list[Any], tally: Tally) -> Iterator[TranscriptHeader | Record]:
     folder = os.path.dirname(os.path.abspath(source.path))
     root, name = os.path.split(folder)
     if os.path.basename(root) != "tasks" and not re.fullmatch(r"\d{13}", name):
@@ -75,7 +75,7 @@ def read(source: Source, messages: list[Any], tally: Tally) -> Iterator[Session 
         else:
             tally.skipped += 1
     started = next((record.time for record in task.records if record.time), seconds(name))
-    yield Session(
+    yield TranscriptHeader(
         name,
         folder=text_in(entry, "cwdOnTaskInitialization") or task.folder,
         remote=task.remote,
@@ -100,7 +100,7 @@ def _entries(index: str, _as_of: float) -> dict[str, dict[str, Any]]:
 
 
 def _requests(path: str, model: str) -> Iterator[Record]:
-    for shown in tables_in(json_file(screen_path(path))):
+    for shown in tables_in(json_file(ui_messages_path(path))):
         model = text_in(shown, "modelInfo", "modelId") or model
         if shown.get("say") == "api_req_started":
             for record in usage(parsed(shown.get("text")), model, *_COUNTS):

@@ -8,7 +8,7 @@ from recall.adapters._base import envelope, injection
 from recall.adapters._base.injection import Agent, Injection, Launch, as_json
 from recall.adapters._base.offer import Offer, labelled, markdown, skill_path
 from recall.adapters._codex.installed import PLUGIN, hooks_in, server_name
-from recall.adapters._codex.trust import objection, trust_table
+from recall.adapters._codex.trust import trust_table, why_rejected
 from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import short_hash
 from recall.skills._commands import unanswered
@@ -45,7 +45,7 @@ def _inject(launch: Launch) -> Injection:
     problem = launch.remembered(
         f"accepts hooks {home} {launch.project_root}",
         [config, "/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
-        lambda: objection([*launch.program, *flags], launch.environment, launch.project_root, len(hooks)),
+        lambda: why_rejected([*launch.program, *flags], launch.environment, launch.project_root, len(hooks)),
     )
     if problem:
         raise Precondition(problem)

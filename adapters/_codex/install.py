@@ -31,7 +31,7 @@ def _folder(place: Place) -> str:
 def _changes(place: Place) -> Changes:
     hooks, config = (os.path.join(_folder(place), name) for name in ("hooks.json", "config.toml"))
     server = installed.server_name([place.config, _folder(place)])
-    handlers = inject.handlers(shell_line(place.hook_by_turns), server)
+    handlers = inject.handlers(shell_line(place.scoped_hook), server)
     # This one goes through the server, which the user's install and a project's have in common.
     handlers["PreToolUse"]["input"][events.INSTALLED] = place.scope
     entries = [Entry(hooks, "item", ("hooks", name), {"hooks": [h]}, SIGN) for name, h in handlers.items()]
@@ -46,14 +46,14 @@ def _changes(place: Place) -> Changes:
 
 def _obstacle(place: Place) -> Obstacle | None:
     config = installed.config_in(place.config)
-    if installed.at(config, "features", "hooks") is False:
+    if installed.value_at(config, "features", "hooks") is False:
         return Obstacle("features.hooks is false in its config.toml", "Remove that line.")
-    if place.project and installed.at(config, "projects", place.project, "trust_level") != "trusted":
+    if place.project and installed.value_at(config, "projects", place.project, "trust_level") != "trusted":
         return Obstacle("Codex does not trust this project yet", f"Trust the folder when asked. {_REVIEW}")
     for key, (name, handler) in installed.hooks_in(_folder(place)).items():
-        if installed.at(config, "hooks", "state", key, "enabled") is False:
+        if installed.value_at(config, "hooks", "state", key, "enabled") is False:
             return Obstacle(f"recall's {name} hook is switched off", "Switch it on in codex, under /hooks.")
-        if installed.at(config, "hooks", "state", key, "trusted_hash") != hash_of(name, handler):
+        if installed.value_at(config, "hooks", "state", key, "trusted_hash") != hash_of(name, handler):
             return Obstacle("Codex runs no hook until you have trusted it", _REVIEW)
     return None
 

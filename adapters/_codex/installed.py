@@ -16,7 +16,7 @@ from recall.core._lean.text import decode
 PLUGIN = f"recall@{installation.STARTER}"
 
 
-def at(table: Any, *keys: str) -> Any:
+def value_at(table: Any, *keys: str) -> Any:
     """Return the value at a path of keys, or None."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None
@@ -51,7 +51,7 @@ def hooks_in(folder: str) -> dict[str, tuple[str, dict[str, Any]]]:
         key_of(path, name, number, place): (name, handler)
         for name, groups in (events.items() if isinstance(events, dict) else ())
         for number, group in enumerate(_listed(groups))
-        for place, handler in enumerate(_listed(at(group, "hooks")))
+        for place, handler in enumerate(_listed(value_at(group, "hooks")))
         if isinstance(handler, dict) and re.search(installation.SIGN, repr(handler))
     }
 

@@ -20,7 +20,7 @@ from recall.adapters._base.reading import (
     parsed,
     table_in,
 )
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._codex.rollout import Rollout
 from recall.core._lean.errors import InvalidInput
 
@@ -61,7 +61,7 @@ def _header(line: dict[str, Any]) -> dict[str, Any]:
     return line if is_bare else {}
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     lines = _lines(source.path, tally)
     if (first := next(lines, None)) is None:
         return

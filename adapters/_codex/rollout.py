@@ -10,7 +10,7 @@ from typing import Any
 
 from recall.adapters._base.events import joined_text, text_in
 from recall.adapters._base.reading import Tally, count_in, digest, seconds, table_in, tables_in
-from recall.adapters._base.records import Kind, Record, Session
+from recall.adapters._base.records import Kind, Record, TranscriptHeader
 from recall.adapters._codex.tools import Tools
 
 Payload = dict[str, Any]
@@ -92,7 +92,7 @@ class Rollout:
         self._seen[key] += 1
         return Record(kind, own_id, f"codex:{key}:{self._seen[key]}", self._time, text)
 
-    def _enter(self, scope: str) -> None:
+    def _set_key_scope(self, scope: str) -> None:
         if scope != self._scope:
             self._scope = scope
             self._seen.clear()
@@ -104,7 +104,7 @@ class Rollout:
         """
         if thread and thread not in self._threads:
             self._threads.add(thread)
-            self._enter(thread)
+            self._set_key_scope(thread)
             if not self.session.part:
                 self.session.forked_from = self.session.forked_from or thread
 
@@ -126,7 +126,7 @@ class Rollout:
         elif kind in ("task_started", "turn_started"):
             turn = text_in(event, "turn_id")
             self._has_turn_id = len(turn) >= 32  # early ones were counters
-            self._enter(turn if self._has_turn_id else self._scope)
+            self._set_key_scope(turn if self._has_turn_id else self._scope)
         elif kind == "thread_name_updated":
             self.session.title = text_in(event, "thread_name")
 
@@ -158,7 +158,7 @@ class Rollout:
 
     def _prompt(self, own_id: str, text: str) -> Iterator[Record]:
         if not self._has_turn_id:
-            self._enter(digest(self._scope, text))
+            self._set_key_scope(digest(self._scope, text))
         if text.startswith("# ") and _REQUEST in text:
             text = text.partition(_REQUEST)[2].strip()
         if text and not self.session.part and not text.startswith(_INJECTED):
@@ -190,8 +190,10 @@ class Rollout:
         return record
 
 
-def _session(meta: Payload, own_id: str) -> Session:
-    session = Session(own_id, folder=text_in(meta, "cwd"), remote=text_in(meta, "git", "repository_url"))
+def _session(meta: Payload, own_id: str) -> TranscriptHeader:
+    session = TranscriptHeader(
+        own_id, folder=text_in(meta, "cwd"), remote=text_in(meta, "git", "repository_url")
+    )
     session.time = seconds(meta.get("timestamp"))
     if "subagent" in table_in(meta, "source") or meta.get("thread_source") == "subagent":
         above = (

@@ -37,7 +37,7 @@ def _snake_case(name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
 
 
-def objection(argv: list[str], environment: dict[str, str], folder: str, expected: int) -> str:
+def why_rejected(argv: list[str], environment: dict[str, str], folder: str, expected: int) -> str:
     """Return why Codex does not accept the flags in `argv`, or nothing.
 
     Codex itself is asked, since a flag that it does not know is fatal.

@@ -22,7 +22,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Action, Outcome, Record, Session
+from recall.adapters._base.records import Action, Outcome, Record, TranscriptHeader
 
 _INDEX = "sessions.json"
 _TOOLS: dict[Action, str] = {
@@ -49,13 +49,13 @@ def _recognises(_path: str, head: bytes) -> bool:
     return all(re.search(key, head) for key in keys)
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     data = table_in(json_file(source.path))
     if not isinstance(history := data.get("history"), list):
         tally.skipped += 1
         return
     name = text_in(data, "sessionId") or digest(repr(history[:1]))
-    yield Session(
+    yield TranscriptHeader(
         name,
         folder=local_path(text_in(data, "workspaceDirectory")),
         title=text_in(data, "title"),

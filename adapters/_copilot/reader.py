@@ -21,7 +21,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._copilot import tools
 from recall.adapters._copilot.usage import Meter
 
@@ -51,7 +51,7 @@ class _Log:
         kind, data = text_in(event, "type"), table_in(event, "data")
         if kind == "user.message":
             if not _is_subagents(event) and (typed := _typed(data)):
-                yield _placed(Record("prompt", text=typed), event)
+                yield _stamped(Record("prompt", text=typed), event)
         elif kind == "assistant.message":
             yield from self._response(event, data)
         elif kind == "tool.execution_start":
@@ -60,20 +60,20 @@ class _Log:
             if record := self.waiting.pop(text_in(data, "toolCallId"), None):
                 yield tools.settle(record, data)
         elif kind == "session.shutdown":
-            yield from (_placed(usage, event, usage.model) for usage in self.meter.shutdown(data))
+            yield from (_stamped(usage, event, usage.model) for usage in self.meter.shutdown(data))
         elif kind == "session.compaction_complete" and data.get("success") is not False:
-            yield _placed(Record("compaction"), event)
+            yield _stamped(Record("compaction"), event)
         elif kind == "abort":
-            yield _placed(Record("interrupt"), event)
+            yield _stamped(Record("interrupt"), event)
         elif kind in ("session.start", "session.resume", "session.model_change") and not _is_subagents(event):
             self._model = text_in(data, "newModel") or text_in(data, "selectedModel") or self._model
 
     def _response(self, event: Event, data: Event) -> Iterator[Record]:
         model, message_id = text_in(data, "model") or self._model, text_in(data, "messageId")
         if text := text_in(data, "content").strip():
-            yield _placed(Record("reply", id=message_id, text=text, model=model), event)
+            yield _stamped(Record("reply", id=message_id, text=text, model=model), event)
         if output := count_in(data, "outputTokens"):
-            yield _placed(self.meter.response(model, output), event)
+            yield _stamped(self.meter.response(model, output), event)
         for request in tables_in(data, "toolRequests"):
             self._open(event, request, "name")
 
@@ -86,14 +86,14 @@ class _Log:
         if call_id not in self.waiting:
             record = tools.call(text_in(call, name_key), call.get("arguments"))
             record.id = call_id
-            self.waiting[call_id] = _placed(record, event, call_id)
+            self.waiting[call_id] = _stamped(record, event, call_id)
 
 
 def _is_subagents(event: Event) -> bool:
     return bool(text_in(event, "agentId") or text_in(event, "data", "parentToolCallId"))
 
 
-def _placed(record: Record, event: Event, detail: str = "") -> Record:
+def _stamped(record: Record, event: Event, detail: str = "") -> Record:
     record.time, record.in_subagent = seconds(event.get("timestamp")), _is_subagents(event)
     if event_id := text_in(event, "id"):
         record.id, record.key = record.id or event_id, f"copilot:{event_id}:{record.kind}:{detail}"
@@ -123,12 +123,12 @@ def _unquoted(value: str) -> str:
     return text_in(parsed(value)) or value
 
 
-def _session(home: str, first: Event) -> Session:
+def _session(home: str, first: Event) -> TranscriptHeader:
     workspace, context = _workspace(home), table_in(first, "data", "context")
     is_in_place = os.path.basename(os.path.dirname(home)) == "session-state"
     session_id = text_in(first, "data", "sessionId") or (os.path.basename(home) if is_in_place else "")
     host, repository = text_in(context, "repositoryHost") or "github.com", text_in(context, "repository")
-    return Session(
+    return TranscriptHeader(
         session_id or digest(first),
         folder=text_in(context, "cwd") or workspace.get("cwd", ""),
         title=workspace.get("name") or workspace.get("summary", ""),
@@ -137,7 +137,7 @@ def _session(home: str, first: Event) -> Session:
     )
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     events = json_lines(source.path, tally)
     if (first := next(events, None)) is None:
         return

@@ -27,7 +27,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Outcome, Record, Session
+from recall.adapters._base.records import Outcome, Record, TranscriptHeader
 from recall.adapters._cursor.turns import call, keyed, prompt
 
 _CHAT = "composerData:"
@@ -101,7 +101,7 @@ def _tabs(db: sqlite3.Connection) -> dict[str, dict[str, Any]]:
     }
 
 
-def read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     with database(source.path) as db:
         name = source.part.partition(":")[2]
         chat = _tabs(db).get(source.part) if source.part.startswith(_TAB) else _value(db, source.part)
@@ -109,7 +109,7 @@ def read(source: Source, tally: Tally) -> Iterator[Session | Record]:
             tally.skipped += 1
             return
         parent = text_in(chat, "subagentInfo", "parentComposerId")
-        yield Session(
+        yield TranscriptHeader(
             parent or name,
             part=name if parent else "",
             folder=_folder(db, source.path, name, chat),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from recall.adapters._base.reading import Places, Reader, Source, Tally, files, whole_file
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._cursor import database, transcripts
 
 _SQLITE = b"SQLite format 3\0"
@@ -37,7 +37,7 @@ def _sources(path: str) -> list[Source]:
     return database.sources(path) if is_database else whole_file(path)
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     return (database.read if source.part else transcripts.read)(source, tally)
 
 

@@ -20,7 +20,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._cursor.turns import call, keyed, prompt
 
 FOLDER = "agent-transcripts"
@@ -40,7 +40,7 @@ def recognises(path: str, head: bytes) -> bool:
     return bool(plain) and (FOLDER in PurePath(path).parts or b"<user_query>" in head)
 
 
-def read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     with open(source.path, "rb") as file:
         is_text = _TEXT.match(file.read(100))
     records = _from_text(source.path) if is_text else _from_lines(source.path, tally)
@@ -55,14 +55,16 @@ def read(source: Source, tally: Tally) -> Iterator[Session | Record]:
     )
 
 
-def _session(path: PurePath, first: Record) -> Session:
+def _session(path: PurePath, first: Record) -> TranscriptHeader:
     project = next((above.parent.name for above in path.parents if above.name == FOLDER), "")
     folder = _folder(project) if project else ""
     if path.parent.name == "subagents":
         parent = path.parent.parent.name
-        return Session(path.stem if parent in ("", FOLDER) else parent, part=path.stem, folder=folder)
+        return TranscriptHeader(
+            path.stem if parent in ("", FOLDER) else parent, part=path.stem, folder=folder
+        )
     is_named = project or re.fullmatch(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", path.stem)
-    return Session(path.stem if is_named else digest(first.text or first.command), folder=folder)
+    return TranscriptHeader(path.stem if is_named else digest(first.text or first.command), folder=folder)
 
 
 def _folder(project: str) -> str:

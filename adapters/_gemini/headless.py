@@ -53,13 +53,13 @@ def _ask(question: Question) -> Reply:
         _remove_transcripts(question)
     result = table_in(parsed(finished.output))
     if finished.status or result.get("error") or not result.get("response"):
-        raise finished.failure(table_in(result, "error").get("message") or _complaint(finished))
+        raise finished.failure(table_in(result, "error").get("message") or _error_message(finished))
     tokens = sum(count_in(model, "tokens", "total") for model in table_in(result, "stats", "models").values())
     # Quotes come back with the backslash, which is doubled inside JSON.
     return Reply(re.sub(r"\\{1,2}@", "@", str(result["response"])), tokens)
 
 
-def _complaint(finished: Finished) -> object:
+def _error_message(finished: Finished) -> object:
     """Return the error message in the JSON object that ends stderr, after any stack trace."""
     report = "{" + f"\n{finished.errors}".rpartition("\n{")[2]
     return table_in(parsed(report), "error").get("message")

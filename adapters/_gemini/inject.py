@@ -32,7 +32,7 @@ def _inject(launch: Launch) -> Injection:
     table = server(launch.idle_mcp)  # a plain session needs a server too, or it reports a fault
     if launch.server:  # a session without the variables gets an empty `url`, and so runs the command
         table |= launch.server.settings(SERVER, default=":-")
-    is_headless = _has_letter(launch, "p") or launch.has_flag("--prompt", "--acp", "--experimental-acp")
+    is_headless = _has_short_flag(launch, "p") or launch.has_flag("--prompt", "--acp", "--experimental-acp")
     is_attended = launch.has_terminal and not is_headless
     policies = _split(launch.values_of("--policy", "--admin-policy"))
     return Injection(
@@ -99,7 +99,7 @@ def command_files(offer: Offer, root: str) -> dict[str, str]:
     return files
 
 
-def _has_letter(launch: Launch, letter: str) -> bool:
+def _has_short_flag(launch: Launch, letter: str) -> bool:
     """Return whether a short flag was given, alone or in a cluster such as -yp."""
     return any(re.fullmatch(rf"-[a-z]*{letter}[a-z]*(=.*)?", word, re.DOTALL) for word in launch.arguments)
 
@@ -129,7 +129,7 @@ def approvals(config: str) -> dict[str, str]:
 def _check(launch: Launch, config: str, extensions: list[str]) -> None:
     if extensions == ["none"]:
         raise Precondition("`-e none` loads no extension")
-    if _has_letter(launch, "s") or launch.has_flag("--sandbox"):
+    if _has_short_flag(launch, "s") or launch.has_flag("--sandbox"):
         raise Precondition("recall cannot be reached from inside its sandbox")
     if cause := why_no_hooks(config, launch.project_root):
         raise Precondition(cause)

@@ -16,9 +16,7 @@ from recall.core._journal.edits.entry import Entry
 
 def _changes(place: Place) -> Changes:
     offer, server = place.offer, inject.server(place.mcp)
-    unwrapped = (
-        f'[ -n "${{{inject.HOOK}-}}" ] || {inject.unexpanded(place.hook_by_turns)} 2>/dev/null || true'
-    )
+    unwrapped = f'[ -n "${{{inject.HOOK}-}}" ] || {inject.unexpanded(place.scoped_hook)} 2>/dev/null || true'
     if not place.project:
         server |= Endpoint.settings(inject.SERVER, default=":-")
         return Changes(inject.files(place.config, offer, f"{inject.WRAPPED}; {unwrapped}", server))

@@ -9,7 +9,7 @@ from typing import Any
 from recall.adapters._base import reading
 from recall.adapters._base.events import paths_in, text_in
 from recall.adapters._base.reading import Places, Reader, Source, Tally, table_in, tables_in
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._gemini.messages import TYPES, is_snapshot, records, visible_text
 from recall.core._lean.paths import short_hash
 
@@ -38,7 +38,7 @@ def _recognises(_path: str, head: bytes) -> bool:
     return b'"projectHash"' in header[1] or b'"startTime"' in header[1] and b'"lastUpdated"' in header[1]
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     header, messages, undone = _open(source.path, tally)
     if not header:
         return
@@ -130,9 +130,11 @@ def _messages_in(line: dict[str, Any]) -> list[dict[str, Any]]:
     return [line] if "id" in line else tables_in(line, "$set", "messages")
 
 
-def _session(path: str, header: dict[str, Any]) -> Session:
+def _session(path: str, header: dict[str, Any]) -> TranscriptHeader:
     name = text_in(header, "sessionId") or short_hash(text_in(header, "startTime") or path)
-    session = Session(name, title=text_in(header, "summary"), time=reading.seconds(header.get("startTime")))
+    session = TranscriptHeader(
+        name, title=text_in(header, "summary"), time=reading.seconds(header.get("startTime"))
+    )
     session.folder = _marked_root(path) or _announced_root(header) or _hashed_root(path, header)
     if header.get("kind") == "subagent":
         session.part, parent = name, Path(path).parent

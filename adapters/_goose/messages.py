@@ -26,14 +26,14 @@ _BARE_COMMAND = re.compile(r"/[\w:-]+")
 
 class Conversation:
     def __init__(
-        self, folder: str, tally: Tally, *, is_subagent: bool = False, ids_last: bool = False
+        self, folder: str, tally: Tally, *, is_subagent: bool = False, has_stable_ids: bool = False
     ) -> None:
         """Start on one session's messages.
 
-        `ids_last` is false for a session from a file, whose import may give its messages new ids.
+        `has_stable_ids` is false for a session from a file, whose import may give its messages new ids.
         """
         self._folder, self._tally = folder, tally
-        self._is_subagent, self._ids_last = is_subagent, ids_last
+        self._is_subagent, self._has_stable_ids = is_subagent, has_stable_ids
         self._calls = OpenCalls()
         self._time = 0.0
         self._seen: Counter[str] = Counter()  # within the present second
@@ -55,30 +55,30 @@ class Conversation:
         text = "\n".join(text_in(block, "text") for block in blocks if _is_visible_text(block)).strip()
         if table_in(message, "metadata").get("userVisible") is False:
             if role == "assistant" and text.startswith(_AFTER_SUMMARY):
-                yield self._placed(Record("compaction"), message)
+                yield self._stamped(Record("compaction"), message)
             return
         if role == "assistant" and text:
-            yield self._placed(Record("reply", text=text), message)
+            yield self._stamped(Record("reply", text=text), message)
         elif role == "user" and not self._is_subagent and (typed := _typed(text)):
-            yield self._placed(Record("prompt", text=typed), message)
+            yield self._stamped(Record("prompt", text=typed), message)
         for block in blocks:
             yield from self._block(block, message)
 
     def _block(self, block: dict[str, Any], message: dict[str, Any]) -> Iterator[Record]:
         kind, call_id = text_in(block, "type"), text_in(block, "id")
         if kind in _CALLS:
-            self._calls.open(call_id, self._placed(_call(block), message))
+            self._calls.open(call_id, self._stamped(_call(block), message))
         elif kind == "toolResponse":
             for record in self._calls.close(call_id, *_result(table_in(block, "toolResult"))):
                 if record.action != "run" and record.outcome == "ok":
                     record.text = ""
                 yield record
         elif kind in _COMPACTIONS:
-            yield self._placed(Record("compaction"), message)
+            yield self._stamped(Record("compaction"), message)
         elif kind != "text" and kind not in _IRRELEVANT:
             self._tally.skipped += 1
 
-    def _placed(self, record: Record, message: dict[str, Any]) -> Record:
+    def _stamped(self, record: Record, message: dict[str, Any]) -> Record:
         """Give a record its time, id and key, and return it.
 
         Row numbers change when a conversation is rewritten or forked. Times and content do not.
@@ -87,7 +87,7 @@ class Conversation:
         if record.time != self._time:
             self._time, self._seen = record.time, Counter()
         message_id = text_in(message, "id")
-        origin = message_id if self._ids_last and message_id else self._folder
+        origin = message_id if self._has_stable_ids and message_id else self._folder
         mark = digest(origin, record.time, record.kind, record.id, record.text)
         self._seen[mark] += 1
         record.id, record.key = record.id or message_id, f"goose:{mark}:{self._seen[mark]}"

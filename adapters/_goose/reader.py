@@ -22,7 +22,7 @@ from recall.adapters._base.reading import (
     seconds,
     whole_file,
 )
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._goose.messages import Conversation
 
 Row = dict[str, Any]
@@ -100,26 +100,26 @@ def _sources(path: str) -> list[Source]:
         return [Source(path, str(row["id"]), digest(row), seconds(row.get("updated_at"))) for row in rows]
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     return _read_database(source, tally) if source.part else _read_file(source, tally)
 
 
-def _session(session_id: str, about: Row) -> Session:
-    title = text_in(about, "name") or text_in(about, "description")
-    time = seconds(about.get("created_at"))
-    return Session(session_id, folder=text_in(about, "working_dir"), title=title, time=time)
+def _session(session_id: str, session_row: Row) -> TranscriptHeader:
+    title = text_in(session_row, "name") or text_in(session_row, "description")
+    time = seconds(session_row.get("created_at"))
+    return TranscriptHeader(session_id, folder=text_in(session_row, "working_dir"), title=title, time=time)
 
 
-def _read_file(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read_file(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     lines = json_lines(source.path, tally)
     first = next(lines, {})
-    about, first = ({}, first) if "role" in first else (first, next(lines, {}))
+    session_row, first = ({}, first) if "role" in first else (first, next(lines, {}))
     if not first:
         return
-    session = _session(text_in(about, "id") or _file_id(source.path) or digest(first), about)
+    session = _session(text_in(session_row, "id") or _file_id(source.path) or digest(first), session_row)
     yield session
     yield from Conversation(session.folder, tally).records(itertools.chain([first], lines))
-    yield from _usage(session.id, about, [], source.modified)
+    yield from _usage(session.id, session_row, [], source.modified)
 
 
 def _rows(connection: sqlite3.Connection, table: str, column: str, value: str) -> Iterator[Row]:
@@ -132,18 +132,20 @@ def _rows(connection: sqlite3.Connection, table: str, column: str, value: str) -
         yield from map(dict, connection.execute(query, (value,)))
 
 
-def _unique_id(about: Row) -> str:
-    own = str(about["id"])
-    return f"{own}-{digest(about.get('created_at'))[:6]}" if _NUMBERED.fullmatch(own) else own
+def _unique_id(session_row: Row) -> str:
+    own = str(session_row["id"])
+    return f"{own}-{digest(session_row.get('created_at'))[:6]}" if _NUMBERED.fullmatch(own) else own
 
 
-def _top(connection: sqlite3.Connection, about: Row) -> Row:
+def _top(connection: sqlite3.Connection, session_row: Row) -> Row:
     """Return the session that a person started: this one, or a subagent's ancestor."""
     seen = set()
-    while about.get("session_type") == "sub_agent" and about["id"] not in seen:
-        seen.add(about["id"])
-        about = next(_rows(connection, "sessions", "id", text_in(about, "parent_session_id")), about)
-    return about
+    while session_row.get("session_type") == "sub_agent" and session_row["id"] not in seen:
+        seen.add(session_row["id"])
+        session_row = next(
+            _rows(connection, "sessions", "id", text_in(session_row, "parent_session_id")), session_row
+        )
+    return session_row
 
 
 def _message(row: Row) -> Row:
@@ -156,36 +158,36 @@ def _message(row: Row) -> Row:
     }
 
 
-def _read_database(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read_database(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     with database(source.path) as connection:
-        about = next(_rows(connection, "sessions", "id", source.part), None)
-        if about is None:
+        session_row = next(_rows(connection, "sessions", "id", source.part), None)
+        if session_row is None:
             return
-        own_id, top = _unique_id(about), _top(connection, about)
+        own_id, top = _unique_id(session_row), _top(connection, session_row)
         session = _session(_unique_id(top), top)
         session.part = "" if session.id == own_id else own_id
         yield session
         conversation = Conversation(
             session.folder,
             tally,
-            is_subagent=about.get("session_type") == "sub_agent",
-            ids_last=bool(_NUMBERED.fullmatch(source.part)),
+            is_subagent=session_row.get("session_type") == "sub_agent",
+            has_stable_ids=bool(_NUMBERED.fullmatch(source.part)),
         )
         yield from conversation.records(
             map(_message, _rows(connection, "messages", "session_id", source.part))
         )
         ledger = _rows(connection, "usage_ledger", "session_id", source.part)
-        yield from _usage(own_id, about, ledger, source.modified)
+        yield from _usage(own_id, session_row, ledger, source.modified)
 
 
-def _usage(session_id: str, about: Row, ledger: Iterable[Row], updated: float) -> Iterator[Record]:
+def _usage(session_id: str, session_row: Row, ledger: Iterable[Row], updated: float) -> Iterator[Record]:
     """Yield usage for each request in the ledger, then for what is left of the session's totals.
 
     The totals may be older than the ledger.
     """
-    model = text_in(parsed(about.get("model_config_json")), "model_name")
-    prefix = "accumulated_" if any(count_in(about, f"accumulated_{name}") for name in _COUNTS) else ""
-    rest = totals = [count_in(about, prefix + name) for name in _COUNTS]
+    model = text_in(parsed(session_row.get("model_config_json")), "model_name")
+    prefix = "accumulated_" if any(count_in(session_row, f"accumulated_{name}") for name in _COUNTS) else ""
+    rest = totals = [count_in(session_row, prefix + name) for name in _COUNTS]
     for number, row in enumerate(ledger):
         counts = [count_in(row, name) for name in _COUNTS]
         rest = [max(0, left - count) for left, count in zip(rest, counts, strict=True)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from recall.adapters._base.events import text_in
 from recall.adapters._base.reading import Source, Tally, database, parsed, seconds, table_in
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._opencode.messages import Message, Table, transcript
 
 _LATEST_WRITES = """SELECT count(*), max(time_updated) FROM message WHERE session_id = :id
@@ -45,7 +45,7 @@ def _write_counters(store: sqlite3.Connection) -> dict[str, int]:
     return {row[0]: row[1] for row in store.execute("SELECT aggregate_id, seq FROM event_sequence")}
 
 
-def read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     with database(source.path) as store:
         if info := _info(store, source.part):
             messages = _messages(store, source.part)

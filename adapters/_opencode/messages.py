@@ -9,7 +9,7 @@ from typing import Any
 
 from recall.adapters._base.events import patch_paths, paths_in, text_in
 from recall.adapters._base.reading import Tally, count_in, plan_lines, seconds, table_in
-from recall.adapters._base.records import Action, Outcome, Record, Session
+from recall.adapters._base.records import Action, Outcome, Record, TranscriptHeader
 
 Table = dict[str, Any]
 Message = tuple[Table, Iterable[Table]]  # with its parts
@@ -30,7 +30,7 @@ _SHELL_ESCAPE = "The following tool was executed by the user"
 
 def transcript(
     info: Table, messages: Iterable[Message], parent_of: Callable[[str], str], tally: Tally
-) -> Iterator[Session | Record]:
+) -> Iterator[TranscriptHeader | Record]:
     """Yield a session's header, then the records of its messages."""
     session = _session(info, parent_of)
     yield session
@@ -57,13 +57,13 @@ def transcript(
             yield record
 
 
-def _session(info: Table, parent_of: Callable[[str], str]) -> Session:
+def _session(info: Table, parent_of: Callable[[str], str]) -> TranscriptHeader:
     line, parent = [text_in(info, "id")], text_in(info, "parentID")
     while parent and parent not in line:
         line.append(parent)
         parent = parent_of(parent)
     title = text_in(info, "title")
-    return Session(
+    return TranscriptHeader(
         line[-1],
         part=line[0] if len(line) > 1 else "",
         folder=text_in(info, "directory"),

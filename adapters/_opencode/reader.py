@@ -18,7 +18,7 @@ from recall.adapters._base.reading import (
     tables_in,
     whole_file,
 )
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.adapters._opencode import database
 from recall.adapters._opencode.messages import Message, Table, transcript
 
@@ -57,7 +57,7 @@ def _sources(path: str) -> Iterable[Source]:
     return [Source(path, "", f"{found[0].stamp} {len(messages)} {len(parts)} {modified}", modified)]
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     if source.part:
         yield from database.read(source, tally)
         return

@@ -22,7 +22,7 @@ from recall.adapters._base.reading import (
     table_in,
     tables_in,
 )
-from recall.adapters._base.records import Action, Outcome, Record, Session
+from recall.adapters._base.records import Action, Outcome, Record, TranscriptHeader
 from recall.core._lean.paths import short_hash
 
 _ACTIONS: dict[str, Action] = {"bash": "run", "read": "read", "edit": "edit", "write": "edit", "todo": "plan"}
@@ -59,7 +59,7 @@ def _recognises(_path: str, head: bytes) -> bool:
     return text_in(header, "type") == "session" and {"id", "cwd", "timestamp"} <= header.keys()
 
 
-def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
+def _read(source: Source, tally: Tally) -> Iterator[TranscriptHeader | Record]:
     entries = None
     for entry in reading.json_lines(source.path, tally):
         if entries is None:
@@ -70,10 +70,10 @@ def _read(source: Source, tally: Tally) -> Iterator[Session | Record]:
         yield from entries.calls.abandon()
 
 
-def _session(first: dict[str, Any]) -> Session:
+def _session(first: dict[str, Any]) -> TranscriptHeader:
     name = text_in(first, "id") if first.get("type") == "session" else ""
     parent = text_in(first, "parentSession") or text_in(first, "branchedFrom")
-    return Session(
+    return TranscriptHeader(
         name or short_hash(_identity(first)),
         folder=text_in(first, "cwd"),
         forked_from=Path(parent).stem.split("_", 1)[-1],
@@ -101,7 +101,7 @@ def _texts(message: dict[str, Any]) -> list[str]:
 
 
 class _Entries:
-    def __init__(self, session: Session, tally: Tally) -> None:
+    def __init__(self, session: TranscriptHeader, tally: Tally) -> None:
         self.session, self.calls = session, OpenCalls()
         self._tally = tally
         self._model = ""
@@ -114,7 +114,7 @@ class _Entries:
             yield from self._message(entry, table_in(entry, "message"))
         elif kind in ("compaction", "branch_summary", "usage"):
             found = [Record("compaction")] if kind == "compaction" else []
-            yield from _placed(entry, found + self._usage(entry))
+            yield from _stamped(entry, found + self._usage(entry))
         elif kind == "session_info":
             self.session.title = text_in(entry, "name")
         elif kind not in _OTHER_ENTRIES:
@@ -127,7 +127,7 @@ class _Entries:
         elif role == "user":
             yield from self.calls.abandon()
             if text := _typed("\n".join(_texts(message)).strip()):
-                yield from _placed(entry, [Record("prompt", text=text)])
+                yield from _stamped(entry, [Record("prompt", text=text)])
         elif role == "assistant":
             yield from self.calls.abandon()
             yield from self._response(entry, message)
@@ -143,7 +143,7 @@ class _Entries:
             found.append(Record("interrupt"))
         blocks = [block for block in tables_in(message, "content") if block.get("type") == "toolCall"]
         calls = [_call(block) for block in blocks]
-        _placed(entry, calls + found)
+        _stamped(entry, calls + found)
         for block, call in zip(blocks, calls, strict=True):
             self.calls.open(text_in(block, "id") or call.key, call)
         yield from found
@@ -167,7 +167,7 @@ class _Entries:
         return [usage] if any(counts) else []
 
 
-def _placed(entry: dict[str, Any], records: list[Record]) -> list[Record]:
+def _stamped(entry: dict[str, Any], records: list[Record]) -> list[Record]:
     identity, time = _identity(entry), seconds(entry.get("timestamp"))
     for position, record in enumerate(records):
         record.id, record.time = text_in(entry, "id"), time

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from recall.adapters._base.headless import NoReply
 from recall.adapters._base.records import Record
@@ -45,6 +45,11 @@ def _plain(text: str) -> str:
     return one_line(text).casefold()
 
 
+class _Sighting(NamedTuple):
+    is_spoken: bool  # by the person or the agent, and not printed by a tool
+    time: float
+
+
 class _Transcript:
     def __init__(self, records: Iterable[Record]) -> None:
         self.typed: list[tuple[str, float]] = []
@@ -55,14 +60,14 @@ class _Transcript:
             text = f"{record.command} => {record.text}" if record.kind == "tool" else record.text
             texts.get(record.kind, self.printed).append((_plain(text), record.time))
 
-    def find(self, quote: str) -> tuple[bool, float] | None:
+    def find(self, quote: str) -> _Sighting | None:
         """Return whether a quote was spoken and when, or None if it is not in the session.
 
         An agent that repeats a tool's words adds no weight to them.
         """
         for texts in (self.typed, self.printed, self.replied):
             if times := [time for text, time in texts if quote in text]:
-                return texts is not self.printed, times[0]
+                return _Sighting(texts is not self.printed, times[0])
         return None
 
 
@@ -87,7 +92,7 @@ class _Witnesses:
             self._read[session.key] = _Transcript(pending.records(self._database, self._home, session))
         if not (place := self._read[session.key].find(quote)):
             raise InvalidInput("a quote is not in its session word for word")
-        return distilled.Witness(session.agent, session.origin, day(place[1]), place[0], seen)
+        return distilled.Witness(session.agent, session.origin, day(place.time), place.is_spoken, seen)
 
     def behind(self, operation: Any) -> list[Session]:
         """Return the sessions that an operation rests on.

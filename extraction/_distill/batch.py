@@ -44,7 +44,7 @@ def assemble(
     texts: dict[str, str] = {}
     # The short ones first, which leaves to the long ones what they do not need.
     for left, session in enumerate(sorted(sessions, key=lambda s: s.size - pending.done(ledger, s))):
-        texts[session.key] = _told(database, scope, ledger, session, room // (len(sessions) - left))
+        texts[session.key] = _condensed(database, scope, ledger, session, room // (len(sessions) - left))
         room -= len(texts[session.key])
     batch_id = short_hash(repr([(s.key, pending.done(ledger, s), s.size) for s in sessions]))[:12]
     parts = [
@@ -58,7 +58,9 @@ def assemble(
     return Batch(batch_id, sessions, text("distill", "sessions.md"), "\n\n".join(parts))
 
 
-def _told(database: sqlite3.Connection, scope: Scope, ledger: Ledger, session: Session, most: int) -> str:
+def _condensed(
+    database: sqlite3.Connection, scope: Scope, ledger: Ledger, session: Session, most: int
+) -> str:
     query = f"SELECT key FROM signals JOIN items USING (number) WHERE signals.kind IN {_CORRECTING}"
     rows = database.execute(f"{query} AND number BETWEEN ? AND ?", span(session.part))
     corrections = {f"{row[0]:015x}" for row in rows}

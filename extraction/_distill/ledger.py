@@ -7,7 +7,7 @@ import contextlib
 import os
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import TypedDict, cast
 
 from recall.core._lean import fileio
 from recall.core._lean.paths import short_hash
@@ -18,7 +18,35 @@ _FORMAT = 1
 _DAY = 86_400
 _FAILURES_TO_WARN = 3
 
-Ledger = dict[str, Any]
+
+class SessionEntry(TypedDict, total=False):
+    done: int  # how many of its records
+    requeued: bool
+    strikes: int  # how many answers about it were refused
+    refusal: str  # why the latest was
+    deferred_until: float
+
+
+class LastCall(TypedDict):
+    time: str
+    ok: bool
+    summary: str
+
+
+class LastUpkeep(TypedDict):
+    time: str
+    summary: str
+
+
+class Ledger(TypedDict):
+    sessions: dict[str, SessionEntry]
+    batches: dict[str, dict[str, int]]  # of those that were printed: each session's size then
+    agreed: list[str]  # the recipients that the user has accepted
+    failures: int  # in a row
+    baseline: float  # earlier records are distilled only on request
+    last: LastCall | None
+    upkeep: LastUpkeep | None
+    daily: str | None  # the day of the latest automatic run
 
 
 def _path(scope: Scope) -> str:
@@ -27,12 +55,10 @@ def _path(scope: Scope) -> str:
 
 def read(scope: Scope) -> Ledger:
     """Return the vault's ledger, with defaults for what it does not hold yet."""
-    empty: Ledger = {"sessions": {}, "batches": {}, "agreed": [], "failures": 0}
-    return (
-        empty
-        | dict.fromkeys(("baseline", "last", "upkeep", "daily"))
-        | fileio.read_record(_path(scope), _FORMAT)
+    empty = Ledger(
+        sessions={}, batches={}, agreed=[], failures=0, baseline=0, last=None, upkeep=None, daily=None
     )
+    return cast(Ledger, {**empty, **fileio.read_record(_path(scope), _FORMAT)})
 
 
 @contextlib.contextmanager
@@ -42,7 +68,7 @@ def editing(scope: Scope) -> Iterator[Ledger]:
         ledger = read(scope)
         ledger["baseline"] = ledger["baseline"] or _first_baseline(scope)
         yield ledger
-        fileio.write_record(_path(scope), _FORMAT, ledger)
+        fileio.write_record(_path(scope), _FORMAT, dict(ledger))
 
 
 def _first_baseline(scope: Scope) -> float:
@@ -79,7 +105,7 @@ def claim_day(scope: Scope) -> bool:
         return False
     with editing(scope) as ledger:
         is_first, ledger["daily"] = ledger["daily"] != today, today
-    return bool(is_first)
+    return is_first
 
 
 def warning(scope: Scope) -> str:
@@ -88,6 +114,7 @@ def warning(scope: Scope) -> str:
     Someone who gave it up is not nagged.
     """
     ledger = read(scope)
-    if ledger["failures"] < _FAILURES_TO_WARN or seconds(ledger["last"]["time"]) < time.time() - 7 * _DAY:
+    failures, last = ledger["failures"], ledger["last"]
+    if failures < _FAILURES_TO_WARN or not last or seconds(last["time"]) < time.time() - 7 * _DAY:
         return ""
-    return f"distilling has failed {ledger['failures']} times running: {ledger['last']['summary']}"
+    return f"distilling has failed {failures} times running: {last['summary']}"

@@ -64,12 +64,12 @@ def listing(catalog: Catalog, scope: Scope, texts: list[str], most: int) -> str:
 
 
 def nearest(catalog: Catalog, scope: Scope, text: str, among: Container[str], limit: int) -> list[Page]:
-    if not (terms := _telling(text)):
+    if not (terms := _key_terms(text)):
         return []
     return [page for page, _ in catalog.search(terms, scope.project, limit, wanted=lambda p: p.id in among)]
 
 
-def _telling(text: str) -> list[str]:
+def _key_terms(text: str) -> list[str]:
     counts = Counter(word for word in words(text) if not word.isdigit())
     weights = {word: min(times, 3) * sum(map(rarity, terms_of(word)[:1])) for word, times in counts.items()}
     return query_terms(" ".join(sorted(weights, key=lambda word: -weights[word])))

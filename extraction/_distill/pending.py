@@ -15,7 +15,7 @@ from recall.extraction._store import archive
 from recall.extraction._store.index_db import PARTS_AND_ITEMS, span
 from recall.extraction._store.retention import session_hash
 
-_TOLD = ("prompt", "reply", "tool", "interrupt")
+_DISTILLED_KINDS = ("prompt", "reply", "tool", "interrupt")
 _MOST_STRIKES = 3
 
 
@@ -47,7 +47,7 @@ def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline
     rows = database.execute(
         "SELECT part, name, agent, session, project, root, title, ended, count(*) AS size, "
         f"sum(time < :baseline) AS old FROM {PARTS_AND_ITEMS} "
-        f"WHERE subagent = '' AND NOT is_copy AND kind IN {_TOLD} AND {where.parts} "
+        f"WHERE subagent = '' AND NOT is_copy AND kind IN {_DISTILLED_KINDS} AND {where.parts} "
         "GROUP BY part HAVING sum(kind = 'prompt') ORDER BY ended, name",
         where.values | {"baseline": baseline},
     ).fetchall()
@@ -61,11 +61,11 @@ def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline
 
 def done(ledger: Ledger, session: Session) -> int:
     """Return how many of a session's records need no distilling."""
-    return int(ledger["sessions"].get(session.key, {}).get("done", session.old))
+    return ledger["sessions"].get(session.key, {}).get("done", session.old)
 
 
 def is_deferred(ledger: Ledger, session: Session) -> bool:
-    return bool(ledger["sessions"].get(session.key, {}).get("deferred_until", 0) > time.time())
+    return ledger["sessions"].get(session.key, {}).get("deferred_until", 0) > time.time()
 
 
 def waiting(ledger: Ledger, sessions: list[Session]) -> list[Session]:
@@ -95,7 +95,7 @@ def settle(ledger: Ledger, key: str, size: int, refusal: str) -> None:
     if not refusal:
         ledger["sessions"][key] = {"done": size, "requeued": entry.get("requeued", False)}
         return
-    entry.update(refusal=refusal, strikes=entry.get("strikes", 0) + 1)
+    entry["refusal"], entry["strikes"] = refusal, entry.get("strikes", 0) + 1
     if entry["strikes"] >= _MOST_STRIKES:
         defer(ledger, key, 7 * (entry["strikes"] - _MOST_STRIKES + 1))
 
@@ -105,4 +105,4 @@ def records(database: sqlite3.Connection, home: Home, session: Session) -> Itera
     query = "SELECT key FROM items WHERE is_copy AND number BETWEEN ? AND ?"
     copies = {row[0] for row in database.execute(query, span(session.part))}
     with archive.reading(home, session.name) as (_, stored):
-        yield from (r for r in stored if r.kind in _TOLD and int(r.key, 16) not in copies)
+        yield from (r for r in stored if r.kind in _DISTILLED_KINDS and int(r.key, 16) not in copies)

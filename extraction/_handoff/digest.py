@@ -70,7 +70,7 @@ class Digest:
         elif record.outcome == "ok" and self.failure and record.command == self.failure["command"]:
             self.failure["passed_later"] = True
 
-    def brief(self, checkout: str) -> dict[str, Any]:
+    def handoff(self, checkout: str) -> dict[str, Any]:
         """Return the handoff's data.
 
         `checkout` is the working tree whose uncommitted changes are reported.
@@ -100,29 +100,27 @@ class Digest:
         }
 
 
-def as_text(brief: dict[str, Any]) -> str:
+def as_text(handoff: dict[str, Any]) -> str:
     """Return a handoff as the text that the next agent reads."""
-    failure, more = brief["last_failure"], brief["uncommitted_total"] - len(brief["uncommitted"])
+    failure, more = handoff["last_failure"], handoff["uncommitted_total"] - len(handoff["uncommitted"])
+    uncommitted, failing = ", ".join(map(str.strip, handoff["uncommitted"])), []
+    if failure:
+        command, error = f"`{one_line(failure['command'], 300)}`", one_line(failure["error"])
+        failing = [f"{command} (it passed later)"] if failure["passed_later"] else [command, error]
     sections = {
-        "Goal": [brief["goal"]],
+        "Goal": [handoff["goal"]],
         "Latest requests": [
-            line + " (a correction)" * (line in brief["corrections"]) for line in brief["requests"]
+            f"{line} (a correction)" if line in handoff["corrections"] else line
+            for line in handoff["requests"]
         ],
-        "Earlier corrections": [line for line in brief["corrections"] if line not in brief["requests"]],
-        "Open plan": brief["plan"],
-        "Files edited": [", ".join(brief["files"])],
-        "Last failing command": [
-            f"`{one_line(failure['command'], 300)}`" + " (it passed later)" * failure["passed_later"],
-            "" if failure["passed_later"] else one_line(failure["error"]),
-        ]
-        if failure
-        else [],
-        "Last reply": [brief["last_reply"]],
-        "Uncommitted changes": [
-            ", ".join(map(str.strip, brief["uncommitted"])) + f", and {more} more" * (more > 0)
-        ],
+        "Earlier corrections": [line for line in handoff["corrections"] if line not in handoff["requests"]],
+        "Open plan": handoff["plan"],
+        "Files edited": [", ".join(handoff["files"])],
+        "Last failing command": failing,
+        "Last reply": [handoff["last_reply"]],
+        "Uncommitted changes": [f"{uncommitted}, and {more} more" if more else uncommitted],
     }
-    lines = [f"Session {brief['session']} in {brief['agent']}, last active {brief['ended']}."]
+    lines = [f"Session {handoff['session']} in {handoff['agent']}, last active {handoff['ended']}."]
     for title, items in sections.items():
         lines += [f"{title}:", *(f"- {one_line(item)}" for item in items if item)] if any(items) else []
     return "\n".join(lines)

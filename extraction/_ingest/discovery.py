@@ -12,7 +12,7 @@ from recall.core._lean.errors import InvalidInput, NotFound, RecallError
 _HEAD = 64 << 10
 
 
-class Found(NamedTuple):
+class FoundSource(NamedTuple):
     agent: str
     source: Source
 
@@ -25,7 +25,7 @@ class Found(NamedTuple):
         return digest(self.agent, self.source.path, self.source.part)
 
 
-def everywhere(places: Places, agents: Iterable[str], problems: list[str]) -> list[Found]:
+def everywhere(places: Places, agents: Iterable[str], problems: list[str]) -> list[FoundSource]:
     """Return the transcripts in these agents' usual places.
 
     Failures go into `problems`.
@@ -34,7 +34,7 @@ def everywhere(places: Places, agents: Iterable[str], problems: list[str]) -> li
     return list(_sources(paths, problems))
 
 
-def at_paths(paths: list[str], agent: str | None, problems: list[str]) -> list[Found]:
+def at_paths(paths: list[str], agent: str | None, problems: list[str]) -> list[FoundSource]:
     """Return the transcripts in the given files and folders.
 
     In a folder, files that are no transcript are passed over. A file that was named must be one.
@@ -46,18 +46,18 @@ def at_paths(paths: list[str], agent: str | None, problems: list[str]) -> list[F
                 os.path.join(folder, name) for folder, _, names in os.walk(path) for name in sorted(names)
             ]
             chosen += [
-                (owner, file) for file in filter(os.path.isfile, inside) if (owner := _owner(file, agent))
+                (owner, file) for file in filter(os.path.isfile, inside) if (owner := _agent_of(file, agent))
             ]
         elif not os.path.isfile(path):
             raise NotFound(f"There is no file or folder {path}. Check the path.")
-        elif owner := agent or _owner(path, None):
+        elif owner := agent or _agent_of(path, None):
             chosen.append((owner, path))
         else:
             raise InvalidInput(f"Cannot tell which agent wrote {path}. Name it with --agent.")
     return list(_sources(chosen, problems))
 
 
-def _owner(path: str, agent: str | None) -> str | None:
+def _agent_of(path: str, agent: str | None) -> str | None:
     try:
         with open(path, "rb") as file:
             head = file.read(_HEAD)
@@ -73,10 +73,10 @@ def _owner(path: str, agent: str | None) -> str | None:
     )
 
 
-def _sources(paths: list[tuple[str, str]], problems: list[str]) -> Iterator[Found]:
+def _sources(paths: list[tuple[str, str]], problems: list[str]) -> Iterator[FoundSource]:
     for agent, path in dict.fromkeys(paths):
         try:
-            yield from (Found(agent, source) for source in _registry.reader(agent).sources(path))
+            yield from (FoundSource(agent, source) for source in _registry.reader(agent).sources(path))
         except FileNotFoundError:
             continue  # the agent has just cleaned it up
         except (OSError, sqlite3.Error, RecallError) as error:

@@ -28,22 +28,37 @@ class _Failure(NamedTuple):
     errors: dict[str, str]
 
 
+class _Step(NamedTuple):
+    call: int
+    action: str  # "run" or "edit"
+    target: str  # the command or the path
+
+
+class FixRow(NamedTuple):
+    """A row of the `fixes` table."""
+
+    number: int  # of the failed call's record
+    signature: str
+    error: str
+    fix: str  # as JSON
+
+
 class Episodes:
     """Follows a session's tool calls, to find what made each failed command work."""
 
     def __init__(self) -> None:
         self._calls = 0
         self._open: dict[str, _Failure] = {}  # by the command, without a grep of its output
-        self._steps: list[tuple[int, str, str]] = []  # the call, "run" or "edit", and the command or path
+        self._steps: list[_Step] = []
 
-    def observe(self, number: int, record: Record, paths: list[str]) -> list[tuple[int, str, str, str]]:
+    def observe(self, number: int, record: Record, paths: list[str]) -> list[FixRow]:
         """Take in a tool call, and return rows for the `fixes` table if it ends an episode."""
         self._calls += 1
         self._open = {key: f for key, f in self._open.items() if self._calls - f.call <= _MOST_CALLS}
         if not self._open:
             self._steps.clear()
         if record.action == "edit" and record.outcome in ("", "ok"):
-            self._steps += [(self._calls, "edit", path) for path in paths]
+            self._steps += [_Step(self._calls, "edit", path) for path in paths]
         if record.action != "run":
             return []
         mark_hidden_failure(record)  # earlier releases archived these as passed
@@ -53,7 +68,7 @@ class Episodes:
             self._open[_FILTER.sub("", command)] = _Failure(number, self._calls, command, errors)
         return self._succeeded(record, command) if record.outcome == "ok" and self._open else []
 
-    def _succeeded(self, record: Record, command: str) -> list[tuple[int, str, str, str]]:
+    def _succeeded(self, record: Record, command: str) -> list[FixRow]:
         rows = []
         for unfiltered, failure in list(self._open.items()):
             if not (_is_retry(failure.command, command) or _is_retry(unfiltered, command)):
@@ -62,14 +77,13 @@ class Episodes:
             if any(line in record.text for line in failure.errors.values()):
                 continue
             del self._open[unfiltered]
-            steps = list(dict.fromkeys(step[1:] for step in self._steps if step[0] > failure.call))[
-                -_MOST_STEPS:
-            ]
+            since = ((step.action, step.target) for step in self._steps if step.call > failure.call)
+            steps = list(dict.fromkeys(since))[-_MOST_STEPS:]
             steps += [("run", command)] if command not in (failure.command, unfiltered) else []
             fix = json.dumps({"command": failure.command, "steps": steps, "time": record.time})
-            rows += [(failure.number, key, line, fix) for key, line in failure.errors.items() if steps]
+            rows += [FixRow(failure.number, key, line, fix) for key, line in failure.errors.items() if steps]
         if not _ONLY_LOOKS.match(command):
-            self._steps.append((self._calls, "run", command))
+            self._steps.append(_Step(self._calls, "run", command))
         return rows
 
 

@@ -13,7 +13,7 @@ from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import Home
 from recall.extraction._ingest import loader
-from recall.extraction._ingest.discovery import Found
+from recall.extraction._ingest.discovery import FoundSource
 from recall.extraction._store import archive, derived_caches, fixed_errors, index_db, retention
 from recall.extraction._store.access import Progress
 from recall.extraction._store.index_db import JOIN_PARTS
@@ -52,7 +52,7 @@ class Run:
         index_db.set_fact(self.database, "whole", 1)
         self._list_fixed_errors()
 
-    def read(self, found: list[Found], jobs: int) -> dict[str, Any]:
+    def read(self, found: list[FoundSource], jobs: int) -> dict[str, Any]:
         """Archive and index the transcripts that have changed, and return counts of them."""
         known = dict(self.database.execute("SELECT name, stamp FROM sources").fetchall())
         waiting = [item for item in found if known.get(item.name) != item.source.stamp]

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from recall.adapters import _registry
 from recall.adapters._base.failure import reads_as_error
 from recall.adapters._base.reading import Source, Tally
-from recall.adapters._base.records import Record, Session
+from recall.adapters._base.records import Record, TranscriptHeader
 from recall.core._config import projects
 from recall.core._lean.paths import is_within
 from recall.core._lean.redaction import abridged
@@ -47,10 +47,10 @@ def transcripts(
 
     The ids of the others go into `refused`. A header is complete once its records are used up.
     """
-    current: list[Session] = []
+    current: list[TranscriptHeader] = []
 
-    def session_of(item: Session | Record) -> int:
-        if isinstance(item, Session):
+    def session_of(item: TranscriptHeader | Record) -> int:
+        if isinstance(item, TranscriptHeader):
             current.append(item)
         return len(current)
 
@@ -69,7 +69,7 @@ def transcripts(
             return  # an excluded project's file is read no further than the line that names its folder
 
 
-def _header(agent: str, session: Session, source: Source) -> Header:
+def _header(agent: str, session: TranscriptHeader, source: Source) -> Header:
     folder = well_formed(session.folder).replace("\0", "")
     folder = os.path.realpath(folder) if os.path.isabs(folder) else folder
     project, root = _project_of(folder, well_formed(session.remote))
@@ -97,7 +97,7 @@ def _project_of(folder: str, remote: str) -> tuple[str, str]:
 
 
 def _cleaned(
-    records: Iterable[Record], session: Session, header: Header, moment: float, policy: Policy
+    records: Iterable[Record], session: TranscriptHeader, header: Header, moment: float, policy: Policy
 ) -> Iterator[Record]:
     occurrences: Counter[bytes] = Counter()
     is_censored = is_own_turn = False

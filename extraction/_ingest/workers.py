@@ -18,24 +18,24 @@ from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.paths import Home
 from recall.core._lean.redaction import abridged
 from recall.core._system import posix
-from recall.extraction._ingest.discovery import Found
+from recall.extraction._ingest.discovery import FoundSource
 from recall.extraction._ingest.normalise import transcripts
 from recall.extraction._store import archive
 from recall.extraction._store.retention import Policy
 
 _FEW = 4
-_given: tuple[Home, Policy]  # in a worker
+_worker_context: tuple[Home, Policy]  # in a worker
 
 
-class Outcome(NamedTuple):
-    found: Found
+class ArchiveResult(NamedTuple):
+    found: FoundSource
     names: list[str]  # of the archive files written
     is_barren: bool  # it gave no message at all, which is how a changed format shows
     skipped: int
     problem: str
 
 
-def archive_one(home: Home, policy: Policy, found: Found) -> Outcome:
+def archive_one(home: Home, policy: Policy, found: FoundSource) -> ArchiveResult:
     tally = Tally()
     names: list[str] = []
     refused: list[str] = []
@@ -49,19 +49,23 @@ def archive_one(home: Home, policy: Policy, found: Found) -> Outcome:
             names.append(header.name)
     except Exception as error:  # one odd file must not stop the rest; it is tried again next time
         cause = str(error) if isinstance(error, RecallError | OSError) else f"{type(error).__name__}: {error}"
-        return Outcome(found, names, False, tally.skipped, abridged(f"{found.source.path}: {cause}", 600))
-    return Outcome(found, names, not names and not refused, tally.skipped, "")
+        return ArchiveResult(
+            found, names, False, tally.skipped, abridged(f"{found.source.path}: {cause}", 600)
+        )
+    return ArchiveResult(found, names, not names and not refused, tally.skipped, "")
 
 
-def archive_all(home: Home, policy: Policy, waiting: list[Found], jobs: int) -> Iterator[Outcome]:
+def archive_all(home: Home, policy: Policy, waiting: list[FoundSource], jobs: int) -> Iterator[ArchiveResult]:
     """Archive the transcripts in up to `jobs` processes, and yield each outcome as it comes."""
     if jobs == 1 or len(waiting) <= _FEW:
         yield from (archive_one(home, policy, found) for found in waiting)
         return
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     queue = iter(waiting)
-    running: set[Future[Outcome]] = set()
-    with ProcessPoolExecutor(min(jobs, len(waiting)), context, _begin, (home, policy, os.getpid())) as pool:
+    running: set[Future[ArchiveResult]] = set()
+    with ProcessPoolExecutor(
+        min(jobs, len(waiting)), context, _start_worker, (home, policy, os.getpid())
+    ) as pool:
         try:
             while running := running | {
                 pool.submit(_work, f) for f in itertools.islice(queue, 8 * jobs - len(running))
@@ -74,9 +78,9 @@ def archive_all(home: Home, policy: Policy, waiting: list[Found], jobs: int) -> 
             pool.shutdown(cancel_futures=True)
 
 
-def _begin(home: Home, policy: Policy, parent: int) -> None:
-    global _given
-    _given = home, policy
+def _start_worker(home: Home, policy: Policy, parent: int) -> None:
+    global _worker_context
+    _worker_context = home, policy
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     gc.freeze()
     posix.give_way()  # the parent alone writes the index, so the run is as long as its work
@@ -89,5 +93,5 @@ def _begin(home: Home, policy: Policy, parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _work(found: Found) -> Outcome:
-    return archive_one(*_given, found)
+def _work(found: FoundSource) -> ArchiveResult:
+    return archive_one(*_worker_context, found)

@@ -12,7 +12,7 @@ _MOST_EVIDENCE = 3
 _MOST_QUOTE = 160
 
 
-class Session(NamedTuple):
+class SessionFamily(NamedTuple):
     """A session together with its forks, which are not independent evidence."""
 
     id: str
@@ -20,10 +20,10 @@ class Session(NamedTuple):
     project: str
 
 
-class Seen(NamedTuple):
+class Observation(NamedTuple):
     """One observation: a prompt, a command, a file."""
 
-    session: Session
+    session: SessionFamily
     time: float
     text: str
 
@@ -44,12 +44,12 @@ def id_of(key: str) -> str:
     return "p" + short_hash(key)[:8]
 
 
-def claim(key: str, text: str, seen: Sequence[Seen], **details: Any) -> Claim:
+def claim(key: str, text: str, seen: Sequence[Observation], **details: Any) -> Claim:
     """Return a profile's line, with counts and quotes from what was observed.
 
     `key` is its kind and subject. The id comes from that, and so outlasts new figures and wording.
     """
-    first: dict[Session, Seen] = {}
+    first: dict[SessionFamily, Observation] = {}
     for one in seen:
         first.setdefault(one.session, one)
     evidence = [
@@ -64,7 +64,7 @@ def widespread_first(claims: list[Claim]) -> list[Claim]:
     return sorted(claims, key=lambda one: (-one.sessions, -one.count, one.text))
 
 
-def sessions_in(seen: Sequence[Seen]) -> int:
+def sessions_in(seen: Sequence[Observation]) -> int:
     return len({one.session for one in seen})
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from recall.core._lean.scope import Scope
 from recall.extraction._profiles import shell
-from recall.extraction._profiles.claims import Seen, Session
+from recall.extraction._profiles.claims import Observation, SessionFamily
 from recall.extraction._profiles.personal import is_personal
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.session_list import origin_finder
@@ -28,12 +28,12 @@ _OWN = "number BETWEEN ? AND ? AND NOT is_copy"
 
 class Part(NamedTuple):
     number: int
-    session: Session
+    session: SessionFamily
     row: sqlite3.Row
 
 
 class Prompt(NamedTuple):
-    seen: Seen  # its text is the person's own sentences, without what they pasted
+    seen: Observation  # its text is the person's own sentences, without what they pasted
     sentences: list[str]
     whole: str
     number: int
@@ -62,13 +62,15 @@ class Corpus:
             "SELECT * FROM parts WHERE part IN (SELECT value FROM json_each(?)) ORDER BY ended DESC, name",
             [json.dumps(parts_of(database, scope))],
         )
-        families: dict[str, Session] = {}
+        families: dict[str, SessionFamily] = {}
         self.parts: list[Part] = []  # the latest first, like all that follows
         for row in rows:
             # An exclusion counts at once, though the index drops those sessions only at its next run.
             if not policy.refuses(row["agent"], row["session"], row["project"], row["folder"]):
                 first = origin_of(row["agent"], row["session"]) or row["session"]
-                session = families.setdefault(first, Session(row["session"], row["agent"], row["project"]))
+                session = families.setdefault(
+                    first, SessionFamily(row["session"], row["agent"], row["project"])
+                )
                 self.parts.append(Part(row["part"], session, row))
         self._recent = self.parts[:_MOST_SESSIONS]
 
@@ -76,12 +78,12 @@ class Corpus:
         return self._allows_personal or not is_personal(text)
 
     @cached_property
-    def sessions(self) -> list[Seen]:
+    def sessions(self) -> list[Observation]:
         """One observation for each session, with its title as the text, the latest first."""
-        found: dict[Session, Seen] = {}
+        found: dict[SessionFamily, Observation] = {}
         for part in sorted(self.parts, key=lambda part: bool(part.row["subagent"])):
             title = part.row["title"] if self.may_show(part.row["title"]) else ""
-            found.setdefault(part.session, Seen(part.session, part.row["ended"], title))
+            found.setdefault(part.session, Observation(part.session, part.row["ended"], title))
         return sorted(found.values(), key=lambda seen: -seen.time)
 
     @cached_property
@@ -100,14 +102,14 @@ class Corpus:
                 # The sentences around a personal one tend to be about it too.
                 if not self.may_show(" ".join(own)):
                     own, text = [], ""
-                yield Prompt(Seen(part.session, time, " ".join(own)), own, text, number, turn)
+                yield Prompt(Observation(part.session, time, " ".join(own)), own, text, number, turn)
 
     @cached_property
-    def sentences(self) -> list[Seen]:
+    def sentences(self) -> list[Observation]:
         return [prompt.seen._replace(text=text) for prompt in self.prompts for text in prompt.sentences]
 
     @cached_property
-    def calls(self) -> dict[str, list[Seen]]:
+    def calls(self) -> dict[str, list[Observation]]:
         """The commands that agents ran and the user did not refuse, by program."""
         query = (
             "SELECT time, substr(text, 3, 400) FROM items JOIN texts USING (number) "
@@ -122,19 +124,19 @@ class Corpus:
         return dict(found)
 
     @cached_property
-    def edits(self) -> list[Seen]:
+    def edits(self) -> list[Observation]:
         query = f"SELECT time, path FROM files JOIN items USING (number) WHERE {_OWN} AND action = 'edit'"
         return self._actions(query)
 
     @cached_property
-    def outside_files(self) -> list[Seen]:
+    def outside_files(self) -> list[Observation]:
         """The files that were read or edited beyond the session's own project."""
         query = f"SELECT time, path FROM files JOIN items USING (number) WHERE {_OWN} AND path GLOB '/*'"
         return self._actions(query)
 
-    def _actions(self, query: str) -> list[Seen]:
+    def _actions(self, query: str) -> list[Observation]:
         found = (
-            Seen(part.session, time, text)
+            Observation(part.session, time, text)
             for part in self._recent
             for time, text in self.database.execute(query, span(part.number))
         )

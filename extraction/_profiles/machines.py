@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from recall.extraction._profiles import vocabulary
-from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, widespread_first
+from recall.extraction._profiles.claims import Claim, Observation, claim, sessions_in, widespread_first
 from recall.extraction._profiles.corpus import Corpus
 
 NEEDS = "a host that an agent reached or that you named"
@@ -44,7 +44,9 @@ def claims(corpus: Corpus) -> list[Claim]:
     found = []
     for host, all_seen in mentions.items():
         role, programs = roles.get(host, ""), sorted(ways[host])
-        text = host + f": {role}" * bool(role) + f", reached with {', '.join(programs)}" * bool(programs)
+        text = f"{host}: {role}" if role else host
+        if programs:
+            text += f", reached with {', '.join(programs)}"
         found.append(
             claim(f"machine {host}", text, all_seen, host=host, role=role or None, programs=programs)
         )
@@ -69,7 +71,7 @@ def _targets(program: str, words: list[str]) -> list[str]:
     return joined + [word for before, word in pairs if before in flags]
 
 
-def _named(corpus: Corpus) -> Iterator[tuple[str, str, Seen]]:
+def _named(corpus: Corpus) -> Iterator[tuple[str, str, Observation]]:
     """Yield the hosts in the user's own words, each with what they said it is."""
     for term, meaning, definitions in vocabulary.definitions(corpus).values():
         if (role := _IS_A_MACHINE.match(meaning)) and (host := _host(term)):
@@ -92,7 +94,8 @@ def _is_address(host: str) -> bool:
 
 def _systems(corpus: Corpus) -> list[Claim]:
     folders = {
-        part.session: Seen(part.session, part.row["ended"], part.row["folder"]) for part in corpus.parts
+        part.session: Observation(part.session, part.row["ended"], part.row["folder"])
+        for part in corpus.parts
     }
     found = []
     for system, mark in _SYSTEMS.items():

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from recall.core._times import seconds
 from recall.extraction._profiles import stack
-from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, widespread_first
+from recall.extraction._profiles.claims import Claim, Observation, claim, sessions_in, widespread_first
 from recall.extraction._profiles.corpus import Corpus
 from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
@@ -60,7 +60,9 @@ def _preferences(corpus: Corpus) -> list[Claim]:
     parts, kinds = [part.number for part in corpus.parts], ("standing-decision", "model-correction", "ban")
     found = []
     for group in query.groups(corpus.database, Filter(), parts, kinds):
-        seen = [Seen(sessions[s["agent"], s["session"]], seconds(s["time"]), s["quote"]) for s in group]
+        seen = [
+            Observation(sessions[s["agent"], s["session"]], seconds(s["time"]), s["quote"]) for s in group
+        ]
         latest, projects = group[0], sorted({signal["project"] for signal in group} - {""})
         if latest["kind"] == kinds[0] or sessions_in(seen) > 1 or _FOR_GOOD.search(latest["quote"]):
             place = f" in {projects[0]}" if len(projects) == 1 else ""

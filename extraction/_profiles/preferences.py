@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from recall.extraction._profiles.claims import Claim, Seen, Session, claim, share
+from recall.extraction._profiles.claims import Claim, Observation, SessionFamily, claim, share
 from recall.extraction._profiles.corpus import Corpus
 
 _SESSIONS, _PROJECTS, _DAYS, _CONSISTENCY = 5, 3, 7, 0.8
@@ -31,8 +31,10 @@ def claims(corpus: Corpus) -> list[Claim]:
     return [found for job, rivals in _RIVALS.items() if (found := _preference(corpus, job, rivals))]
 
 
-def _uses(corpus: Corpus, tool: str) -> list[Seen]:
-    spellings = [tool, *(f"{runner} {tool}" for runner in _RUNNERS), *["pip3"] * (tool == "pip")]
+def _uses(corpus: Corpus, tool: str) -> list[Observation]:
+    spellings = [tool, *(f"{runner} {tool}" for runner in _RUNNERS)]
+    if tool == "pip":
+        spellings.append("pip3")
     return [
         seen
         for spelling in spellings
@@ -47,7 +49,7 @@ def _preference(corpus: Corpus, job: str, rivals: tuple[str, ...]) -> Claim | No
     Each session has one vote, so that a loop of commands does not outweigh the rest.
     """
     uses = {tool: _uses(corpus, tool) for tool in rivals}
-    tallies: dict[Session, Counter[str]] = defaultdict(Counter)
+    tallies: dict[SessionFamily, Counter[str]] = defaultdict(Counter)
     for tool, all_seen in uses.items():
         for one in all_seen:
             tallies[one.session][tool] += 1
@@ -61,7 +63,7 @@ def _preference(corpus: Corpus, job: str, rivals: tuple[str, ...]) -> Claim | No
         if projects < _PROJECTS or days < _DAYS:
             return None
         others = [rival for rival in rivals if rival != tool and (uses[rival] or rival == rivals[0])]
-        text = f"Uses {tool}{' over ' * bool(others)}{', '.join(others)} for {job}: "
+        text = f"Uses {tool} over {', '.join(others)} for {job}: " if others else f"Uses {tool} for {job}: "
         text += (
             f"{share(len(voters), len(tallies))} of {len(tallies)} sessions, {projects} projects, {days} days"
         )

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from recall.core._times import day
 from recall.extraction._profiles import stack
-from recall.extraction._profiles.claims import Claim, Seen, claim, widespread_first
+from recall.extraction._profiles.claims import Claim, Observation, claim, widespread_first
 from recall.extraction._profiles.corpus import Corpus
 from recall.extraction._profiles.vocabulary import is_uncommon
 
@@ -32,12 +32,13 @@ def claims(corpus: Corpus) -> list[Claim]:
     return sorted(found, key=lambda one: -one.sessions) + widespread_first(links)
 
 
-def _summary(project: str, sessions: list[Seen], edits: list[Seen]) -> Claim:
+def _summary(project: str, sessions: list[Observation], edits: list[Observation]) -> Claim:
     languages = list(stack.languages(edits))[:3]
     agents = sorted({seen.session.agent for seen in sessions})
     last = day(sessions[0].time)
     text = f"{project}: with {', '.join(agents)}, last on {last}"
-    text += f"; {', '.join(languages)}" * bool(languages)
+    if languages:
+        text += f"; {', '.join(languages)}"
     return claim(f"project {project}", text, sessions, project=project, languages=languages, agents=agents)
 
 
@@ -45,7 +46,7 @@ def _name(project: str) -> str:
     return project.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
 
 
-def _mentions(corpus: Corpus, projects: list[str]) -> dict[tuple[str, str], list[Seen]]:
+def _mentions(corpus: Corpus, projects: list[str]) -> dict[tuple[str, str], list[Observation]]:
     by_name = defaultdict(list)
     for project in projects:
         by_name[_name(project)].append(project)

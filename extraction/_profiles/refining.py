@@ -13,7 +13,7 @@ from recall.extraction._profiles.personal import is_personal
 from recall.skills._texts import text
 
 _SUBJECTS = ("host", "term", "project")
-_MOST_LINES, _MOST_WORDING, _PATIENCE = 60, 160, 120
+_MOST_LINES, _MOST_WORDING, _TIMEOUT = 60, 160, 120
 
 
 def refined(scope: Scope, claims: list[Claim]) -> dict[str, Claim]:
@@ -36,7 +36,7 @@ def refined(scope: Scope, claims: list[Claim]) -> dict[str, Claim]:
         {"id": name, "kind": kind, "line": one.text, "quotes": [seen["quote"] for seen in one.evidence]}
         for name, (one, kind) in asked.items()
     ]
-    question = Question(text("profile", "refine.md"), json.dumps(items, ensure_ascii=False), model, _PATIENCE)
+    question = Question(text("profile", "refine.md"), json.dumps(items, ensure_ascii=False), model, _TIMEOUT)
     found = {}
     for name, wording in _parsed(_ollama.ask(url, question).text).items():
         if name in asked and (scope.settings["profile.personal"] or not is_personal(wording)):

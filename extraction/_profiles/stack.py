@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 
-from recall.extraction._profiles.claims import Seen
+from recall.extraction._profiles.claims import Observation
 
 _EXTENSIONS = {
     "Python": "py pyi ipynb",
@@ -46,7 +46,7 @@ TOOLS = (
 ).split()
 
 
-def languages(edits: list[Seen]) -> dict[str, list[Seen]]:
+def languages(edits: list[Observation]) -> dict[str, list[Observation]]:
     """Return the edits by language, the most edited first."""
     found = defaultdict(list)
     for edit in edits:

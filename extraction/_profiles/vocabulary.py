@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from recall.core._lean.stem import stem
-from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, widespread_first
+from recall.extraction._profiles.claims import Claim, Observation, claim, sessions_in, widespread_first
 from recall.extraction._profiles.corpus import Corpus
 from recall.vault._match.rarity import frequency
 
@@ -29,6 +30,12 @@ _SPELT_OUT = re.compile(r"\(([A-Z]{2,6})\)")
 _WORD = re.compile(r"(?<![\w/.@#'’-])[^\W\d_][\w-]{2,39}(?![\w/(@'’-]|\.\w)")
 
 
+class Definition(NamedTuple):
+    term: str  # as the user spelt it
+    meaning: str  # the latest
+    seen: list[Observation]  # where it was defined
+
+
 def claims(corpus: Corpus) -> list[Claim]:
     uses = _uses(corpus)
     defined, found = definitions(corpus), []
@@ -49,7 +56,7 @@ def is_uncommon(word: str) -> bool:
     return frequency(stem(word.replace("-", ""))) < _COMMON
 
 
-def _uses(corpus: Corpus) -> dict[str, list[Seen]]:
+def _uses(corpus: Corpus) -> dict[str, list[Observation]]:
     found = defaultdict(list)
     for seen in {seen.text: seen for seen in corpus.sentences}.values():
         for word in set(_WORD.findall(seen.text.lower())):
@@ -57,12 +64,12 @@ def _uses(corpus: Corpus) -> dict[str, list[Seen]]:
     return found
 
 
-def definitions(corpus: Corpus) -> dict[str, tuple[str, str, list[Seen]]]:
+def definitions(corpus: Corpus) -> dict[str, Definition]:
     """Return the terms that the user defined, each under its lower-case form."""
-    found: dict[str, tuple[str, str, list[Seen]]] = {}
+    found: dict[str, Definition] = {}
     for seen in corpus.sentences:
         if defined := _spelt_out(seen.text) or _defined(seen.text):
-            found.setdefault(defined[0].lower(), (*defined, []))[2].append(seen)
+            found.setdefault(defined[0].lower(), Definition(*defined, [])).seen.append(seen)
     return found
 
 

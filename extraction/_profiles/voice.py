@@ -7,7 +7,7 @@ from itertools import islice
 
 from recall.core._lean.scope import Scope
 from recall.extraction._profiles import edits, skill
-from recall.extraction._profiles.claims import Claim, Seen, claim, sessions_in, share
+from recall.extraction._profiles.claims import Claim, Observation, claim, sessions_in, share
 from recall.extraction._profiles.corpus import Corpus
 
 _FEWEST_PROMPTS, _FEWEST_SESSIONS, _MOST_PROMPTS = 20, 3, 500
@@ -48,7 +48,7 @@ _HABITS = (
 
 def claims(corpus: Corpus) -> list[Claim]:
     # A prompt that a script repeats counts once.
-    distinct: dict[str, Seen] = {}
+    distinct: dict[str, Observation] = {}
     for prompt in islice(corpus.each_prompt(), _MOST_PROMPTS):
         distinct.setdefault(prompt.seen.text, prompt.seen)
     typed = [seen for text, seen in distinct.items() if text and not text.startswith("/")]
@@ -67,7 +67,7 @@ def claims(corpus: Corpus) -> list[Claim]:
     return found
 
 
-def _length(typed: list[Seen]) -> Claim:
+def _length(typed: list[Observation]) -> Claim:
     sizes = [len(seen.text.split()) for seen in typed]
     low, usual, high = map(round, statistics.quantiles(sizes, n=4))
     manner = "tersely" if usual <= 8 else "briefly" if usual <= 25 else "at length"

@@ -6,7 +6,7 @@ import time
 from collections import Counter, defaultdict
 
 from recall.core._lean.text import count
-from recall.extraction._profiles.claims import Claim, Seen, Session, claim, sessions_in, share
+from recall.extraction._profiles.claims import Claim, Observation, SessionFamily, claim, sessions_in, share
 from recall.extraction._profiles.corpus import Corpus, Prompt
 
 _FEWEST_SESSIONS, _FEWEST_PROMPTS = 5, 15
@@ -55,7 +55,7 @@ def _interrupts(corpus: Corpus) -> Claim:
     return claim("workflow interrupts", text, stopped, of=total)
 
 
-def _planning(corpus: Corpus, sessions: dict[Session, list[Prompt]]) -> Claim:
+def _planning(corpus: Corpus, sessions: dict[SessionFamily, list[Prompt]]) -> Claim:
     seen = [one for one in corpus.sentences if _ASKS_FOR_A_PLAN.search(one.text.lower())]
     seen += [edit for edit in corpus.edits if edit.session in sessions and _PLAN_FILE.search(edit.text)]
     planned = share(sessions_in(seen), len(sessions))
@@ -65,7 +65,7 @@ def _planning(corpus: Corpus, sessions: dict[Session, list[Prompt]]) -> Claim:
 
 def _subagents(corpus: Corpus) -> Claim:
     seen = [
-        Seen(part.session, part.row["ended"], f"subagent {part.row['subagent']}")
+        Observation(part.session, part.row["ended"], f"subagent {part.row['subagent']}")
         for part in corpus.parts
         if part.row["subagent"]
     ]
@@ -91,12 +91,13 @@ def _hours(corpus: Corpus) -> Claim:
     return claim("workflow hours", text, inside, by_hour=[by_hour[hour] for hour in range(24)])
 
 
-def _shape(corpus: Corpus, sessions: dict[Session, list[Prompt]]) -> Claim:
+def _shape(corpus: Corpus, sessions: dict[SessionFamily, list[Prompt]]) -> Claim:
     sizes = [len(prompts) for prompts in sessions.values()]
     active = (sum(corpus.turn(p.part, p.turn).seconds for p in prompts) for prompts in sessions.values())
     usual, minutes = statistics.median_low(sizes), round(statistics.median(active) / 60)
     text = f"A usual session has {count(usual, 'prompt')}"
-    text += f" and {count(minutes, 'active minute')}" * bool(minutes)
+    if minutes:
+        text += f" and {count(minutes, 'active minute')}"
     text += f"; {share(sizes.count(1), len(sizes))} have just one, and the longest has {max(sizes):,}"
     typical = sorted(sessions.values(), key=lambda prompts: abs(len(prompts) - usual))
     return claim("workflow shape", text, [prompts[-1].seen for prompts in typical], median_prompts=usual)

@@ -143,8 +143,8 @@ def with_states(
 
     def state(signal: Found) -> str:
         if signal["kind"] not in ("ban", "standing-decision"):
-            return "active" * (signal["id"] in active)
-        return "for one task" if signal["reach"] == TASK else "lifted" * (signal["id"] not in holding)
+            return "active" if signal["id"] in active else ""
+        return "for one task" if signal["reach"] == TASK else "" if signal["id"] in holding else "lifted"
 
     return [signal | {"state": state(signal)} for signal in signals]
 

@@ -41,10 +41,12 @@ def signals(text: str) -> list[Signal]:
     for sentence, mask in _opening(text):
         if (match := _RULES.match(mask)) and "?" not in mask:
             kind = str(match.lastgroup).replace("_", "-")
-            found += [Signal(kind, sentence)] * all(signal.kind != kind for signal in found)
+            if all(signal.kind != kind for signal in found):
+                found.append(Signal(kind, sentence))
     if any(word in text for word in ("ummary", "Recap", "hange")) and (heading := _RECAP.search(f"\n{text}")):
         body = text[heading.end() - 1 :].partition("```")[0].replace("**", "")
-        found += [Signal("recap", one_line(body, 300))] * (len(body) > 40)
+        if len(body) > 40:
+            found.append(Signal("recap", one_line(body, 300)))
     return found
 
 

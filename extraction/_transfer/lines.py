@@ -32,17 +32,17 @@ _KEY = re.compile(r"[0-9a-f]{15}")
 _Hash = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{20}\Z")]
 
 
-class Opening(msgspec.Struct, tag=FORMAT):
+class OpeningLine(msgspec.Struct, tag=FORMAT):
     version: int
     home: str = ""  # the user's, so that paths in it can follow them
 
 
-class Forgotten(msgspec.Struct, tag="forgotten"):
+class ForgottenLine(msgspec.Struct, tag="forgotten"):
     session: _Hash
     keys: list[Annotated[str, msgspec.Meta(pattern=rf"\A{_KEY.pattern}\Z")]]
 
 
-class About(msgspec.Struct, tag="session", omit_defaults=True):
+class SessionLine(msgspec.Struct, tag="session", omit_defaults=True):
     """The line that comes before a session's records."""
 
     header: Header
@@ -51,17 +51,17 @@ class About(msgspec.Struct, tag="session", omit_defaults=True):
     is_vault_named: bool = False  # by the session's wrap, and not by its folder
 
 
-class Closing(msgspec.Struct, tag="end"):
+class ClosingLine(msgspec.Struct, tag="end"):
     pass
 
 
-class Session(NamedTuple):
-    about: About
+class ExportedSession(NamedTuple):
+    about: SessionLine
     records: list[Record]
 
 
 _encode = msgspec.json.Encoder().encode
-_decode = msgspec.json.Decoder(Forgotten | About | Closing).decode
+_decode = msgspec.json.Decoder(ForgottenLine | SessionLine | ClosingLine).decode
 _decode_record = msgspec.json.Decoder(Record).decode
 
 
@@ -71,7 +71,7 @@ def line(value: msgspec.Struct) -> bytes:
     return data
 
 
-def session_lines(session: Session) -> bytes:
+def session_lines(session: ExportedSession) -> bytes:
     """Return a session's lines, or raise ValueError if an import would refuse them."""
     _check_header(session.about.header)
     data = line(session.about) + b"".join(line(_checked(record)) for record in session.records)
@@ -114,14 +114,14 @@ class Reader:
         with self._explaining():
             self.home = self._opening().home
 
-    def __iter__(self) -> Iterator[Forgotten | Session]:
+    def __iter__(self) -> Iterator[ForgottenLine | ExportedSession]:
         with self._explaining():
-            while not isinstance(item := _decode(self._next()), Closing):
-                yield self._session(item) if isinstance(item, About) else item
+            while not isinstance(item := _decode(self._next()), ClosingLine):
+                yield self._session(item) if isinstance(item, SessionLine) else item
             if next(self._lines, None) is not None:
                 raise ValueError("there is more after its end; import each export by itself")
 
-    def _opening(self) -> Opening:
+    def _opening(self) -> OpeningLine:
         found: Any = None
         with contextlib.suppress(ValueError, msgspec.DecodeError, RecursionError):
             found = msgspec.json.decode(next(self._lines, ""))
@@ -132,15 +132,15 @@ class Reader:
             )
         if isinstance(found.get("version"), int) and found["version"] > VERSION:
             raise Precondition(f"{self._name} was written by a newer recall. Upgrade recall.")
-        return msgspec.convert(found, Opening)
+        return msgspec.convert(found, OpeningLine)
 
-    def _session(self, about: About) -> Session:
+    def _session(self, about: SessionLine) -> ExportedSession:
         _check_header(about.header)
         start, records = self._size, []
         for _ in range(about.records):
             records.append(_checked(_decode_record(self._next())))
             _check_size(self._size - start, 0)
-        return Session(about, records)
+        return ExportedSession(about, records)
 
     def _next(self) -> str:
         if (text := next(self._lines, None)) is None:

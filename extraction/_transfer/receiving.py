@@ -45,7 +45,7 @@ def survey(file: IO[bytes], name: str) -> Survey:
     forgotten: dict[str, set[str]] = defaultdict(set)
     parts = 0
     for item in lines.Reader(file, name):
-        if isinstance(item, lines.Forgotten):
+        if isinstance(item, lines.ForgottenLine):
             forgotten[item.session].update(item.keys)
         else:
             parts += 1
@@ -63,7 +63,7 @@ def receive(
     removed = forgetting.adopt(home, database, surveyed.forgotten)
     merger = _Merger(home, reader.home)
     outcomes: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for done, session in enumerate((item for item in reader if isinstance(item, lines.Session)), 1):
+    for done, session in enumerate((item for item in reader if isinstance(item, lines.ExportedSession)), 1):
         outcomes[session.about.header.agent, session.about.header.session].add(merger.take(session))
         progress(done, 2 * surveyed.parts)
     run = Run(home, database, lambda done, total: progress(total + done, 2 * total))
@@ -117,7 +117,7 @@ class _Merger:
         self.our_home = well_formed(os.path.realpath(os.path.expanduser("~"))).rstrip(os.sep)
         self.problems: list[str] = []
 
-    def take(self, session: lines.Session) -> str:
+    def take(self, session: lines.ExportedSession) -> str:
         about, records = session
         header = about.header
         if header.agent not in _registry.ALL:
@@ -159,7 +159,7 @@ class _Merger:
             for record in records:
                 record.files = tuple(map(moved, record.files))
 
-    def _store(self, about: lines.About, theirs: list[Record]) -> str:
+    def _store(self, about: lines.SessionLine, theirs: list[Record]) -> str:
         header = about.header
         try:
             with archive.reading(self.home, header.name) as (old, stored):
@@ -173,7 +173,7 @@ class _Merger:
         archive.replace(self.home, msgspec.structs.replace(old, title=header.title or old.title), records)
         return "updated"
 
-    def _keep_vault(self, about: lines.About) -> None:
+    def _keep_vault(self, about: lines.SessionLine) -> None:
         """Record which vault an imported session belongs to.
 
         Vaults never mix: a session of a second vault there must not feed the default one here.

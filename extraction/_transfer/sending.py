@@ -45,10 +45,12 @@ class Export:
         yield packer.flush()
 
     def _lines(self) -> Iterator[bytes]:
-        yield lines.line(lines.Opening(lines.VERSION, well_formed(os.path.realpath(os.path.expanduser("~")))))
+        yield lines.line(
+            lines.OpeningLine(lines.VERSION, well_formed(os.path.realpath(os.path.expanduser("~"))))
+        )
         for session, keys in sorted(self.forgotten.items()):
             for start in range(0, len(keys) or 1, _KEYS_IN_A_LINE):
-                yield lines.line(lines.Forgotten(session, keys[start : start + _KEYS_IN_A_LINE]))
+                yield lines.line(lines.ForgottenLine(session, keys[start : start + _KEYS_IN_A_LINE]))
         for done, name in enumerate(self.names, 1):
             try:
                 yield self._session(name)
@@ -59,7 +61,7 @@ class Export:
                     f"{os.path.join(archive.folder_of(self.home), name)} was left out: {error}."
                 )
             self.progress(done, len(self.names))
-        yield lines.line(lines.Closing())
+        yield lines.line(lines.ClosingLine())
 
     def _session(self, name: str) -> bytes:
         with archive.reading(self.home, name) as (header, stored):
@@ -68,7 +70,7 @@ class Export:
         named = self._vaults.named(header)
         vault = named or short_hash(self._vaults.by_folder(header))
         is_default = vault == short_hash(self._vaults.default)
-        about = lines.About(header, len(records), None if is_default else vault, bool(named))
-        data = lines.session_lines(lines.Session(about, records))
+        about = lines.SessionLine(header, len(records), None if is_default else vault, bool(named))
+        data = lines.session_lines(lines.ExportedSession(about, records))
         self.sessions.add((header.agent, header.session))
         return data

@@ -47,7 +47,7 @@ def chart(days: list[str], points: Iterable[tuple[str, str, float]], unit: str =
             stacked[at] += amount
             place = {"x": (at + 0.14) * width, "y": 100 - 100 * stacked[at] / top}
             size = {"width": 0.72 * width, "height": 100 * amount / top}
-            label = f"{'Week of ' * (step > 1)}{starts[at]}, {agent}: {short(amount, unit)}"
+            label = f"{'Week of ' if step > 1 else ''}{starts[at]}, {agent}: {short(amount, unit)}"
             bars += [place | size | {"colour": _colour(agent), "label": label}] if amount else []
     return {
         "bars": bars,

@@ -42,14 +42,14 @@ def example() -> Iterator[Scope]:
 
 
 def _month(scope: Scope, script: dict[str, Any]) -> None:
-    chance, compiled = random.Random(1), compiled_vault.up_to_date(scope.home, scope.vault)
+    rng, compiled = random.Random(1), compiled_vault.up_to_date(scope.home, scope.vault)
     fileio.make_private_folder(archive.folder_of(scope.home))
-    starts = sorted(time.time() - chance.uniform(0.1, _DAYS - 1) * _DAY for _ in range(4 * _DAYS))
+    starts = sorted(time.time() - rng.uniform(0.1, _DAYS - 1) * _DAY for _ in range(4 * _DAYS))
     for ticket, start in enumerate(starts, 100):
-        agent = chance.choices(NAMES, [2 + 8 / place for place in range(1, len(NAMES) + 1)])[0]
-        header = archive.Header(agent, str(uuid.UUID(int=chance.getrandbits(128))), project=scope.project)
-        [story] = chance.choices(script["sessions"], [story["weight"] for story in script["sessions"]])
-        records = list(_records(story["records"], start, script["models"][NAMES.index(agent)], chance))
+        agent = rng.choices(NAMES, [2 + 8 / place for place in range(1, len(NAMES) + 1)])[0]
+        header = archive.Header(agent, str(uuid.UUID(int=rng.getrandbits(128))), project=scope.project)
+        [story] = rng.choices(script["sessions"], [story["weight"] for story in script["sessions"]])
+        records = list(_records(story["records"], start, script["models"][NAMES.index(agent)], rng))
         records[0].text += f" (SHOP-{ticket})"  # or the history would take it for a copy of the last such
         archive.replace(scope.home, header, records)
         for record in records:
@@ -57,16 +57,14 @@ def _month(scope: Scope, script: dict[str, Any]) -> None:
                 hook_log.append(scope.home, _scored(compiled, scope, header, record))
 
 
-def _records(
-    story: list[dict[str, Any]], start: float, model: str, chance: random.Random
-) -> Iterator[Record]:
+def _records(story: list[dict[str, Any]], start: float, model: str, rng: random.Random) -> Iterator[Record]:
     for number, fields in enumerate(story):
         moment = start + number * 40
-        yield Record(**fields, key=f"{chance.getrandbits(60):015x}", time=moment)
+        yield Record(**fields, key=f"{rng.getrandbits(60):015x}", time=moment)
         if fields["kind"] != "prompt":
-            used = Record("usage", key=f"{chance.getrandbits(60):015x}", time=moment, model=model)
-            used.input_tokens, used.output_tokens = chance.randint(900, 9000), chance.randint(200, 3000)
-            used.cache_read_tokens = chance.randint(20_000, 90_000)
+            used = Record("usage", key=f"{rng.getrandbits(60):015x}", time=moment, model=model)
+            used.input_tokens, used.output_tokens = rng.randint(900, 9000), rng.randint(200, 3000)
+            used.cache_read_tokens = rng.randint(20_000, 90_000)
             yield used
 
 

@@ -13,7 +13,7 @@ from recall.vault._pages.page import Summary
 from recall.vault._pages.selection import Selection
 from recall.vault._write.distilled import CITATION
 
-_STANDINGS = {"": "All", "stable": "Current", "draft": "Drafts", "deprecated": "Retired"}
+_STATUS_LABELS = {"": "All", "stable": "Current", "draft": "Drafts", "deprecated": "Retired"}
 
 
 def listing(scope: Scope, fields: Fields) -> Context:
@@ -28,7 +28,7 @@ def listing(scope: Scope, fields: Fields) -> Context:
 
     types = {"": "Every type"} | {name: name for name in sorted({page["type"] for page in pages})}
     found = sheet(list(filter(is_wanted, pages)), fields, 50)
-    return {"sheet": found, "types": types, "standings": _STANDINGS, "is_empty": not pages}
+    return {"sheet": found, "types": types, "standings": _STATUS_LABELS, "is_empty": not pages}
 
 
 def page(scope: Scope, fields: Fields) -> Context:

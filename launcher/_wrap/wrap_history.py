@@ -19,12 +19,12 @@ from recall.launcher._launch.launches import RECALL
 from recall.launcher._output import say
 
 
-def latest_brief(scope: Scope, environment: dict[str, str]) -> str:
+def latest_handoff(scope: Scope, environment: dict[str, str]) -> str:
     """Return the handoff from the project's latest session, or nothing, and tell the user which."""
-    from recall.actions._history.looking_back import brief
+    from recall.actions._history import looking_back
 
     try:
-        result = brief(scope, Filter(scope.project, scope.root), "", environment)
+        result = looking_back.brief(scope, Filter(scope.project, scope.root), "", environment)
     except (NotFound, Precondition) as error:
         say(f"recall: starting afresh. {error}")
         return ""
@@ -36,18 +36,18 @@ def latest_brief(scope: Scope, environment: dict[str, str]) -> str:
     return result.text
 
 
-def prepare(scope: Scope, environment: dict[str, str], brief: str) -> None:
+def prepare(scope: Scope, environment: dict[str, str], handoff: str) -> None:
     """Choose a file for the handoff, and ask once whether to keep a history."""
-    if brief:
+    if handoff:
         scope.settings[HANDOFF] = os.path.join(scope.home.sessions, f"handoff-{os.urandom(8).hex()}")
     with contextlib.suppress(RecallError, OSError):
         if _is_wanted(scope) and os.isatty(0) and os.isatty(2) and retention.consent(scope.home) is None:
             _ask(scope, environment)
 
 
-def handoff_file(scope: Scope, brief: str) -> dict[str, str]:
+def handoff_file(scope: Scope, handoff: str) -> dict[str, str]:
     """Return the handoff by its file's path, for the journal, which removes it even after a kill."""
-    return {scope.settings[HANDOFF]: brief} if brief else {}
+    return {scope.settings[HANDOFF]: handoff} if handoff else {}
 
 
 def start(scope: Scope, environment: dict[str, str]) -> None:

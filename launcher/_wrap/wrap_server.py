@@ -30,7 +30,7 @@ def is_wanted(scope: Scope, target: Target, arguments: list[str]) -> bool:
     return bool(is_on and target.agent.can_share([*target.arguments, *arguments]))
 
 
-def example(scope: Scope) -> Endpoint:
+def placeholder(scope: Scope) -> Endpoint:
     """Return a placeholder endpoint for a dry run, which starts nothing."""
     return Endpoint("http://127.0.0.1:PORT/mcp", "TOKEN", vault_name(scope.vault))
 
@@ -56,8 +56,12 @@ def _join(scope: Scope, target: Target, at_exit: contextlib.ExitStack) -> Endpoi
     from recall.launcher._mcp.shared_server import SharedServer, status_of, url_of
 
     server = SharedServer(scope.home)
-    grant = {"agent": target.agent.name, "scope": scope.to_record(), "places": _places(target.environment)}
-    lease = server.join(grant, _for_server())
+    grant = {
+        "agent": target.agent.name,
+        "scope": scope.to_record(),
+        "places": _path_variables(target.environment),
+    }
+    lease = server.join(grant, _server_environment())
     with contextlib.ExitStack() as leaving:
         leaving.callback(server.leave, lease)
         if status_of(lease.port, lease.token, _SECONDS_TO_ANSWER) != 200:
@@ -66,7 +70,7 @@ def _join(scope: Scope, target: Target, at_exit: contextlib.ExitStack) -> Endpoi
     return Endpoint(url_of(lease.port), lease.token, vault_name(scope.vault))
 
 
-def _for_server() -> dict[str, str]:
+def _server_environment() -> dict[str, str]:
     """Return the server's environment, with RECALL_HOME made absolute.
 
     The server runs in the root folder, where a relative one would be another place.
@@ -75,7 +79,7 @@ def _for_server() -> dict[str, str]:
     return dict(os.environ) | ({"RECALL_HOME": absolute(root)} if root else {})
 
 
-def _places(environment: Mapping[str, str]) -> dict[str, str]:
+def _path_variables(environment: Mapping[str, str]) -> dict[str, str]:
     """Return the variables that name a file or folder, and so no secret.
 
     They say where transcripts are.
@@ -84,7 +88,7 @@ def _places(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: path for name, path in paths.items() if os.path.isabs(path) and os.path.exists(path)}
 
 
-def past_proxies(endpoint: Endpoint | None, environment: Mapping[str, str]) -> dict[str, str]:
+def no_proxy_variables(endpoint: Endpoint | None, environment: Mapping[str, str]) -> dict[str, str]:
     """Return NO_PROXY and no_proxy with the server's address added.
 
     Some agents would send even a loopback request, with its token and notes, to the user's proxy.

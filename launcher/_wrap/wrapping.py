@@ -60,7 +60,7 @@ def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | 
     Raises, with the reason, when injection is impossible.
     """
     if not server and wrap_server.is_wanted(scope, target, arguments):
-        server = wrap_server.example(scope)
+        server = wrap_server.placeholder(scope)
     folder = LaunchFolder(target.agent.name, scope)
     arguments = [*target.arguments, *arguments]
     launch = Launch(
@@ -81,12 +81,16 @@ def plan(target: Target, arguments: list[str], scope: Scope, server: Endpoint | 
     )
     injection = target.agent.inject(launch)
     variables = {WRAP_MARKER: target.agent.name, WRAP_VAULT: scope.vault, **injection.environment}
-    variables |= wrap_server.past_proxies(server, target.environment)
+    variables |= wrap_server.no_proxy_variables(server, target.environment)
     return Plan(scope, folder, injection, [*target.program, *injection.arguments, *arguments], variables)
 
 
 def wrap(
-    target: Target, arguments: list[str], vault: str | None, brief: str = "", drive_folder: str | None = None
+    target: Target,
+    arguments: list[str],
+    vault: str | None,
+    handoff: str = "",
+    drive_folder: str | None = None,
 ) -> NoReturn:
     """Run the agent with recall injected, tidy up, and exit as the agent did."""
     plain = [*target.program, *target.arguments, *arguments]
@@ -105,17 +109,17 @@ def wrap(
         _welcome(scope)
         if scope.settings["push.enabled"]:
             _compile(scope)
-        wrap_history.prepare(scope, environment, brief)
+        wrap_history.prepare(scope, environment, handoff)
         planned = plan(target, arguments, scope, wrap_server.join(scope, target, arguments, lease))
-        alive = _enter(journal, target, planned, brief)
+        alive = _enter(journal, target, planned, handoff)
         wrap_history.start(scope, environment)
         wrap_sync.start(scope, environment)
         if drive_folder:
             wrap_drive.start(scope, journal, drive_folder)
     except Exception as error:
         say(f"recall: starting {target.agent.title} without memory or guards: {one_line(str(error))}")
-        if brief:
-            say(f"recall: the handoff cannot be delivered either. Paste it yourself:\n{brief}")
+        if handoff:
+            say(f"recall: the handoff cannot be delivered either. Paste it yourself:\n{handoff}")
         wrap_server.leave(lease)
         foreground.become(plain, environment)
     try:
@@ -165,7 +169,7 @@ def stranded(scope: Scope) -> tuple[str, str]:
     return cause, f"Run: recall move {shlex.quote(scope.former)}"
 
 
-def _enter(journal: Journal, target: Target, planned: Plan, brief: str) -> fileio.Lock:
+def _enter(journal: Journal, target: Target, planned: Plan, handoff: str) -> fileio.Lock:
     scope, injection = planned.scope, planned.injection
     planned.folder.write(injection.own_files)
     planned.folder.drop_voice(unless_in=injection.user_files)
@@ -176,7 +180,7 @@ def _enter(journal: Journal, target: Target, planned: Plan, brief: str) -> filei
         "chosen_by": scope.chosen_by,
         "launch": planned.folder.path,
     }
-    files = injection.user_files | wrap_history.handoff_file(scope, brief)
+    files = injection.user_files | wrap_history.handoff_file(scope, handoff)
     return journal.join(wrap, files, injection.user_folders, injection.user_entries)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recall.adapters import _registry
 from recall.adapters._base.reading import Places, Tally
-from recall.adapters._base.records import Session
+from recall.adapters._base.records import TranscriptHeader
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -26,7 +26,9 @@ def read(agent, path, tally=None):
     reader, found = _registry.reader(agent), []
     for source in reader.sources(str(path)):
         for item in reader.read(source, tally or Tally()):
-            found.append(Transcript(item)) if isinstance(item, Session) else found[-1].records.append(item)
+            found.append(Transcript(item)) if isinstance(item, TranscriptHeader) else found[
+                -1
+            ].records.append(item)
     return found
 
 

@@ -63,7 +63,7 @@ class Action:
             program, *arguments = [[""], *layers][-1]
             self._touch([*simple.files, *_operands(program, arguments)][:_MOST_OPERANDS])
             if program == "cd" and len(arguments) == 1:
-                self.folder = _whole(arguments[0], self.folder)
+                self.folder = _absolute(arguments[0], self.folder)
 
     def subjects(self) -> list[str]:
         """Return what patterns are tried on. A path is given from the folder, from the root, and whole."""
@@ -71,7 +71,7 @@ class Action:
 
     def _touch(self, paths: list[str]) -> None:
         for path in paths:
-            whole = _whole(path, self.folder)
+            whole = _absolute(path, self.folder)
             spellings = dict.fromkeys((whole, os.path.realpath(whole)))
             for spelling in spellings:
                 bases = (base for base in (self._root, self.folder) if is_within(spelling, base))
@@ -101,7 +101,7 @@ def _is_own_script(program: str) -> bool:
     return "/" in program and not (program.startswith("/") and os.path.dirname(program).endswith("/bin"))
 
 
-def _whole(path: str, folder: str) -> str:
+def _absolute(path: str, folder: str) -> str:
     path = well_formed(path[:_MOST_PATH]).replace("\0", "")
     return os.path.normpath(os.path.join(well_formed(folder), os.path.expanduser(path)))
 
@@ -153,10 +153,10 @@ def _layers(words: list[str]) -> Iterator[list[str]]:
             return
         if words[0] not in _KEYWORDS:
             yield words
-        words = _peeled(words)
+        words = _without_prefix(words)
 
 
-def _peeled(words: list[str]) -> list[str]:
+def _without_prefix(words: list[str]) -> list[str]:
     program, *arguments = words
     if program in _KEYWORDS:
         return arguments

@@ -109,7 +109,7 @@ def if_fresh(home: Home, vault: str, depth: int) -> Compiled | None:
         return None
 
 
-def load(home: Home, vault: str, patience: float, faults: list[str], depth: int = LIKELY_FILES) -> Compiled:
+def load(home: Home, vault: str, timeout: float, faults: list[str], depth: int = LIKELY_FILES) -> Compiled:
     """Return the compiled vault, rebuilt first if need be.
 
     When that takes too long, the old one is returned.
@@ -127,7 +127,7 @@ def load(home: Home, vault: str, patience: float, faults: list[str], depth: int 
         old = None
         faults.append(f"The compiled vault was rebuilt because {error}.")
     try:
-        return rebuild(home, vault, patience, faults)
+        return rebuild(home, vault, timeout, faults)
     except StorageFailed as error:
         if old is None:
             raise
@@ -140,13 +140,13 @@ def up_to_date(home: Home, vault: str) -> Compiled:
     return load(home, vault, 600, [], ALL_FILES)
 
 
-def rebuild(home: Home, vault: str, patience: float, faults: list[str]) -> Compiled:
+def rebuild(home: Home, vault: str, timeout: float, faults: list[str]) -> Compiled:
     """Have a child compile the vault.
 
     It may import anything, and it carries on if we stop waiting.
     """
     argv = [sys.executable, "-P", "-X", "utf8", "-m", "recall.vault._index.compiler", vault, *home.folders()]
-    output = posix.run_detached(argv, patience)
+    output = posix.run_detached(argv, timeout)
     if output is None:
         raise StillCompiling("The vault is still being compiled; changes will count shortly.")
     # The child is silent when it saved the file. Otherwise it says why not, and sends what it made.

@@ -202,7 +202,7 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
         "pairs": sqrt(sum(f"|{pair}|" in page["pairs"] for pair in _pairs(query, window, hits))),
         "symptoms": sqrt(sum(covers)),
         # A report with another cause shares the page's technology, and then goes on about other things.
-        "explained": min(1.0, sum(mass.values()) / (3 + sum(map(_worth, terms)))),
+        "explained": min(1.0, sum(mass.values()) / (3 + sum(map(_likely_weight, terms)))),
         "whole length": log(3 + len(query.words)) * page["is_fact"],
         "fault": query.reports_fault and page["is_fact"],
         "length": log(3 + sum(map(rarity, terms))),
@@ -233,7 +233,7 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     return match
 
 
-def _worth(term: str) -> float:
+def _likely_weight(term: str) -> float:
     """Return about what a term would weigh if a page had it."""
     return (2.2 + rarity(term)) * min(1.0, rarity(term) / 1.5)
 

@@ -42,11 +42,15 @@ def run(
 ) -> None:
     """Launch an agent with the shared memory."""
     target = identify(agent, known_as, Home.find())
-    brief = wrap_history.latest_brief(wrapping.scope_for_launch(vault), target.environment) if go_on else ""
+    handoff = (
+        wrap_history.latest_handoff(wrapping.scope_for_launch(vault), target.environment) if go_on else ""
+    )
     if not dry_run:
-        wrapping.wrap(target, args or [], vault, brief, drive_folder)
+        wrapping.wrap(target, args or [], vault, handoff, drive_folder)
     result = _preview(target, args or [], vault)
-    emit(Result(result.kind, result.data | {"handoff": brief or None}, f"{result.text}\n{brief}"), as_json)
+    emit(
+        Result(result.kind, result.data | {"handoff": handoff or None}, f"{result.text}\n{handoff}"), as_json
+    )
 
 
 def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
