@@ -17,7 +17,7 @@ from recall.core._lean.text import count
 from recall.core._times import iso
 from recall.extraction._distill import answers, audit, backends, batch, budget, ledger, pending
 from recall.extraction._distill.backends import Backend
-from recall.extraction._distill.pending import Session
+from recall.extraction._distill.pending import DistillSession
 from recall.extraction._query import session_list
 from recall.extraction._query.filters import Filter
 from recall.extraction._store import retention
@@ -50,7 +50,7 @@ def catch_up(scope: Scope) -> None:
         indexing.index([], None, None, None, rebuild=False)
 
 
-def queue(scope: Scope, where: Filter, requeue: int = 0) -> tuple[ledger.Ledger, list[Session]]:
+def queue(scope: Scope, where: Filter, requeue: int = 0) -> tuple[ledger.Ledger, list[DistillSession]]:
     """The ledger, and every session that it could concern."""
     with looking_back.opened(scope) as database, ledger.editing(scope) as record:
         sessions = pending.in_scope(database, scope, where, record["baseline"]) if database else []
@@ -58,14 +58,16 @@ def queue(scope: Scope, where: Filter, requeue: int = 0) -> tuple[ledger.Ledger,
     return record, sessions
 
 
-def in_project_of(scope: Scope, session: Session) -> Scope:
+def in_project_of(scope: Scope, session: DistillSession) -> Scope:
     if here(scope).is_about(session.project):
         return scope
     settings = config_file.load(scope.home, session.project)
     return scope.but(project=session.project, root=session.root, settings=settings, chosen_by="")
 
 
-def next_batch(scope: Scope, record: ledger.Ledger, waiting: list[Session]) -> tuple[Scope, batch.Batch]:
+def next_batch(
+    scope: Scope, record: ledger.Ledger, waiting: list[DistillSession]
+) -> tuple[Scope, batch.Batch]:
     """One project at a time, so that no project's sessions end up in another's pages."""
     scope = in_project_of(scope, waiting[0])
     alike = [session for session in waiting if here(scope).is_about(session.project)]
@@ -74,7 +76,7 @@ def next_batch(scope: Scope, record: ledger.Ledger, waiting: list[Session]) -> t
         return scope, batch.assemble(database, catalog, scope, record, alike)
 
 
-def listed(record: ledger.Ledger, sessions: list[Session]) -> Result:
+def listed(record: ledger.Ledger, sessions: list[DistillSession]) -> Result:
     waiting = pending.waiting(record, sessions)
     shown = [
         {
@@ -107,7 +109,7 @@ def defer(scope: Scope, name: str, days: int) -> Result:
     return Result("distill-defer", {"id": row["session"], "days": days}, f"{row['session']} {outcome}.")
 
 
-def printed(scope: Scope, record: ledger.Ledger, sessions: list[Session]) -> Result:
+def printed(scope: Scope, record: ledger.Ledger, sessions: list[DistillSession]) -> Result:
     if not (waiting := pending.waiting(record, sessions)):
         raise NotFound("No session is pending. `recall distill --list` shows the queue.")
     _, made = next_batch(scope, record, waiting)
@@ -139,7 +141,7 @@ def _asked(scope: Scope, backend: Backend, system: str, prompt: str, key: str) -
 
 
 def distil(
-    scope: Scope, backend: Backend, record: ledger.Ledger, waiting: list[Session], consent: Consent
+    scope: Scope, backend: Backend, record: ledger.Ledger, waiting: list[DistillSession], consent: Consent
 ) -> Result:
     """One batch. The caller holds `alone`."""
     scope, made = next_batch(scope, record, waiting)

@@ -17,7 +17,7 @@ from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import InvalidInput, RecallError, StorageFailed
 from recall.core._lean.paths import Home, absolute
 from recall.extraction._ingest import catching_up, discovery
-from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._profiles import skill
 from recall.extraction._store import access, derived_caches, retention
 from recall.retrieval._push.briefing.builder import follow_history
@@ -33,7 +33,7 @@ def index(
     if not paths and not agent and not rebuild and progress:  # asking for it all is consent
         retention.set_consent(home, True)
     with _spooled(paths, agent) as named, access.writing(home, afresh=rebuild) as database:
-        run = Run(home, database, progress)
+        run = IndexRun(home, database, progress)
         run.follow_archive()
         if named:
             found = discovery.at_paths(named, agent, run.problems)

@@ -13,7 +13,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
-from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._query.filters import Filter
 from recall.extraction._store import access, retention
 from recall.extraction._transfer import lines, receiving
@@ -33,7 +33,7 @@ def exported(scope: Scope, name: str, where: Filter, progress: access.Progress) 
     retention.require_enabled(scope.settings)
     _check_target(name)
     with access.writing(scope.home) as database:
-        run = Run(scope.home, database)
+        run = IndexRun(scope.home, database)
         run.follow_archive()
         database.commit()
         export = Export(scope.home, database, where, progress)

@@ -10,7 +10,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import Scope
-from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._store import access, archive
 from recall.vault._guard import arming
 from recall.vault._index.catalog import Catalog, Progress, open_catalog
@@ -113,7 +113,7 @@ def _rebuild_docs(scope: Scope) -> list[str]:
 def _rebuild_history(home: Home, progress: Progress | None) -> list[str]:
     try:
         with access.writing(home, afresh=True) as database:
-            run = Run(home, database, progress)
+            run = IndexRun(home, database, progress)
             run.follow_archive()
     except StorageFailed as error:
         return [str(error)]

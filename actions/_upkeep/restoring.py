@@ -9,7 +9,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.paths import Home, is_within
 from recall.core._lean.scope import Scope
-from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._store import access, index_db, retention
 from recall.vault._guard import arming
 from recall.vault._pages import bundle
@@ -130,7 +130,7 @@ def _history(home: Home, backup: Backup, notes: list[str]) -> int:
         for name in sessions:
             if os.path.basename(name).partition("-")[0] not in forgotten:
                 backup.extract(HISTORY + name, os.path.join(home.history, name))
-        run = Run(home, database)
+        run = IndexRun(home, database)
         run.follow_archive()
     notes += run.problems
     return sum(os.path.exists(os.path.join(home.history, name)) for name in sessions)

@@ -20,7 +20,7 @@ SIGN = rf"{STARTER}|recall\.launcher\._installed_mcp"
 
 
 @dataclass(frozen=True)
-class Place:
+class InstallTarget:
     """Where one install goes, and what it offers.
 
     Nothing that is made from it may depend on a vault, or on where recall's code lies.
@@ -66,8 +66,8 @@ class Installer:
     """How to install recall in one agent for good."""
 
     config: Callable[[Mapping[str, str]], str]  # the agent's folder, given the environment
-    changes: Callable[[Place], Changes]
-    obstacle: Callable[[Place], Obstacle | None] = lambda place: (
+    changes: Callable[[InstallTarget], Changes]
+    obstacle: Callable[[InstallTarget], Obstacle | None] = lambda place: (
         None
     )  # what still keeps the hooks from running
 

@@ -6,7 +6,13 @@ A plugin of the same name from wrap takes its place.
 import os
 
 from recall.adapters._base.injection import settings_in, shell_line, user_folder
-from recall.adapters._base.installation import Installer, Obstacle, Place, hidden_from_git, server_table
+from recall.adapters._base.installation import (
+    Installer,
+    InstallTarget,
+    Obstacle,
+    hidden_from_git,
+    server_table,
+)
 from recall.adapters._claude import inject
 from recall.core._journal.claims import Changes
 from recall.core._journal.edits.entry import Entry
@@ -14,13 +20,13 @@ from recall.core._journal.edits.entry import Entry
 _PLUGIN = "recall@skills-dir"
 
 
-def _settings(place: Place) -> str:
+def _settings(place: InstallTarget) -> str:
     if place.project:
         return os.path.join(place.project, ".claude", "settings.local.json")
     return os.path.join(place.config, "settings.json")
 
 
-def _changes(place: Place) -> Changes:
+def _changes(place: InstallTarget) -> Changes:
     settings, offer = _settings(place), place.offer
     plugin = os.path.join(os.path.dirname(settings), "skills", "recall")
     files = inject.plugin_files(offer, plugin, shell_line(place.hook), server_table(place.mcp))
@@ -30,7 +36,7 @@ def _changes(place: Place) -> Changes:
     return hidden_from_git(place.project, changes)
 
 
-def _obstacle(place: Place) -> Obstacle | None:
+def _obstacle(place: InstallTarget) -> Obstacle | None:
     if cause := inject.why_no_hooks(place.config, place.project, [], inject.MANAGED_SWITCHES):
         return Obstacle(cause, "Switch that off.")
     plugins = settings_in(_settings(place)).get("enabledPlugins")

@@ -11,8 +11,8 @@ from recall.adapters._base.installation import (
     SIGN,
     STARTER,
     Installer,
+    InstallTarget,
     Obstacle,
-    Place,
     hidden_from_git,
     server_table,
 )
@@ -24,11 +24,11 @@ from recall.core._journal.edits.entry import Entry
 _REVIEW = "Start codex and trust recall's hooks on its review screen, or under /hooks."
 
 
-def _folder(place: Place) -> str:
+def _folder(place: InstallTarget) -> str:
     return os.path.join(place.project, ".codex") if place.project else place.config
 
 
-def _changes(place: Place) -> Changes:
+def _changes(place: InstallTarget) -> Changes:
     hooks, config = (os.path.join(_folder(place), name) for name in ("hooks.json", "config.toml"))
     server = installed.server_name([place.config, _folder(place)])
     handlers = inject.handlers(shell_line(place.scoped_hook), server)
@@ -44,7 +44,7 @@ def _changes(place: Place) -> Changes:
     return hidden_from_git(place.project, Changes(files, [], entries))
 
 
-def _obstacle(place: Place) -> Obstacle | None:
+def _obstacle(place: InstallTarget) -> Obstacle | None:
     config = installed.config_in(place.config)
     if installed.value_at(config, "features", "hooks") is False:
         return Obstacle("features.hooks is false in its config.toml", "Remove that line.")

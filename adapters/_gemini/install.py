@@ -7,14 +7,21 @@ is done twice.
 import os
 
 from recall.adapters._base.injection import Endpoint, settings_in, user_folder
-from recall.adapters._base.installation import SIGN, Installer, Obstacle, Place, hidden_from_git, server_name
+from recall.adapters._base.installation import (
+    SIGN,
+    Installer,
+    InstallTarget,
+    Obstacle,
+    hidden_from_git,
+    server_name,
+)
 from recall.adapters._gemini import inject
 from recall.adapters._gemini.dialect import KINDS
 from recall.core._journal.claims import Changes
 from recall.core._journal.edits.entry import Entry
 
 
-def _changes(place: Place) -> Changes:
+def _changes(place: InstallTarget) -> Changes:
     offer, server = place.offer, inject.server(place.mcp)
     unwrapped = f'[ -n "${{{inject.HOOK}-}}" ] || {inject.unexpanded(place.scoped_hook)} 2>/dev/null || true'
     if not place.project:
@@ -30,7 +37,7 @@ def _changes(place: Place) -> Changes:
     return hidden_from_git(place.project, Changes(files, [], entries))
 
 
-def _obstacle(place: Place) -> Obstacle | None:
+def _obstacle(place: InstallTarget) -> Obstacle | None:
     cause = inject.why_no_hooks(place.config, place.project)
     return Obstacle(cause, "Set it to true.") if cause else None
 

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 
 from recall.adapters._base.injection import user_folder
-from recall.adapters._base.installation import SIGN, STARTER, Installer, Place, hidden_from_git
+from recall.adapters._base.installation import SIGN, STARTER, Installer, InstallTarget, hidden_from_git
 from recall.adapters._opencode import inject
 from recall.core._journal.claims import Changes
 from recall.core._journal.edits.entry import Entry
 
 
-def _changes(place: Place) -> Changes:
+def _changes(place: InstallTarget) -> Changes:
     folder = os.path.join(place.project, ".opencode") if place.project else place.config
     own = os.path.join(folder, STARTER)
     offer = place.offer._replace(voice=place.offer.fetching_voice)

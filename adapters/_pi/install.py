@@ -6,12 +6,12 @@ pi loads a project's once the user trusts that project.
 import os
 
 from recall.adapters._base.injection import user_folder
-from recall.adapters._base.installation import Installer, Place, hidden_from_git
+from recall.adapters._base.installation import Installer, InstallTarget, hidden_from_git
 from recall.adapters._pi.inject import extension
 from recall.core._journal.claims import Changes
 
 
-def _changes(place: Place) -> Changes:
+def _changes(place: InstallTarget) -> Changes:
     base = os.path.join(place.project, ".pi") if place.project else place.config
     folder = os.path.join(base, "extensions", "recall")
     offer = place.offer._replace(voice=place.offer.fetching_voice)

@@ -13,7 +13,7 @@ from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
 from recall.core._times import day
 from recall.extraction._distill import ledger, pending
-from recall.extraction._distill.pending import Session
+from recall.extraction._distill.pending import DistillSession
 from recall.vault._pages.page import DISTILLER
 from recall.vault._write import applier, distilled
 from recall.vault._write.operations import Seen
@@ -72,11 +72,11 @@ class _Transcript:
 
 
 class _Witnesses:
-    def __init__(self, database: sqlite3.Connection, scope: Scope, sessions: list[Session]) -> None:
+    def __init__(self, database: sqlite3.Connection, scope: Scope, sessions: list[DistillSession]) -> None:
         self._database, self._home, self._sessions = database, scope.home, sessions
         self._read: dict[str, _Transcript] = {}
 
-    def named(self, name: object) -> list[Session]:
+    def named(self, name: object) -> list[DistillSession]:
         starting = [s for s in self._sessions if isinstance(name, str) and name and s.id.startswith(name)]
         return [session for session in starting if session.id == name] or starting
 
@@ -94,7 +94,7 @@ class _Witnesses:
             raise InvalidInput("a quote is not in its session word for word")
         return distilled.Witness(session.agent, session.origin, day(place.time), place.is_spoken, seen)
 
-    def behind(self, operation: Any) -> list[Session]:
+    def behind(self, operation: Any) -> list[DistillSession]:
         """Return the sessions that an operation rests on.
 
         If it does not say, it could be any of them.
@@ -108,7 +108,7 @@ def apply(
     database: sqlite3.Connection,
     scope: Scope,
     envelope: Any,
-    sessions: list[Session],
+    sessions: list[DistillSession],
     sent: dict[str, int],
     *,
     dry_run: bool = False,

@@ -12,7 +12,7 @@ from recall.core._times import day
 from recall.extraction._distill import library, pending
 from recall.extraction._distill.condense import condense
 from recall.extraction._distill.ledger import Ledger
-from recall.extraction._distill.pending import Session
+from recall.extraction._distill.pending import DistillSession
 from recall.extraction._ingest.normalise import OWN_PROMPT
 from recall.extraction._store.index_db import span
 from recall.skills._texts import text
@@ -27,13 +27,17 @@ _CORRECTING = ("correction", "model-correction", "self-correction", "failed-atte
 
 class Batch(NamedTuple):
     id: str
-    sessions: list[Session]
+    sessions: list[DistillSession]
     system: str
     prompt: str
 
 
 def assemble(
-    database: sqlite3.Connection, catalog: Catalog, scope: Scope, ledger: Ledger, waiting: list[Session]
+    database: sqlite3.Connection,
+    catalog: Catalog,
+    scope: Scope,
+    ledger: Ledger,
+    waiting: list[DistillSession],
 ) -> Batch:
     """Return the next batch, made of the oldest sessions that wait.
 
@@ -59,7 +63,7 @@ def assemble(
 
 
 def _condensed(
-    database: sqlite3.Connection, scope: Scope, ledger: Ledger, session: Session, most: int
+    database: sqlite3.Connection, scope: Scope, ledger: Ledger, session: DistillSession, most: int
 ) -> str:
     query = f"SELECT key FROM signals JOIN items USING (number) WHERE signals.kind IN {_CORRECTING}"
     rows = database.execute(f"{query} AND number BETWEEN ? AND ?", span(session.part))
@@ -68,7 +72,7 @@ def _condensed(
     return condense(itertools.islice(records, pending.done(ledger, session), session.size), most, corrections)
 
 
-def _heading(ledger: Ledger, session: Session) -> str:
+def _heading(ledger: Ledger, session: DistillSession) -> str:
     lines = [f"# Session {one_line(session.id)} ({session.agent}, {day(session.ended)})"]
     if pending.done(ledger, session):
         lines.append(f"Only its latest part. It began as: {one_line(session.title, 200)}")

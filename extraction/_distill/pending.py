@@ -19,7 +19,7 @@ _DISTILLED_KINDS = ("prompt", "reply", "tool", "interrupt")
 _MOST_STRIKES = 3
 
 
-class Session(NamedTuple):
+class DistillSession(NamedTuple):
     """A session as distilling sees it, with how much there is to read."""
 
     part: int
@@ -39,7 +39,9 @@ class Session(NamedTuple):
         return session_hash(self.agent, self.id)
 
 
-def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline: float) -> list[Session]:
+def in_scope(
+    database: sqlite3.Connection, scope: Scope, where: Filter, baseline: float
+) -> list[DistillSession]:
     """Return the vault's sessions that can be distilled, oldest first.
 
     A session in which no person typed anything has nothing to teach.
@@ -53,30 +55,30 @@ def in_scope(database: sqlite3.Connection, scope: Scope, where: Filter, baseline
     ).fetchall()
     served, origin_of = set(belonging.parts_of(database, scope)), session_list.origin_finder(database)
     return [
-        Session._make([*row, origin_of(row["agent"], row["session"]) or row["session"]])
+        DistillSession._make([*row, origin_of(row["agent"], row["session"]) or row["session"]])
         for row in rows
         if row["part"] in served
     ]
 
 
-def done(ledger: Ledger, session: Session) -> int:
+def done(ledger: Ledger, session: DistillSession) -> int:
     """Return how many of a session's records need no distilling."""
     return ledger["sessions"].get(session.key, {}).get("done", session.old)
 
 
-def is_deferred(ledger: Ledger, session: Session) -> bool:
+def is_deferred(ledger: Ledger, session: DistillSession) -> bool:
     return ledger["sessions"].get(session.key, {}).get("deferred_until", 0) > time.time()
 
 
-def waiting(ledger: Ledger, sessions: list[Session]) -> list[Session]:
+def waiting(ledger: Ledger, sessions: list[DistillSession]) -> list[DistillSession]:
     return [s for s in sessions if done(ledger, s) < s.size and not is_deferred(ledger, s)]
 
 
-def before_baseline(ledger: Ledger, sessions: list[Session]) -> list[Session]:
+def before_baseline(ledger: Ledger, sessions: list[DistillSession]) -> list[DistillSession]:
     return [s for s in sessions if s.old and not ledger["sessions"].get(s.key, {}).get("requeued")]
 
 
-def requeue(ledger: Ledger, sessions: list[Session], number: int) -> None:
+def requeue(ledger: Ledger, sessions: list[DistillSession], number: int) -> None:
     """Put the latest `number` sessions from before the baseline into the queue."""
     for session in before_baseline(ledger, sessions)[::-1][:number]:
         ledger["sessions"][session.key] = {"done": 0, "requeued": True}
@@ -100,7 +102,7 @@ def settle(ledger: Ledger, key: str, size: int, refusal: str) -> None:
         defer(ledger, key, 7 * (entry["strikes"] - _MOST_STRIKES + 1))
 
 
-def records(database: sqlite3.Connection, home: Home, session: Session) -> Iterator[Record]:
+def records(database: sqlite3.Connection, home: Home, session: DistillSession) -> Iterator[Record]:
     """Yield a session's own records, without those copied from the one it was forked from."""
     query = "SELECT key FROM items WHERE is_copy AND number BETWEEN ? AND ?"
     copies = {row[0] for row in database.execute(query, span(session.part))}

@@ -16,10 +16,10 @@ def enforce_policy(home: Home, progress: Progress | None = None) -> int:
 
     No transcript is read.
     """
-    from recall.extraction._ingest.indexer import Run  # which a search that finds all in order is spared
+    from recall.extraction._ingest.indexer import IndexRun  # which a search that finds all in order is spared
 
     with writing(home) as database:
-        run = Run(home, database, progress)
+        run = IndexRun(home, database, progress)
         run.follow_archive()
     return run.removed
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from recall.core._lean import hook_log
 from recall.core._lean.paths import Home
-from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._store import copies, derived_caches, index_db, retention
 from recall.extraction._store.index_db import PARTS_AND_ITEMS
 
@@ -60,4 +60,4 @@ def _erase(home: Home, database: sqlite3.Connection, marks: dict[str, set[str]],
     for hashed, keys in marks.items():
         retention.mark_forgotten(home, hashed, keys)
     derived_caches.drop(home)
-    Run(home, database).follow_archive()
+    IndexRun(home, database).follow_archive()

@@ -21,7 +21,7 @@ from recall.extraction._store.index_db import JOIN_PARTS
 _SECONDS_BETWEEN_COMMITS = 2
 
 
-class Run:
+class IndexRun:
     """One pass that brings the archive and the index up to date.
 
     The caller holds the history's lock.

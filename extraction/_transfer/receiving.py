@@ -19,7 +19,7 @@ from recall.core._lean.paths import Home, is_within
 from recall.core._lean.scope import named_vault_record
 from recall.core._lean.text import well_formed
 from recall.extraction._ingest import forgetting
-from recall.extraction._ingest.indexer import Run
+from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._ingest.normalise import clean_again
 from recall.extraction._query import belonging
 from recall.extraction._store import archive, retention
@@ -59,14 +59,14 @@ def receive(
 
     The caller holds the history's lock.
     """
-    Run(home, database).follow_archive()
+    IndexRun(home, database).follow_archive()
     removed = forgetting.adopt(home, database, surveyed.forgotten)
     merger = _Merger(home, reader.home)
     outcomes: dict[tuple[str, str], set[str]] = defaultdict(set)
     for done, session in enumerate((item for item in reader if isinstance(item, lines.ExportedSession)), 1):
         outcomes[session.about.header.agent, session.about.header.session].add(merger.take(session))
         progress(done, 2 * surveyed.parts)
-    run = Run(home, database, lambda done, total: progress(total + done, 2 * total))
+    run = IndexRun(home, database, lambda done, total: progress(total + done, 2 * total))
     run.follow_archive()
     counts = Counter(map(_outcome, outcomes.values()))
     return {

@@ -7,7 +7,7 @@ from typing import Any
 
 from recall.actions._result import Result
 from recall.adapters import _registry
-from recall.adapters._base.installation import Place
+from recall.adapters._base.installation import InstallTarget
 from recall.core._config import config_file, projects
 from recall.core._journal.claims import Changes
 from recall.core._journal.journal import Journal
@@ -26,13 +26,15 @@ _MOST_LISTED = 6
 Install = dict[str, str]
 
 
-def place_of(home: Home, install: Install) -> Place:
+def place_of(home: Home, install: Install) -> InstallTarget:
     # The user's settings and not the project's, so that definitions are the same everywhere.
     offer = offering.lasting_offer(config_file.load(home, ""))
-    return Place(install["agent"], home, install["config"], install["project"], starter.path_in(home), offer)
+    return InstallTarget(
+        install["agent"], home, install["config"], install["project"], starter.path_in(home), offer
+    )
 
 
-def changes_for(place: Place) -> Changes:
+def changes_for(place: InstallTarget) -> Changes:
     changes = _registry.installer(place.agent).changes(place)
     marker = {} if place.project else {user_marker(place.home, place.agent): "installed\n"}
     return changes._replace(files={**changes.files, **marker})
