@@ -28,12 +28,15 @@ _VARIABLES = ("RECALL_VAULT", WRAP_VAULT, "RECALL_INJECT", "RECALL_EXTRACT", "RE
 
 
 def user_marker(home: Home, agent: str) -> str:
-    """A file that exists while recall is installed for the user."""
+    """Return the file that exists while recall is installed for the user."""
     return os.path.join(home.state, "installed", agent)
 
 
 def has_turn(home: Home, agent: str, install: str) -> bool:
-    """The user's install answers if there is one, and otherwise the project's."""
+    """Say whether this install is the one to answer.
+
+    The user's install answers if there is one, and otherwise the project's.
+    """
     return not install or os.path.exists(user_marker(home, agent)) == (install == "user")
 
 
@@ -55,12 +58,15 @@ def record_path(home: Home, folder: str) -> str:
 
 
 def stamp(files: list[str]) -> str:
-    """Of a folder, only its being there counts: git changes `.git` with every command."""
+    """Return a value that changes with the files.
+
+    Of a folder, only its being there counts: git changes `.git` with every command.
+    """
     return repr([os.path.isdir(path) or fileio.signature(path) for path in files])
 
 
 def _folder_of(home: Home, agent: str, event: Event) -> str:
-    """Where the session began. As under wrap, a `cd` by the model changes neither vault nor guards."""
+    """Return where the session began. As under wrap, a `cd` by the model changes neither vault nor guards."""
     here = event.agent_folder or os.getcwd()
     if not event.session:
         return here

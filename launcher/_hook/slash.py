@@ -18,7 +18,7 @@ _MOST_SHOWN = 8000  # agents cut a hook's longer answer, or move it to a file
 
 
 def answer(typed: str, scope: Scope, agent: str) -> str:
-    """`typed` is a command's name and what followed it."""
+    """Run a command and return what to show. `typed` is a command's name and what followed it."""
     word, text = [*printable(typed).split(maxsplit=1), "", ""][:2]
     name, text = word.lower(), text.strip()
     command = commands().get(name)
@@ -50,7 +50,7 @@ def _misuse(command: Command, text: str) -> str:
 
 
 def _enter(scope: Scope, agent: str) -> None:
-    """The launch's vault and project, wherever the agent has gone and whatever it did to the environment."""
+    """Go back to the launch's vault and project, whatever the agent did to its folder and environment."""
     os.chdir(scope.root)
     os.environ.pop("RECALL_VAULT", None)
     os.environ[WRAP_VAULT] = scope.vault

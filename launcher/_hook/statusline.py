@@ -15,7 +15,7 @@ _MOST_INPUT = 1 << 20
 
 
 def session_meant(home: Home) -> str:
-    """The one that JSON on standard input names, else the latest in this project."""
+    """Return the session that JSON on standard input names, else the latest in this project."""
     data = b""
     try:
         with Deadline(_SECONDS_FOR_INPUT):

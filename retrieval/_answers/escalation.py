@@ -8,7 +8,7 @@ from recall.core._lean import hook_log
 from recall.core._lean.scope import Scope
 from recall.core._times import iso
 from recall.extraction._profiles import mood
-from recall.retrieval._push.hook_state import Session, key_of
+from recall.retrieval._push.hook_state import HookState, key_of
 
 _LIVE_SECONDS = 12 * 3600  # an agent that is killed reports no end
 
@@ -16,7 +16,7 @@ _LIVE_SECONDS = 12 * 3600  # an agent that is killed reports no end
 def escalation_of(scope: Scope) -> dict[str, Any]:
     if (latest := _latest_prompt(scope)) is None:
         return {"risk": "unknown", "session": None, "agent": None, "time": None, **_counts("")}
-    session, moods = Session(scope.home, key_of(latest["agent"], scope.vault, latest["session"]), []), ""
+    session, moods = HookState(scope.home, key_of(latest["agent"], scope.vault, latest["session"]), []), ""
     if session.exists():
         with session:
             moods = session.moods

@@ -8,7 +8,7 @@ import time
 from recall.adapters._base.events import Event
 from recall.core._lean.paths import short_hash
 from recall.core._lean.scope import Scope
-from recall.retrieval._push.hook_state import Session, key_of
+from recall.retrieval._push.hook_state import HookState, key_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class HookCall:
         self.scope = scope
         self.entry = entry  # its line in the log
         self.faults: list[str] = entry.setdefault("errors", [])
-        self.session = Session(
+        self.session = HookState(
             scope.home, key_of(entry.get("agent", ""), scope.vault, event.session), self.faults
         )
         self.retired: dict[str, str] = {}  # what the session was told that no longer holds, by id

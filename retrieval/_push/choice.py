@@ -67,7 +67,7 @@ class Finder:
         return self._confined(found, [self._folder, *paths_named(text[:_MOST_REQUEST])])
 
     def for_output(self, text: str) -> list[Candidate]:
-        """`text` is what a failed command printed."""
+        """Return the candidates for what a failed command printed."""
         found = self._by_triggers(self._triggers.in_output(text)) + self._by_words(text, is_output=True)
         return self._confined(found, [self._folder])
 
@@ -113,7 +113,7 @@ class Finder:
             return False
 
     def _by_triggers(self, fired: list[Trigger]) -> list[Candidate]:
-        """Declared ones come first, and then the longer, which say more."""
+        """Return a candidate for each page. Declared ones come first, and then the longer, which say more."""
         best: dict[int, Trigger] = {}
         for trigger in sorted(fired, key=lambda one: (not one.is_declared, -len(one.text), one.page)):
             if (
@@ -129,7 +129,7 @@ class Finder:
         return found
 
     def _by_stance(self, request: str) -> list[Candidate]:
-        """The decisions that a request runs against."""
+        """Return the decisions that a request runs against."""
         if not self._compiled.get("#has stances"):
             return []
         from recall.vault._match.stance import runs_against

@@ -16,7 +16,7 @@ from recall.vault._match.triggers import COMMAND, ERROR, PATH
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from recall.retrieval._push.choice import Candidate, Choice
-    from recall.retrieval._push.hook_state import Session
+    from recall.retrieval._push.hook_state import HookState
 
 # After this many prompts and tool calls the brief lies far back, and a page in it may be pushed once more.
 LATE_IN_SESSION = 100
@@ -126,7 +126,7 @@ def _choose(call: HookCall, past: Evidence | None, brief: str) -> tuple[Choice, 
     return choice, past
 
 
-def _seen(session: Session, candidates: list[Candidate], kind: str) -> set[str]:
+def _seen(session: HookState, candidates: list[Candidate], kind: str) -> set[str]:
     """Return what is not to be pushed again."""
     seen = {*session.pushed, *session.briefed}
     if kind == events.PROMPT or session.calls < LATE_IN_SESSION:

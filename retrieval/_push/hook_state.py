@@ -21,8 +21,11 @@ def key_of(agent: str, vault: str, session: str) -> str:
     return f"{agent} {vault} {session}"
 
 
-class Session:
-    """Locked, since tool calls run in parallel. If it cannot be stored, the hook goes on without."""
+class HookState:
+    """One session's state, read and saved by `with`.
+
+    It is locked, since tool calls run in parallel. If it cannot be stored, the hook goes on without.
+    """
 
     def __init__(self, home: Home, key: str, faults: list[str]) -> None:
         self._lock = fileio.Lock(os.path.join(home.sessions, short_hash(key)), patience=0.15)
@@ -41,7 +44,7 @@ class Session:
     def exists(self) -> bool:
         return os.path.exists(self._lock.path)
 
-    def __enter__(self) -> Session:
+    def __enter__(self) -> HookState:
         try:
             self._stored = os.read(self._lock.__enter__().descriptor, 1 << 22)
             state: dict[str, Any] = quick_json.loads(self._stored or b"{}")

@@ -19,7 +19,7 @@ def from_root(scope: Scope, path: str) -> str:
 
 
 def _is_worktree(scope: Scope, folder: str) -> bool:
-    """An agent can make one, and move into it, after the session has begun."""
+    """Say whether a folder is a linked worktree of the project, perhaps one made since the launch."""
     if not os.path.isfile(link := os.path.join(folder, ".git")):
         return False
     target = os.fsdecode(fileio.read_bytes(link) or b"").removeprefix("gitdir: ").strip()
@@ -28,7 +28,7 @@ def _is_worktree(scope: Scope, folder: str) -> bool:
 
 
 def part_of_project(scope: Scope, path: str) -> str:
-    """As `from_root`, but empty for what lies outside."""
+    """Return a path from the project's root, or nothing if it lies outside."""
     return "" if os.path.isabs(part := from_root(scope, path)) else part
 
 

@@ -68,7 +68,7 @@ class Briefing:
         return bool(self._get(f"#muted {trigger_key}"))
 
     def is_fresh(self, compiled: Compiled, scope: Scope) -> bool:
-        """The history is left out of this, since whatever changes it renews the brief."""
+        """Say whether its pages, settings and code are unchanged. Whatever changes the history renews it."""
         return bool(self._get("#basis") == basis(compiled, scope, self._get("#watched")))
 
     def history_stamp(self) -> str:

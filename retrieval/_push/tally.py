@@ -16,7 +16,7 @@ _IDLE_SECONDS = 12 * 3600
 
 
 def _path(home: Home, session: str) -> str:
-    """A subagent counts for its parent."""
+    """Return the file of a session's counts. A subagent counts for its parent."""
     return os.path.join(home.sessions, "tally-" + short_hash(session.partition("/")[0]))
 
 
@@ -25,20 +25,23 @@ def _latest_path(home: Home, root: str) -> str:
 
 
 def add(home: Home, session: str, root: str, mark: bytes) -> None:
+    """Count one thing for a session, and note that it is the latest at work in its project."""
     _write(_path(home, session), os.O_APPEND, mark)
-    _write(_latest_path(home, root), os.O_TRUNC, session.encode("utf-8", "replace"))
+    _write(_latest_path(home, root), 0, session.encode("utf-8", "replace"))
 
 
 def _write(path: str, how: int, data: bytes) -> None:
     descriptor = fileio.open_private(path, os.O_WRONLY | how)
     try:
-        os.write(descriptor, data)
+        size = os.write(descriptor, data)
+        if not how:  # not with O_TRUNC: emptying a file makes ext4 flush it, which takes milliseconds
+            os.ftruncate(descriptor, size)
     finally:
         os.close(descriptor)
 
 
 def latest_in(home: Home, folder: str) -> str:
-    """The session that was last at work in the folder's project, unless that was long ago."""
+    """Return the session that was last at work in the folder's project, unless that was long ago."""
     while (name := fileio.read_bytes(_latest_path(home, folder))) is None:
         if folder == (folder := os.path.dirname(folder)):
             return ""
@@ -59,7 +62,7 @@ def counts(home: Home, session: str) -> dict[str, int]:
 
 
 def line(found: dict[str, int]) -> str:
-    """`rc:3/12 !2 +1`, or nothing before the first count."""
+    """Return a line such as `rc:3/12 !2 +1`, or nothing before the first count."""
     if not any(found.values()):
         return ""
     more = [

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def decide(event: Event, scope: Scope, entry: dict[str, Any], wait_until: float) -> Verdict:
-    """`entry` is the log line, filled in on the way. A rebuild is awaited until `wait_until` (monotonic)."""
+    """Answer an event.
+
+    `entry` is the log line, filled in on the way. A rebuild is awaited until `wait_until` (monotonic).
+    """
     call = HookCall(event, scope, entry, wait_until)
     if scope.settings["log.text"] and event.kind != events.ANSWER:
         texts = {"text": event.text, "command": event.command, "paths": "\n".join(event.paths)}
@@ -113,7 +116,10 @@ def _warning(call: HookCall) -> str:
 
 
 def _record_vault(call: HookCall) -> None:
-    """The transcript will not say which vault the session used, and its folder would suggest another."""
+    """Note a vault that was named outright.
+
+    The transcript will not say which vault the session used, and its folder would suggest another.
+    """
     scope = call.scope
     if scope.chosen_by in NAMED_OUTRIGHT and scope.settings["history.enabled"]:
         path = named_vault_record(scope.home, call.entry["agent"], call.event.session.partition("/")[0])

@@ -25,12 +25,12 @@ MOST_CONTEXT = 9900
 
 
 def inert(text: str) -> str:
-    """Text that can close neither recall's block nor a block that an agent puts around it."""
+    """Escape what could close recall's block, or a block that an agent puts around it."""
     return text.replace("</", "<\\/").replace("&lt;/", "&lt;\\/")
 
 
 def harmless(text: str) -> str:
-    """As `inert`, and without the name of recall's block."""
+    """Make a text inert, and take the name of recall's block out of it."""
     while (at := text.encode().lower().find(_TAG.encode())) >= 0:
         data = text.encode()
         text = (data[:at] + b"recall memory" + data[at + len(_TAG) :]).decode()
@@ -80,7 +80,7 @@ def room_beside(evidence: str, brief_block: str = "") -> int:
 
 
 def fitting(vault: str, candidates: list[Candidate], room: int) -> list[Candidate]:
-    """Those that fit in one block. A page is dropped whole, from the lowest rank up."""
+    """Return the candidates that fit in one block. One that does not is dropped whole."""
     kept = []
     for candidate in candidates:
         if (size := len(quick_json.dumps(_item(vault, candidate)))) <= room:
@@ -90,7 +90,7 @@ def fitting(vault: str, candidates: list[Candidate], room: int) -> list[Candidat
 
 
 def as_evidence(text: str) -> str:
-    """Lines from the history, made harmless and cut whole to what a block can hold."""
+    """Make lines from the history harmless, and keep as many whole ones as a block can hold."""
     lines = harmless(text).splitlines()
     for kept in range(len(lines), 0, -1):
         rest = ["(Cut. recall's history tool gives the whole digest.)"] * (kept < len(lines))

@@ -30,6 +30,7 @@ class Query:
     ) -> None:
         self.is_output = is_output
         self._share_of = share_of
+        self._novelties: dict[str, float] = {}
         self._compiled = compiled
         self._entries: dict[str, Any] = {}
         self._corrections_left = 0 if is_output else _MOST_CORRECTIONS
@@ -58,7 +59,9 @@ class Query:
 
     def novelty(self, term: str) -> float:
         """Return 1 for a term that is unusual in this project's sessions, and less the commoner it is."""
-        return log(max(self._share_of(term), _UNUSUAL)) / log(_UNUSUAL)
+        if term not in self._novelties:
+            self._novelties[term] = log(max(self._share_of(term), _UNUSUAL)) / log(_UNUSUAL)
+        return self._novelties[term]
 
     def _read(self, word: str) -> list[str]:
         terms = terms_of(word)

@@ -91,9 +91,8 @@ def rank(
     """
     query = Query(compiled, text, is_output=is_output, share_of=share_of)
     found = _candidates(compiled, scope, query, _CANDIDATES + scope.settings["push.max_pages"])
-    matches = [
-        _measure(query, window, number, compiled.get(f"#features {number}")) for number, window in found
-    ]
+    stretches = {at: _Stretch(query, query.windows[at]) for at in set(found.values())}
+    matches = [_measure(query, stretches[at], n, compiled.get(f"#features {n}")) for n, at in found.items()]
     matches.sort(key=lambda match: (-match.odds, match.number))
     if not matches:
         return []
@@ -129,7 +128,8 @@ def _doubts(match: Match) -> str:
     return "".join(f"; {doubt}" for name, doubt in doubts.items() if match.signals[name])
 
 
-def _candidates(compiled: Compiled, scope: Scope, query: Query, most: int) -> list[tuple[int, list[str]]]:
+def _candidates(compiled: Compiled, scope: Scope, query: Query, most: int) -> dict[int, int]:
+    """Return the likeliest pages, each with the number of the window that suits it best."""
     projects = compiled.get("#projects")
     allowed = None
     if not all(map(scope.serves, projects)):
@@ -142,10 +142,7 @@ def _candidates(compiled: Compiled, scope: Scope, query: Query, most: int) -> li
         numbers = totals.keys() if allowed is None else totals.keys() & allowed
         for number in sorted(numbers, key=totals.__getitem__, reverse=True)[:most]:
             best[number] = max(best.get(number, (0.0, 0)), (totals[number], -at))
-    return [
-        (number, windows[-best[number][1]])
-        for number in sorted(best, key=best.__getitem__, reverse=True)[:most]
-    ]
+    return {number: -best[number][1] for number in sorted(best, key=best.__getitem__, reverse=True)[:most]}
 
 
 def _totals(query: Query, window: list[str], budget: int) -> dict[int, float]:
@@ -181,16 +178,30 @@ def _hits(query: Query, window: list[str], weights: dict[str, float]) -> dict[st
     return hits
 
 
-def _measure(query: Query, window: list[str], number: int, page: dict[str, Any]) -> Match:
+class _Stretch:
+    """A window of the text, with what every page is measured against."""
+
+    def __init__(self, query: Query, window: list[str]) -> None:
+        self.words = window
+        in_order = [term for word in window for term in query.terms[word]]
+        rarities = {term: rarity(term) for term in set(in_order)}
+        telling = [term for term in in_order if rarities[term]]
+        self.pairs = set(zip(telling, telling[1:], strict=False))  # with at most filler between them
+        self.length = sum(rarities.values())
+        # About what all its terms would weigh if a page had them.
+        self.worth = sum((2.2 + value) * min(1.0, value / 1.5) for value in rarities.values())
+        self.errors = {term for term in rarities if len(term) > 9 and term.endswith(("error", "exception"))}
+
+
+def _measure(query: Query, stretch: _Stretch, number: int, page: dict[str, Any]) -> Match:
     weights, is_decision = page["weights"], page["is_decision"]
-    hits = _hits(query, window, weights)
+    hits = _hits(query, stretch.words, weights)
     hits = {term: (sureness * query.novelty(term), word) for term, (sureness, word) in hits.items()}
     mass = {term: query.entry(term)[0] * sureness * weights[term] for term, (sureness, _) in hits.items()}
     covers = [
         worth * sum(share * hits[term][0] for term, share in shares.items() if term in hits) ** 2
         for worth, shares in page["phrases"]
     ]
-    terms = {term for word in window for term in query.terms[word]}
     shared = query.families & page["families"]
     is_about_fault = not (is_decision or page["is_fact"])
     is_request = query.opens_with_request and is_about_fault
@@ -199,18 +210,20 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
         "words": sqrt(sum(mass.values())),
         "key words": sqrt(sum(mass[t] for t in mass if weights[t] == 1 and t not in page["tags"])),
         "shared words": log(1 + sum(map(query.novelty, hits))),
-        "pairs": sqrt(sum(f"|{pair}|" in page["pairs"] for pair in _pairs(query, window, hits))),
+        "pairs": sqrt(
+            sum(f"|{a} {b}|" in page["pairs"] for a, b in stretch.pairs if a in hits and b in hits)
+        ),
         "symptoms": sqrt(sum(covers)),
         # A report with another cause shares the page's technology, and then goes on about other things.
-        "explained": min(1.0, sum(mass.values()) / (3 + sum(map(_likely_weight, terms)))),
+        "explained": min(1.0, sum(mass.values()) / (3 + stretch.worth)),
         "whole length": log(3 + len(query.words)) * page["is_fact"],
         "fault": query.reports_fault and page["is_fact"],
-        "length": log(3 + sum(map(rarity, terms))),
+        "length": log(3 + stretch.length),
         # Each window is another chance of a match by accident, but a whole symptom is no accident.
         "long text": min(log(len(query.windows)), 1.1) * max(0, 1 - max(covers, default=0)),
         "same technology": bool(shared),
         "other technology": bool(query.families and page["families"] and not shared),
-        "other error": any(len(t) > 9 and t.endswith(("error", "exception")) for t in terms - weights.keys()),
+        "other error": bool(stretch.errors - weights.keys()),
         "addresses the agent": query.addresses_agent,
         "request": is_request,
         "request without fault": is_request and not query.reports_fault,
@@ -221,7 +234,7 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     clues = {hits[term][1].lower() for term in telling if rarity(term) * query.novelty(term) >= _SIGNAL}
     words = list(dict.fromkeys(hits[term][1] for term in telling))[:12]
     common = {word.lower() for word in words if word.isascii()} - clues
-    apart = _count_apart(clues, window) + (bool(clues) and len(common) >= 2)
+    apart = _count_apart(clues, stretch.words) + (bool(clues) and len(common) >= 2)
     match = Match(
         number,
         signals,
@@ -231,21 +244,6 @@ def _measure(query: Query, window: list[str], number: int, page: dict[str, Any])
     )
     match.is_commonplace = all(query.novelty(term) < _LEAST_NOVELTY for term in hits)
     return match
-
-
-def _likely_weight(term: str) -> float:
-    """Return about what a term would weigh if a page had it."""
-    return (2.2 + rarity(term)) * min(1.0, rarity(term) / 1.5)
-
-
-def _pairs(query: Query, window: list[str], hits: dict[str, tuple[float, str]]) -> set[str]:
-    """Return the page's terms that stand side by side in the window, with at most filler between them."""
-    terms = [term for word in window for term in query.terms[word] if rarity(term)]
-    return {
-        f"{one} {other}"
-        for one, other in zip(terms, terms[1:], strict=False)
-        if one in hits and other in hits
-    }
 
 
 def _count_apart(clues: set[str], window: list[str]) -> int:

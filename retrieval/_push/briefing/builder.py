@@ -127,7 +127,10 @@ def _index(scope: Scope) -> Iterator[sqlite3.Connection | None]:
 
 
 def _history(scope: Scope) -> History:
-    """A history that cannot be read costs the ranking its evidence, and no page its place."""
+    """Read the project's sessions.
+
+    A history that cannot be read costs the ranking its evidence, and no page its place.
+    """
     with contextlib.suppress(sqlite3.Error, RecallError), _index(scope) as database:
         if database:
             stamp, parts = activity.stamp(database, scope), observed.own_parts(database, scope)
@@ -178,7 +181,7 @@ def renew(scope: Scope, progress: Callable[[int, int], None] | None = None) -> W
 
 
 def renew_quietly(scope: Scope) -> Worked | None:
-    """As `renew`, after a change that has succeeded and must not fail for this. The cause is logged."""
+    """Renew the brief after a change that has succeeded, and only log a failure."""
     try:
         return renew(scope) if scope.settings["push.enabled"] and os.path.isdir(scope.vault) else None
     except (RecallError, OSError) as error:

@@ -68,7 +68,10 @@ def firings(get: Callable[[str], Any], sessions: list[Activity], root: str) -> I
 def measure(
     get: Callable[[str], Any], features: dict[int, dict[str, Any]], sessions: list[Activity], root: str
 ) -> Demand:
-    """`features` are those of each page that serves the project, by its number in the compiled vault."""
+    """Find the sessions that each trigger and each page would have met.
+
+    `features` are those of each page that serves the project, by its number in the compiled vault.
+    """
     demand = Demand(len(sessions), defaultdict(set), defaultdict(set), defaultdict(set), set())
     for at, trigger in firings(get, sessions, root):
         demand.by_trigger[trigger.key()].add(at)

@@ -46,7 +46,10 @@ def fit(
     evidence: dict[str, list[str]],
     most: int,
 ) -> Brief:
-    """`ids` are all in the vault, `barred` says why some pages have no place, and `most` is in characters."""
+    """Fill the brief in the given order.
+
+    `ids` are all in the vault, `barred` says why some pages have no place, and `most` is in characters.
+    """
     wanted = [item for item in order if item.page.id not in barred]
     empty = Brief([], [], [], {title: [] for title in evidence}, len(wanted))
     brief = _filled(compiled, scope, empty, wanted, {}, most)

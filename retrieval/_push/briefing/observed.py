@@ -37,7 +37,7 @@ def observed(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> li
     is_edited, settled = edited(database, scope), proposals.stored(scope.vault)
 
     def shown(signals: list[query.Found]) -> list[query.Found]:
-        """What a person has dealt with, in review or in the profile, is no longer a mere observation."""
+        """Leave out what is personal, and what a person has dealt with in review or in the profile."""
         return [
             s
             for s in signals

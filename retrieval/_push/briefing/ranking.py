@@ -42,7 +42,10 @@ def line_of(page: Page) -> str:
 
 
 def ranked(pages: dict[int, Page], demand: Demand, verdicts: dict[str, list[str]]) -> list[Ranked]:
-    """`pages` are by number, and `verdicts` are those of the open reports, by id."""
+    """Order the pages, the most useful first.
+
+    `pages` are by number, and `verdicts` are those of the open reports, by id.
+    """
     days = {number: seconds(page.written[:10]) / 86_400 for number, page in pages.items()}
     # Age is counted from the newest page, not from today, so that the order does not drift by itself.
     newest = max(days.values(), default=0)
