@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> None:
-    if sys.argv[1:] == ["statusline"]:  # importing the CLI would take several times as long as the answer
+    if sys.argv[1:] in (["status", "line"], ["statusline"]):  # importing the CLI takes longer than the answer
         from recall.core._lean.paths import Home
         from recall.launcher._hook.statusline import show
 

@@ -7,7 +7,7 @@ import tempfile
 import time
 
 from recall.actions._actor import author, require_person
-from recall.actions._pages import guarding, writing
+from recall.actions._pages import editing, guarding, writing
 from recall.actions._result import Result
 from recall.core._lean import fileio
 from recall.core._lean.errors import Cancelled, InvalidInput, Precondition, RecallError
@@ -107,7 +107,7 @@ def edit(scope: Scope, item: Item) -> Result:
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
         with open(path := os.path.join(folder, "proposal.json"), "w", encoding="utf-8") as file:
             json.dump(item["operation"], file, indent=2, ensure_ascii=False)
-        _open_editor(path)
+        editing.open_editor(path)
         text = decode(fileio.read_bytes(path) or b"")
     try:
         return carry_out(scope, item, dict(json.loads(text)))
@@ -121,17 +121,9 @@ def edit(scope: Scope, item: Item) -> Result:
 
 def _edit_page(scope: Scope, item: Item) -> Result:
     assert item["path"] and item["page"]  # only a proposal has none
-    _open_editor(path := os.path.join(scope.vault, item["path"]))
-    if problems := read_page(scope.vault, item["path"], item["page"]).problems:
-        raise InvalidInput(f"{path} is saved, but {'; '.join(problems)}. Correct that file.")
+    editing.edit_and_check(scope, item["path"], item["page"])
     if any(other["id"] == item["id"] for other in items(scope)):
         return Result(
             "review", {"id": item["id"], "status": "waiting"}, f"{item['id']} is still in the queue."
         )
     return Result("review", {"id": item["id"], "status": "applied"}, f"{item['id']} no longer needs review.")
-
-
-def _open_editor(path: str) -> None:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    if subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", path]).returncode:
-        raise Cancelled(f"{editor} failed, so nothing was done. Check $EDITOR.")

@@ -33,7 +33,7 @@ _OWN_BLOCK = re.compile(
 _UNASKED = re.compile(r"recall guard: .*(?:The user forbids this|they cannot be asked here)\.")
 _OWN_COMMAND = re.compile(
     r"(?:^|[;&|(/]\s*)recall (?:search|show|list|match|fix|blame|sessions|wake|check|review|add|distill"
-    r"|signals|profile|metrics|usage|tune)\b",
+    r"|signals|profile|metrics|usage|tune|page|history)\b",
     re.MULTILINE,
 )
 # Starts each prompt that recall writes for a model. Such a turn is recall's own, whoever pasted it.

@@ -4,79 +4,18 @@ import importlib
 import io
 import os
 import sys
-from types import ModuleType
-from typing import Annotated
 
 import typer
 
 from recall.core._lean.errors import Cancelled, InvalidInput, RecallError, StorageFailed
-from recall.core._version import VERSION
 from recall.launcher._cli import shortcut
 from recall.launcher._output import emit_error
 
-PANELS = {
-    "Agents": ("wrap", "unwrap", "install", "uninstall", "instruct", "statusline", "mcp"),
-    "Read": ("search", "list", "show", "wake", "check", "match", "ui"),
-    "Write": ("remember", "decide", "handoff", "supersede", "mark", "forget", "restore", "add"),
-    "Oversee": ("review", "guard", "report", "usage", "triggers", "tune", "learn", "eval"),
-    "History": ("index", "sessions", "fix", "blame", "metrics"),
-    "Learn": ("signals", "promote", "profile", "distill", "mine", "embed"),
-    "Upkeep": ("status", "doctor", "lint", "sync", "backup", "repair", "move"),
-    "Set up": ("demo", "init", "config"),
-}
-_OVERVIEW = """\
-Usage: recall COMMAND [ARGS]...
-
-One long-term memory for all your coding agents.
-
-  recall wrap AGENT      Launch an agent with the shared memory
-  recall remember TEXT   Save a lesson or a fact
-  recall search TEXT     Search the pages and every agent's history
-  recall ui              See all of it in a browser
-
-{groups}
-
-`recall COMMAND --help` explains one. Also: --version, --install-completion."""
 _HURRIED = ("wrap", "search")  # these have speed targets
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"recall {VERSION}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """One long-term memory for all your coding agents. Start with `recall wrap AGENT`."""
-
-
-def _module(command: str) -> ModuleType:
-    return importlib.import_module(f"recall.launcher._cli.commands.{command}")
-
-
-def build(first_argument: str = "") -> typer.Typer:
-    """Only the command that is about to run is imported, since each launch waits for it."""
-    commands = {name: panel for panel, names in PANELS.items() for name in names}
-    app = typer.Typer(
-        pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
-    )
-    app.callback()(_root)
-    for name in [first_argument] if first_argument in commands else commands:
-        module = _module(name)
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name, rich_help_panel=commands[name])
-        else:
-            settings = getattr(module, "CONTEXT", None)
-            app.command(name, rich_help_panel=commands[name], context_settings=settings)(module.run)
-    return app
-
-
 def _use_utf8() -> None:
-    """Whatever the locale says: paths, pages and JSON are UTF-8."""
+    """Make paths, pages and JSON UTF-8, whatever the locale says."""
     if sys.getfilesystemencoding() != "utf-8":
         os.execv(sys.executable, [sys.executable, "-P", "-X", "utf8", "-m", "recall.launcher", *sys.argv[1:]])
     for stream in (sys.stdout, sys.stderr):
@@ -105,16 +44,19 @@ def _as_recall_error(error: BaseException) -> RecallError:
 def _dispatch(arguments: list[str]) -> int | None:
     first = "".join(arguments[:1])
     if first in ("-h", "--help") or not (arguments or "_RECALL_COMPLETE" in os.environ):
-        groups = (f"{panel:9}{'  '.join(names)}" for panel, names in PANELS.items())
-        print(_OVERVIEW.format(groups="\n".join(groups)))
+        from recall.launcher._cli import help_text
+
+        print(help_text.overview())
         return 0
     if first in _HURRIED:
-        module = _module(first)
+        module = importlib.import_module(f"recall.launcher._cli.commands.{first}")
         interspersed = getattr(module, "CONTEXT", {}).get("allow_interspersed_args", True)
         if values := shortcut.read(module.run, arguments[1:], interspersed=interspersed):
             module.run(**values)
             return 0
-    status: int | None = build(first)(arguments, "recall", standalone_mode=False)
+    from recall.launcher._cli import tree
+
+    status: int | None = tree.root()(arguments, "recall", standalone_mode=False)
     return status
 
 

@@ -1,15 +1,13 @@
 """The command reference, made from the CLI and the settings. A test fails when docs/commands.md differs."""
 
-import inspect
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any, Literal, get_args, get_origin
-
-import typer.main
+from typing import Any
 
 from recall.core._config import settings
-from recall.launcher._cli import main
+from recall.launcher._cli import layout, tree
+from recall.launcher._cli.help_text import description, label, meaning, parameters, runs_alone
 
 COMMAND = "python -m recall.launcher._cli.manual > docs/commands.md"
 # Said once, and then only listed by name.
@@ -21,7 +19,7 @@ _COMMON = {
 
 
 def text() -> str:
-    root: Any = typer.main.get_command(main.build())
+    root = tree.root()
     lines = [
         "# Commands and settings",
         "",
@@ -30,15 +28,18 @@ def text() -> str:
         "| Common flag | Does |",
         "|---|---|",
     ]
-    lines += [_row(f"`{flag}`", meaning) for flag, meaning in _COMMON.items()]
-    for panel, names in main.PANELS.items():
+    lines += [_row(f"`{flag}`", does) for flag, does in _COMMON.items()]
+    for panel, names in layout.PANELS.items():
         lines += ["", f"## {panel}"]
         for name in names:
             lines += _command(f"recall {name}", root.commands[name])
+    lines += ["", "## Old spellings", "", "Each still works, with the same flags and JSON. Help does not list them."]
+    lines += ["", "| Old | New |", "|---|---|"]
+    lines += [_row(f"`recall {old}`", f"`recall {new}`") for old, new in sorted(layout.NEW_SPELLINGS.items())]
     defaults = settings.flat(settings.Settings().model_dump())
     lines += ["", "## Settings", "", "| Setting | Default | Meaning |", "|---|---|---|"]
-    for key, meaning in settings.descriptions().items():
-        lines.append(_row(f"`{key}`", f"`{json.dumps(defaults[key])}`", meaning))
+    for key, does in settings.descriptions().items():
+        lines.append(_row(f"`{key}`", f"`{json.dumps(defaults[key])}`", does))
     return "\n".join(lines) + "\n"
 
 
@@ -47,32 +48,16 @@ def _row(*cells: str) -> str:
 
 
 def _command(path: str, command: Any) -> Iterator[str]:
-    if not hasattr(command, "commands") or command.invoke_without_command:
-        shown = [parameter for parameter in command.params if not parameter.hidden]
-        common = [one for one in shown if one.opts[0] in _COMMON and not one.multiple]
-        arguments = [_label(one) for one in shown if one.param_type_name == "argument"]
-        usage = " ".join([path, *(f"[{_label(one)}]" for one in common), *arguments])
-        yield from ["", f"### {path}", "", f"`{usage}`", "", inspect.cleandoc(command.help or "")]
-        if rows := [
-            _row(f"`{_label(one)}`", _meaning(one)) for one in shown if one not in common and one.help
-        ]:
-            yield from ["", "| Takes | Meaning |", "|---|---|", *rows]
-    for name, subcommand in getattr(command, "commands", {}).items():
+    if runs_alone(command):
+        arguments, options = parameters(command, "argument"), parameters(command, "option")
+        common = [one for one in options if one.opts[0] in _COMMON and not one.multiple]
+        usage = " ".join([path, *(f"[{label(one)}]" for one in common), *map(label, arguments)])
+        yield from ["", f"### {path}", "", f"`{usage}`", "", description(command)]
+        if own := [one for one in arguments + options if one not in common and one.help]:
+            yield from ["", "| Takes | Meaning |", "|---|---|"]
+            yield from (_row(f"`{label(one)}`", meaning(one)) for one in own)
+    for name, subcommand in command.commands.items():
         yield from _command(f"{path} {name}", subcommand)
-
-
-def _label(parameter: Any) -> str:
-    kind = parameter.type_descriptor.annotation
-    choices = "|".join(get_args(kind)) if get_origin(kind) is Literal else ""
-    value: str = parameter.metavar or choices or parameter.name.upper()
-    if parameter.param_type_name == "option":
-        return ", ".join(parameter.opts) + ("" if parameter.is_flag else f" {value}")
-    value = value.strip("[]") + "..." * (parameter.nargs == -1 and "..." not in value)
-    return value if parameter.required else f"[{value}]"
-
-
-def _meaning(parameter: Any) -> str:
-    return str(parameter.help) + (f" Default: {parameter.default}." if parameter.default else "")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,45 @@
+"""Let a person change a page in their editor."""
+
+import os
+import subprocess
+from typing import Literal, TypedDict
+
+from recall.actions._actor import require_person
+from recall.actions._pages import briefing
+from recall.actions._result import Result
+from recall.core._lean import fileio
+from recall.core._lean.errors import Cancelled, InvalidInput
+from recall.core._lean.scope import Scope
+from recall.vault._index.catalog import open_catalog
+from recall.vault._pages.reader import read_page
+
+
+class Edited(TypedDict):
+    id: str
+    path: str
+    status: Literal["applied", "unchanged"]
+
+
+def edit_page(scope: Scope, name: str) -> Result:
+    require_person("open a page in an editor")
+    with open_catalog(scope.home, scope.vault) as catalog:
+        page = catalog.find(name)
+    before = fileio.read_bytes(file := os.path.join(scope.vault, page.path))
+    edit_and_check(scope, page.path, page.id)
+    if fileio.read_bytes(file) == before:
+        return Result("edit", Edited(id=page.id, path=page.path, status="unchanged"), "Nothing changed.")
+    briefing.after_write(scope)
+    return Result("edit", Edited(id=page.id, path=page.path, status="applied"), f"Saved {page.id} ({page.path})")
+
+
+def edit_and_check(scope: Scope, path: str, page_id: str) -> None:
+    """Open a file of the vault in the editor, and raise if it is then no sound page."""
+    open_editor(file := os.path.join(scope.vault, path))
+    if problems := read_page(scope.vault, path, page_id).problems:
+        raise InvalidInput(f"{file} is saved, but {'; '.join(problems)}. Correct that file.")
+
+
+def open_editor(path: str) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    if subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", path]).returncode:
+        raise Cancelled(f"{editor} failed, so nothing was done. Check $EDITOR.")

@@ -1,0 +1,27 @@
+from typing import Annotated, Any
+
+import typer
+
+from recall.core._lean.errors import InvalidInput
+from recall.launcher._cli import help_text, layout
+
+
+def _names(incomplete: str) -> list[str]:
+    return [name for name in layout.SHOWN if name.startswith(incomplete)]
+
+
+def run(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="COMMAND", help="Such as `search` or `page edit`.", autocompletion=_names),
+    ] = None,
+) -> None:
+    """Explain a command, or list them all."""
+    path = "recall"
+    command: Any = context.find_root().command
+    for word in words or []:
+        if (command := command.commands.get(word)) is None:
+            raise InvalidInput(f"There is no command `{path} {word}`. See `{path} --help`.")
+        path += f" {word}"
+    print(help_text.of_command(path, command) if words else help_text.overview())

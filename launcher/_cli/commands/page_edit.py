@@ -1,0 +1,9 @@
+from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
+from recall.launcher._output import emit
+
+
+def run(name: IdArgument, vault: VaultOption = None, as_json: JsonOption = False) -> None:
+    """Open a page in $EDITOR, and check it afterwards."""
+    from recall.actions._pages import editing
+
+    emit(editing.edit_page(scope_here(vault), name), as_json)
