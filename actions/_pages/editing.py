@@ -29,7 +29,9 @@ def edit_page(scope: Scope, name: str) -> Result:
     if fileio.read_bytes(file) == before:
         return Result("edit", Edited(id=page.id, path=page.path, status="unchanged"), "Nothing changed.")
     briefing.after_write(scope)
-    return Result("edit", Edited(id=page.id, path=page.path, status="applied"), f"Saved {page.id} ({page.path})")
+    return Result(
+        "edit", Edited(id=page.id, path=page.path, status="applied"), f"Saved {page.id} ({page.path})"
+    )
 
 
 def edit_and_check(scope: Scope, path: str, page_id: str) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import tempfile
 import time
 
@@ -10,7 +9,7 @@ from recall.actions._actor import author, require_person
 from recall.actions._pages import editing, guarding, writing
 from recall.actions._result import Result
 from recall.core._lean import fileio
-from recall.core._lean.errors import Cancelled, InvalidInput, Precondition, RecallError
+from recall.core._lean.errors import InvalidInput, Precondition, RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import decode
 from recall.core._times import iso
@@ -18,7 +17,6 @@ from recall.retrieval._review.item import Item
 from recall.retrieval._review.queue import queue
 from recall.vault._guard import arming
 from recall.vault._index.catalog import open_catalog
-from recall.vault._pages.reader import read_page
 from recall.vault._write import applier
 
 

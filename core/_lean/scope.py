@@ -18,7 +18,7 @@ DISTILLING = "RECALL_DISTILLING"
 NAMED_OUTRIGHT = ("--vault", "RECALL_VAULT", "a live wrap")  # values of `chosen_by`
 
 
-HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the brief
+HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the handoff
 
 
 def named_vault_record(home: Home, agent: str, session: str) -> str:

@@ -26,7 +26,9 @@ def of_command(path: str, command: Any) -> str:
     sections = {
         "Arguments": [(label(one), meaning(one)) for one in arguments if one.help],
         "Options": [(label(one), meaning(one)) for one in options],
-        "Commands": [(name, description(one).partition(". ")[0]) for name, one in command.commands.items()],
+        "Commands": [
+            (name, description(one).partition(". ")[0].rstrip(".")) for name, one in command.commands.items()
+        ],
     }
     parts += [f"{title}:\n{_columns(rows, width)}" for title, rows in sections.items() if rows]
     spelling = path.removeprefix("recall ")
@@ -38,7 +40,9 @@ def of_command(path: str, command: Any) -> str:
 def _columns(rows: list[tuple[str, str]], width: int) -> str:
     indent = max(len(name) for name, _ in rows) + 4
     return "\n".join(
-        textwrap.fill(f"  {name}".ljust(indent) + text, width, subsequent_indent=" " * indent, break_on_hyphens=False)
+        textwrap.fill(
+            f"  {name}".ljust(indent) + text, width, subsequent_indent=" " * indent, break_on_hyphens=False
+        )
         for name, text in rows
     )
 

@@ -33,7 +33,12 @@ def text() -> str:
         lines += ["", f"## {panel}"]
         for name in names:
             lines += _command(f"recall {name}", root.commands[name])
-    lines += ["", "## Old spellings", "", "Each still works, with the same flags and JSON. Help does not list them."]
+    lines += [
+        "",
+        "## Old spellings",
+        "",
+        "Each still works, with the same flags and JSON. Help does not list them.",
+    ]
     lines += ["", "| Old | New |", "|---|---|"]
     lines += [_row(f"`recall {old}`", f"`recall {new}`") for old, new in sorted(layout.NEW_SPELLINGS.items())]
     defaults = settings.flat(settings.Settings().model_dump())

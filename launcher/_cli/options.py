@@ -38,7 +38,7 @@ def _page_ids(incomplete: str) -> list[str]:
 VaultOption = Annotated[str | None, typer.Option("--vault", metavar="PATH", help="Use this vault.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 MinimalOption = Annotated[bool, typer.Option("--minimal", help="Print tab-separated values.")]
-AllProjectsOption = Annotated[bool, typer.Option("--all-projects", help="Include other projects' pages.")]
+AllProjectsOption = Annotated[bool, typer.Option("--all-projects", help="Include other projects.")]
 ProjectOption = Annotated[str | None, typer.Option(help="One project: its name, or a folder such as `.`")]
 AgentOption = Annotated[
     str | None, typer.Option("--agent", metavar="NAME", help="Only this agent's sessions.")
@@ -97,7 +97,7 @@ def history_filter(
 
 
 def filter_for_project(scope: Scope, project: str | None, agent: str | None, since: str | None) -> Filter:
-    """Every project, unless ProjectOption names one."""
+    """Return a filter for every project, unless ProjectOption names one."""
     where = history_filter(scope, True, agent, since)
     if project and os.path.isdir(folder := os.path.expanduser(project)):
         found = projects.identify(folder)
@@ -107,7 +107,7 @@ def filter_for_project(scope: Scope, project: str | None, agent: str | None, sin
 
 @contextlib.contextmanager
 def progress(label: str, long_job: int = _LONG_JOB) -> Iterator[Callable[[int, int], None]]:
-    """A callback that draws a bar on a terminal, once the job turns out to be long."""
+    """Yield a callback that draws a bar on a terminal, once the job turns out to be long."""
     with contextlib.ExitStack() as stack:
         updates: list[Callable[[int, int], None]] = []
 
@@ -136,7 +136,7 @@ def catalog_of(scope: Scope) -> Iterator[Catalog]:
 
 
 def read_input(name: str) -> str:
-    """A file that the user named, or standard input for `-`."""
+    """Read a file that the user named, or standard input for `-`."""
     try:
         with contextlib.nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
             data = file.read(_MOST_INPUT + 1)
@@ -150,5 +150,5 @@ def read_input(name: str) -> str:
 
 
 def text_argument(words: list[str]) -> str:
-    """The words joined, or standard input for a lone `-`."""
+    """Join the words, or read standard input for a lone `-`."""
     return read_input("-") if words == ["-"] else well_formed(" ".join(words))

@@ -59,7 +59,9 @@ class _Command(TyperCommand):
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
         group = _Group(commands=dict(self.commands), add_help_option=False)
-        return group.shell_complete(typer.Context(group), incomplete) + super().shell_complete(ctx, incomplete)
+        return group.shell_complete(typer.Context(group), incomplete) + super().shell_complete(
+            ctx, incomplete
+        )
 
 
 def _load(source: str) -> Any:
@@ -95,7 +97,9 @@ def _root_options(
 
 def root() -> Any:
     """Return the `recall` command itself."""
-    app = typer.Typer(cls=_Group, callback=_root_options, context_settings={"help_option_names": ["-h", "--help"]})
+    app = typer.Typer(
+        cls=_Group, callback=_root_options, context_settings={"help_option_names": ["-h", "--help"]}
+    )
     command: Any = typer.main.get_command(app)
     old_names = tuple(source.split()[0] for source in layout.NEW_SPELLINGS)
     command.commands = _Commands({name: name for name in layout.SHOWN}, hidden=old_names)

@@ -47,5 +47,5 @@ def tags_of(values: list[str] | None) -> list[str]:
 
 
 def when_of(always: bool, *lists: list[str] | None) -> When:
-    """`lists` are the commands, paths, errors and prompts."""
+    """Gather the trigger flags. `lists` are the commands, paths, errors and prompts."""
     return When(always, *(given or [] for given in lists))

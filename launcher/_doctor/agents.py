@@ -1,13 +1,13 @@
-"""Per agent: is it there, is it the version that was tested, can recall get in, and does the hook fire?"""
+"""Check each agent: that it is there in the tested version, that recall gets in, and that the hook fires."""
 
 import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from recall.adapters import _registry
 from recall.adapters._base.injection import Agent
+from recall.core._lean import hook_log
 from recall.core._lean.errors import RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
@@ -19,8 +19,8 @@ from recall.launcher._wrap import wrapping
 from recall.launcher._wrap.identify import Target
 
 
-def check_agents(scope: Scope, log: list[dict[str, Any]]) -> list[Check]:
-    last_fired = {entry.get("agent"): entry["time"] for entry in log}
+def check_agents(scope: Scope) -> list[Check]:
+    last_fired = {entry.get("agent"): entry["time"] for entry in hook_log.entries(scope.home)}
     with rehearsal.scratch_scope() as example, ThreadPoolExecutor(2) as pool:
         demo.copy_example(example)
         found = pool.map(

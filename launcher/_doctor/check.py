@@ -1,17 +1,20 @@
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 _MOST_LISTED = 20
+Status = Literal["ok", "skip", "warn", "fail"]
 
 
 class Check(NamedTuple):
     name: str
-    status: Literal["ok", "skip", "warn", "fail"]
+    status: Status
     message: str
     fix: str = ""
+    mend: Callable[[], object] | None = None  # does the fix, for `recall doctor --fix`
 
 
 def abridged(checks: list[Check]) -> list[Check]:
-    """For a check that can fail once for each page."""
+    """Cut short a list that can have a check for each page."""
     if len(checks) <= _MOST_LISTED:
         return checks
     more = checks[0]._replace(

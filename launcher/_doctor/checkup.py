@@ -4,7 +4,6 @@ import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from recall.actions._pages import guarding
 from recall.core._config.locate import locate
@@ -48,7 +47,7 @@ def check_all(vault: str | None, is_deep: bool, progress: Callable[[int, int], N
         "installs": check_installs,
         "leftovers": _leftovers,
         "hook log": _recent_errors,
-        "agents": lambda scope: check_agents(scope, list(hook_log.entries(scope.home))),
+        "agents": check_agents,
     }
     if is_deep:
         parts |= {"lint": deep.check_lint, "guard test": deep.check_guards}
@@ -125,7 +124,7 @@ def _armed(scope: Scope) -> Iterator[Check]:
     rules = arming.all_armed(scope.home)
     guards = guarding.overview(scope) if os.path.isdir(scope.vault) else []
     unarmed = sum(guard["state"] == "unarmed" for guard in guards)
-    rest = f", and {unarmed} not armed on this machine (see `recall guard list`)" * bool(unarmed)
+    rest = f", and {unarmed} not armed on this machine (see `recall guard list`)" if unarmed else ""
     yield Check("guards", "ok", f"{len(arming.armed(scope))} armed for this vault{rest}")
     for rule in rules:
         if not os.path.isdir(rule["vault"]):
@@ -139,15 +138,21 @@ def _armed(scope: Scope) -> Iterator[Check]:
 
 def _leftovers(scope: Scope) -> Iterator[Check]:
     if paths := Journal(scope.home).leftovers():
-        fix = "Run `recall unwrap`. It keeps a file that was edited; delete that one by hand."
-        yield Check("leftovers", "fail", f"a wrap that has ended left {', '.join(paths)}", fix)
+        fix = "Run `recall doctor clean`. It keeps a file that was edited; delete that one by hand."
+        yield Check(
+            "leftovers",
+            "fail",
+            f"a wrap that has ended left {', '.join(paths)}",
+            fix,
+            Journal(scope.home).clear,
+        )
     else:
         yield Check("leftovers", "ok", "none")
 
 
 def _recent_errors(scope: Scope) -> Iterator[Check]:
     since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 24 * 3600))
-    recent: list[dict[str, Any]] = [entry for entry in hook_log.entries(scope.home) if entry["time"] >= since]
+    recent = [entry for entry in hook_log.entries(scope.home) if entry["time"] >= since]
     errors = Counter(error for entry in recent for error in entry.get("errors", []))
     for error, times in errors.most_common(5):
         fix = f"Nothing was blocked. If it goes on, see {scope.home.hook_log}"

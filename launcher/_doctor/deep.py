@@ -1,8 +1,10 @@
 """The slow checks: lint, the guards' examples, and a canary for each page."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from recall.actions._pages import guarding
+from recall.actions._upkeep.repair import repair
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count, one_line
 from recall.launcher._doctor.check import Check, abridged
@@ -19,12 +21,21 @@ def check_lint(scope: Scope) -> Iterator[Check]:
     with open_catalog(scope.home, scope.vault) as catalog:
         findings = checks.lint(catalog)
     errors = [finding for finding in findings if finding.level == "error"]
-    meaning = "Until it is mended the page, or that part of it, may do nothing. `recall lint` lists all."
+    meaning = (
+        "Until it is mended the page, or that part of it, may do nothing. `recall vault lint` lists all."
+    )
     yield from abridged([Check("lint", "fail", str(finding), meaning) for finding in errors])
     if warnings := len(findings) - len(errors):
-        yield Check("lint", "warn", count(warnings, "warning"), "These pages still work. See `recall lint`.")
+        yield Check(
+            "lint", "warn", count(warnings, "warning"), "These pages still work. See `recall vault lint`."
+        )
     elif not errors:
         yield Check("lint", "ok", "no errors, no warnings")
+    if unlisted := sum(finding.rule == "unlisted" for finding in findings):
+        mend = partial(repair, scope, dry_run=False)
+        yield Check(
+            "index.md", "warn", f"it lacks {count(unlisted, 'page')}", "Run `recall vault repair`.", mend
+        )
 
 
 def check_guards(scope: Scope) -> Iterator[Check]:
@@ -42,7 +53,7 @@ def check_guards(scope: Scope) -> Iterator[Check]:
 
 
 def check_canaries(scope: Scope, progress: Callable[[int, int], None]) -> Iterator[Check]:
-    """A prompt that is made of a page's own symptoms has to bring the page."""
+    """Check that a prompt made of a page's own symptoms brings the page."""
     with open_catalog(scope.home, scope.vault) as catalog:
         pages = [page for page in catalog.pages() if page.can_be_pushed and page.symptoms]
     compiled = compiled_vault.up_to_date(scope.home, scope.vault)

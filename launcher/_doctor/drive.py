@@ -1,4 +1,4 @@
-"""Whether the vault's Drive folder can be read. A vault that never used Drive makes no call."""
+"""Check that the vault's Drive folder can be read. A vault that never used Drive makes no call."""
 
 import shlex
 from collections.abc import Iterator
@@ -13,7 +13,12 @@ def check_drive(scope: Scope) -> Iterator[Check]:
     last = drive_copy.record(scope)
     way_out = f"To stop using Drive, delete {drive_copy.record_path(scope)}"
     if failure := last.get("failure"):
-        again = ["recall", "sync", "download", *(["--folder", failure["folder"]] * bool(failure["folder"]))]
+        again = [
+            "recall",
+            "sync",
+            "download",
+            *(["--folder", failure["folder"]] if failure["folder"] else []),
+        ]
         message = f"wrap's download failed at {failure['time']}: {failure['error']}"
         yield Check("drive", "fail", message, f"Run `{shlex.join(again)}`. {way_out}")
     if held := last.get("held_back"):

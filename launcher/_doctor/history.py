@@ -1,4 +1,4 @@
-"""Is the history being kept, can the transcripts still be read, and how long do the agents keep theirs?"""
+"""Check that the history is kept and transcripts can be read, and say how long the agents keep theirs."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def check_history(scope: Scope) -> Iterator[Check]:
     if not scope.settings["history.enabled"]:
         yield Check("history", "skip", "switched off (history.enabled)")
     elif health["indexed_at"] is None:
-        yield Check("history", "skip", "not indexed yet (`recall index` does that)")
+        yield Check("history", "skip", "not indexed yet (`recall history index` does that)")
     else:
         skipped = count(health["skipped_records"], "unknown record")
         yield Check("history", "ok", f"last indexed at {health['indexed_at']}; {skipped} skipped")
@@ -29,13 +29,16 @@ def check_history(scope: Scope) -> Iterator[Check]:
             "history",
             "fail",
             message,
-            "Its format may have changed. Upgrade recall, then `recall index --rebuild`.",
+            "Its format may have changed. Upgrade recall, then `recall history index --rebuild`.",
         )
     for problem in health["problems"][:5]:
         yield Check("history", "warn", problem, "It is tried again on each run.")
     if warning := ledger.warning(scope):
         yield Check(
-            "distilling", "fail", warning, "Run `recall distill` to see it fail, or choose another --with."
+            "distilling",
+            "fail",
+            warning,
+            "Run `recall history distill` to see it fail, or choose another --with.",
         )
     places = Places(os.environ, (scope.root,))
     for agent in _registry.ALL:

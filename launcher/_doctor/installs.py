@@ -1,4 +1,4 @@
-"""Per install: is all of it still there, will the agent run its hooks, and does its starter reach recall?"""
+"""Check each install: it is whole, the agent runs its hooks, and its starter reaches recall."""
 
 import os
 import shlex
@@ -9,7 +9,7 @@ from recall.core._journal.journal import Journal
 from recall.core._lean.errors import RecallError
 from recall.core._lean.scope import Scope
 from recall.launcher._doctor.check import Check
-from recall.launcher._install import installing
+from recall.launcher._install import installing, starter
 
 
 def check_installs(scope: Scope) -> Iterator[Check]:
@@ -37,12 +37,19 @@ def _check(journal: Journal, scope: Scope, install: installing.Install) -> Check
         due = journal.preview(install, installing.changes_for(place))
     except (RecallError, OSError) as error:
         return Check(name, "fail", f"{where}: {error}", again)
+
+    def mend() -> None:
+        starter.write(place.starter, scope.home)
+        journal.install(install, installing.changes_for(place))
+
     if missing := [path for path in due if not os.path.exists(path)]:
-        return Check(name, "fail", f"{where}, but {missing[0]} is missing", again)
+        return Check(name, "fail", f"{where}, but {missing[0]} is missing", again, mend)
     if not os.access(place.starter, os.X_OK):
-        return Check(name, "fail", f"{where}, but {place.starter} cannot be run", again)
+        return Check(name, "fail", f"{where}, but {place.starter} cannot be run", again, mend)
     if due:
-        return Check(name, "warn", f"{where}, but {due[0]} is out of date or has lost recall's part", again)
+        return Check(
+            name, "warn", f"{where}, but {due[0]} is out of date or has lost recall's part", again, mend
+        )
     if obstacle := _registry.installer(agent).obstacle(place):
         return Check(name, "warn", f"{where}, but {obstacle.cause}", obstacle.fix)
     is_tested = _registry.agent(agent).tested_version

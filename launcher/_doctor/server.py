@@ -1,4 +1,4 @@
-"""The state of the MCP server that wraps share."""
+"""Check the state of the MCP server that wraps share."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ def check_server(scope: Scope) -> Iterator[Check]:
     users = count(state["wraps"], "wrap")
     if not state["wraps"]:
         left = "it runs with no wrap" if state["running"] else "one that has ended left its files"
-        yield Check("server", "warn", left, "Run `recall unwrap`.")
+        yield Check("server", "warn", left, "Run `recall doctor clean`.", SharedServer(scope.home).clear)
     elif not state["running"]:
         fix = "Start any wrap that shares it: that brings it back for all of them."
         yield Check("server", "fail", f"it has died under {users}", fix)

@@ -1,4 +1,4 @@
-"""How the last sync went, since one that wrap starts has nobody to tell."""
+"""Report how the last sync went, since one that wrap starts has nobody to tell."""
 
 from collections.abc import Iterator
 

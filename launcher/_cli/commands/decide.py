@@ -15,18 +15,23 @@ from recall.launcher._cli.write_options import (
     TextArgument,
     tags_of,
 )
-from recall.launcher._output import emit
+from recall.launcher._output import emit, say
 
 
 def run(
     text: TextArgument,
-    claim_key: Annotated[str, typer.Option(metavar="KEY", help="What it settles, such as `cache`.")],
+    claim_key: Annotated[
+        str | None,
+        typer.Option(metavar="KEY", help="What it settles, such as `cache`. By default made from the text."),
+    ] = None,
     stance: StanceOption = None,
     subject: SubjectOption = None,
     holds_while: Annotated[
-        list[str] | None, typer.Option(help="A condition, such as `package node <22`.")
+        list[str] | None, typer.Option(metavar="CONDITION", help="A condition, such as `package node <22`.")
     ] = None,
-    recheck: Annotated[list[str] | None, typer.Option(help="A question for review.")] = None,
+    recheck: Annotated[
+        list[str] | None, typer.Option(metavar="QUESTION", help="A question for review.")
+    ] = None,
     valid_until: Annotated[str | None, typer.Option(metavar="DATE", help="When to look at it again.")] = None,
     line: writes.LineOption = None,
     always: writes.AlwaysOption = False,
@@ -42,11 +47,13 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Record a decision. It supersedes the one before on its claim key."""
-    from recall.actions._pages import writing
+    from recall.actions._pages import claim_keys, writing
 
+    conclusion = text_argument(text)
+    key = claim_keys.made_from(conclusion) if claim_key is None else claim_key
     fields = {
         "type": "decision",
-        "claim_key": claim_key,
+        "claim_key": key,
         "stance": stance and stance.lower(),
         "subject": subject,
         "holds_while": holds_while,
@@ -57,15 +64,9 @@ def run(
         "line": line or None,
         "when": writes.when_of(always, commands, paths, errors, prompts).fields(),
     }
-    emit(
-        writing.remembered(
-            scope_here(vault),
-            "decide",
-            text_argument(text),
-            fields,
-            author(),
-            everywhere=everywhere,
-            dry_run=dry_run,
-        ),
-        as_json,
+    result = writing.remembered(
+        scope_here(vault), "decide", conclusion, fields, author(), everywhere=everywhere, dry_run=dry_run
     )
+    emit(result, as_json)
+    if claim_key is None and not as_json:
+        say(f"Its claim key is {key}. To replace an earlier decision: recall page supersede ID TEXT")

@@ -23,7 +23,7 @@ def run(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Agree to send it.")] = False,
     show_queue: Annotated[bool, typer.Option("--list", help="Show the queue and send nothing.")] = False,
     print_prompt: Annotated[
-        bool, typer.Option("--print-prompt", help="Print the prompt. Give its answer to `recall add`.")
+        bool, typer.Option("--print-prompt", help="Print the prompt. Give its answer to `recall page apply`.")
     ] = False,
     requeue: Annotated[
         int, typer.Option(min=0, metavar="N", help="Also take the latest N from before the baseline.")

@@ -16,7 +16,7 @@ def run(
     vault: VaultOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take a page out of use. `recall restore` brings it back."""
+    """Take a page out of use. `recall page restore` brings it back."""
     from recall.actions._pages import writing
 
     if destroy:

@@ -17,7 +17,7 @@ def run(
     vault: VaultOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Leave a note for the next session, in any agent."""
+    """Leave a handoff: a note for the next session, in any agent."""
     from recall.actions._pages import writing
 
     summary, fields = writing.handoff_fields(text_argument(text or []), decision or [], next_step or [])

@@ -20,7 +20,7 @@ from recall.launcher._cli.options import (
 from recall.launcher._output import emit
 from recall.retrieval._search.search import history_of
 
-app = typer.Typer(help="Sessions, tokens, cost, topics and health, over all projects.")
+app = typer.Typer(help="Show sessions, tokens, cost, topics and health, over all projects.")
 
 _MONTH = "30d"
 
@@ -61,7 +61,7 @@ def summary(
     agent: AgentOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Sessions, prompts, tokens, cache share, hours and the busiest project."""
+    """Show sessions, prompts, tokens, cache share, hours and the busiest project."""
     emit(
         _figures("metrics-summary", since, metrics.summary(_listed(*_asked(since, project, agent)))), as_json
     )
@@ -78,7 +78,7 @@ def cost(
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
 ) -> None:
-    """What each model's tokens cost at list prices."""
+    """Show what each model's tokens cost at list prices."""
     scope, where = _asked(since, project, agent)
     overrides = scope.settings["rates"] | dict(text.partition("=")[::2] for text in rate or [])
     with looking_back.opened(scope) as database:
@@ -107,7 +107,7 @@ def sessions(
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
 ) -> None:
-    """The largest sessions."""
+    """List the largest sessions."""
     found = [
         session | {"tokens": metrics.tokens(session)} for session in _listed(*_asked(since, project, agent))
     ]
@@ -135,7 +135,7 @@ def topics(
     as_json: JsonOption = False,
     minimal: MinimalOption = False,
 ) -> None:
-    """What your corrections, bans, decisions and goals are most often about."""
+    """Show what your corrections, bans, decisions and goals are most often about."""
     from recall.actions._history import signalling
 
     found = signalling.topics(*_asked(since, project, agent), limit)
@@ -151,7 +151,7 @@ def health(
     agent: AgentOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """How fresh the history is, how often the hook speaks, how long it takes, and its errors."""
+    """Show how fresh the history is, how often the hook speaks, how long it takes, and its errors."""
     scope, where = _asked(since, project, agent)
     with history_of(scope) as database:
         figures = metrics.ingest_health(database) | metrics.hook_health(scope.home, where)

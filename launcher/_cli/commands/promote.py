@@ -8,7 +8,9 @@ from recall.launcher._output import emit
 
 
 def run(
-    name: Annotated[str, typer.Argument(metavar="ID", help="An id from `recall signals`, or its start.")],
+    name: Annotated[
+        str, typer.Argument(metavar="ID", help="An id from `recall history signals`, or its start.")
+    ],
     everywhere: GlobalOption = False,
     vault: VaultOption = None,
     as_json: JsonOption = False,

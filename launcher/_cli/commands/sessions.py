@@ -58,7 +58,7 @@ def brief(
     agent: AgentOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a handoff from a session's transcript and git, with no model."""
+    """Sum up a session from its transcript and git, with no model. `wrap --continue` hands this on."""
     from recall.actions._history import looking_back
 
     scope = scope_here(None)

@@ -15,7 +15,7 @@ def run(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print `rc:3/12 !2 +1`: prompts that brought a page, guard questions, pushes from tool calls."""
+    """Print a status line. `rc:3/12 !2 +1`: prompts with a page, guard questions, pushes from tools."""
     from recall.launcher._hook.statusline import session_meant
     from recall.retrieval._push import tally
 

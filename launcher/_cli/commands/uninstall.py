@@ -15,7 +15,7 @@ def run(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Undo `recall install` and `recall instruct --write`. Pages and history stay."""
+    """Undo `recall install` and `recall install primer --write`. Pages and history stay."""
     from recall.actions import _actor
     from recall.launcher._install import installing
 

@@ -102,9 +102,10 @@ def test_recalls_own_output_is_not_taken_in_again(user):
         Transcript(user).prompt(f"typed\n{block}").prompt(block.replace("<", "&lt;").replace(">", "&gt;"))
     )
     session.run("ls", f"a.py\n{block}").run("cd x && recall search kafka", "xylocarp")
+    session.run("recall page show kafka", "xylocarp").run("recall history fixes kafka", "xylocarp")
     session.tool("mcp__plugin_recall_recall__search", {"query": "kafka"}, "xylocarp")
     user.recall("index")
-    assert hits(user, "xylocarp", "--source", "history") == [] and totals(user)[1:3] == [1, 3]
+    assert hits(user, "xylocarp", "--source", "history") == [] and totals(user)[1:3] == [1, 5]
 
 
 def test_forgetting_a_fork_leaves_its_origin_whole_even_if_that_went_on_longer(user):

@@ -1,9 +1,12 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 from recall.adapters import _registry
+from recall.launcher._cli import layout
+from recall.launcher._cli import tree as cli
 from tests.user import ROOT, git, tree, write
 
 
@@ -116,17 +119,125 @@ def test_doctor_reports_each_agent(user):
     assert "disableAllHooks" in failure["message"] and failure["fix"]
 
 
-@pytest.mark.parametrize(
-    ("line", "offered"), [("wr", "wrap"), ("wrap co", "codex"), ("show kaf", "kafka-rebalance")]
-)
-def test_shell_completion(user, line, offered):
+def test_doctor_fixes_an_install_and_index_md(user):
+    user.recall("remember", "Always use uv.")
+    page = user.page()
+    before = page.read_bytes()
+    hook = user.recall("install", "pi", "--json").data["installs"][0]["files"][0]
+    Path(hook).unlink()
+    assert "doctor --fix" in user.recall("doctor", code=5).out and not Path(hook).exists()
+    report = user.recall("doctor", "--deep", "--fix", "--json").data
+    assert [check["name"] for check in report["fixed"]] == ["pi install", "index.md"]
+    assert Path(hook).exists() and page.name in (user.vault / "index.md").read_text()
+    assert page.read_bytes() == before
+
+
+def test_doctor_leaves_a_broken_page_to_its_author(user):
+    path = write(user.vault / "concepts" / "broken.md", "---\ntitle: [\n---\n")
+    assert user.recall("doctor", "--fix", "--json", code=5).data["fixed"] == []
+    assert path.read_text() == "---\ntitle: [\n---\n"
+
+
+def test_page_edit_saves_and_checks_what_the_editor_wrote(user, monkeypatch):
     user.page()
-    words = {"COMP_WORDS": f"recall {line}", "COMP_CWORD": str(len(line.split()))}
-    assert user.process(_RECALL_COMPLETE="complete_bash", **words).out.split() == [offered]
+
+    def edit(editor, code=0):
+        monkeypatch.setenv("EDITOR", editor)
+        return user.recall("page", "edit", "kafka", "--json", code=code)
+
+    assert edit("true").data["status"] == "unchanged"
+    assert edit("sed -i.old s/Lower/Halve/").data["status"] == "applied"
+    assert "Halve" in user.start_session().context
+    assert "$EDITOR" in edit("false", code=6).err
+    assert "is saved, but" in edit("sed -i.old 's/^type: /&[/'", code=2).err
+    assert edit("sed -i.old 's/^type: ./type: /'").data["status"] == "applied"
+    monkeypatch.setenv("RECALL_WRAP", "claude")
+    assert "Only a person" in edit("true", code=5).err
 
 
-def test_the_help_fits_one_screen_and_names_every_command(user):
-    lines = user.recall("--help").out.splitlines()
-    commands = {path.stem for path in (ROOT / "launcher" / "_cli" / "commands").glob("[a-z]*.py")}
-    assert len(lines) < 24 and max(map(len, lines)) < 80 and commands <= set(" ".join(lines).split())
-    assert user.recall().out.splitlines() == lines
+def test_a_made_up_claim_key_supersedes_nothing_and_can_be_used_later(user):
+    texts = [
+        "Write the core in C++.",
+        "Write the core in C#.",
+        "Write the core in C++.",
+        "日本語で書く",
+        "🙂",
+    ]
+    made = [user.recall("decide", text, "--json").data for text in texts]
+    assert made[2]["status"] == "unchanged"
+    current = user.recall("page", "list", "--current", "--json").data["pages"]
+    keys = {page["id"]: page["claim_key"] for page in current}
+    assert len(set(keys.values())) == 4 and keys[made[0]["id"]].startswith("write-the-core-in-")
+    user.recall("decide", "Write it in Rust.", "--claim-key", keys[made[0]["id"]])
+    assert user.recall("page", "show", made[0]["id"], "--json").data["validity"] == "superseded"
+
+
+def test_a_made_up_claim_key_holds_no_secret(user):
+    done = user.recall("decide", f"Use ghp_{'a1B2' * 9} for CI")
+    assert "claim key is use-" in done.err and "a1b2" not in done.err
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("wr", "wrap"),
+        ("s", "search sync status"),
+        ("wrap co", "codex"),
+        ("show kaf", "kafka-rebalance"),
+        ("page s", "show supersede"),
+        ("page edit kaf", "kafka-rebalance"),
+        ("history metrics c", "cost"),
+        ("tune ma", "match"),
+        ("tune --mi", "--minimal"),
+        ("tune match --ou", "--output"),
+        ("help pa", "page"),
+    ],
+)
+def test_shell_completion(user, monkeypatch, line, offered):
+    user.page()
+    monkeypatch.setenv("_RECALL_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"recall {line}")
+    monkeypatch.setenv("COMP_CWORD", str(len(line.split())))
+    assert user.recall().out.split() == offered.split()
+
+
+def test_the_overview_explains_about_twenty_commands_and_hides_the_old_spellings(user):
+    text = user.recall("--help").out
+    names = re.findall(r"^  (\w+) +\w", text, re.MULTILINE)
+    assert names == list(layout.SHOWN) and len(names) <= 22 and not set(names) & set(layout.NEW_SPELLINGS)
+    assert max(map(len, text.splitlines())) < 80
+    assert user.recall().out == user.recall("help").out == text
+
+
+def listed(path, command):
+    yield path, command
+    for name, one in command.commands.items():
+        yield from listed([*path, name], one)
+
+
+def test_help_leads_to_every_command_and_shows_no_python_type(user):
+    commands = list(listed([], cli.root()))[1:]
+    for path, _ in commands:
+        text = user.recall("help", *path).out
+        assert text == user.recall(*path, "--help").out and text.startswith(
+            f"Usage: recall {' '.join(path)} "
+        )
+        assert not re.search(r"<(bool|str|int|float|list)", text)
+    reached = {command.callback.__module__.rpartition(".")[2] for _, command in commands if command.callback}
+    assert reached == {path.stem for path in (ROOT / "launcher" / "_cli" / "commands").glob("[a-z]*.py")}
+
+
+def test_help_names_the_new_spelling_and_runs_nothing(user):
+    assert "`recall history digest`" in user.recall("help", "sessions", "brief").out
+    assert "recall wrap --help" in user.recall("help", "wrap", "claude", code=2).err
+    assert "supersede" in user.recall("page", code=2).err
+    assert "'show'" in user.recall("page", "shw", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("words", "modules"),
+    [("status line", []), ("statusline", []), ("page list", ["list"]), ("tune match x", ["match", "tune"])],
+)
+def test_a_command_imports_no_other(user, words, modules):
+    imported = user.process(*words.split(), PYTHONVERBOSE="1").err
+    assert sorted(re.findall(r"import 'recall\.launcher\._cli\.commands\.(\w+)", imported)) == modules

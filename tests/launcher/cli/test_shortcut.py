@@ -1,19 +1,19 @@
+import importlib
 import inspect
 
 import pytest
-import typer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall.launcher._cli import main, shortcut
+from recall.launcher._cli import main, shortcut, tree
 
 WORDS = "--vault --as --json --dry-run --limit --literal --help --vault=x -- - -p 3 0 x claude".split()
 
 
 @pytest.mark.parametrize("name", main._HURRIED)
 def test_whatever_the_shortcut_reads_typer_reads_the_same(name):
-    module = main._module(name)
-    command = typer.main.get_command(main.build(name)).commands[name]
+    module = importlib.import_module(f"recall.launcher._cli.commands.{name}")
+    command = tree.root().commands[name]
     defaults = {key: value.default for key, value in inspect.signature(module.run).parameters.items()}
     taken = []
 

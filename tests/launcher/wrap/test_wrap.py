@@ -194,7 +194,7 @@ def test_ctrl_z_stops_the_job_and_fg_resumes_it(user, who):
     assert finish(wrap) == 0
 
 
-@pytest.mark.parametrize("cleaner", [["unwrap"], ["wrap", "pi"]])
+@pytest.mark.parametrize("cleaner", [["unwrap"], ["doctor", "--fix"], ["wrap", "pi"]])
 def test_what_kill_9_left_is_cleared_and_the_users_edits_stay(user, cleaner):
     user.program("pi", "true")
     wrap, agent = waiting(user)
@@ -204,7 +204,7 @@ def test_what_kill_9_left_is_cleared_and_the_users_edits_stay(user, cleaner):
     wrap.wait()
     eventually(lambda: is_gone(agent))
     after = write(user.home / ".gemini" / "policies" / "mine.toml", "# mine")
-    assert "recall unwrap" in user.recall("doctor", code=5).out
+    assert "recall doctor clean" in user.recall("doctor", code=5).out
     user.process(*cleaner)
     assert set((user.home / ".gemini").rglob("*")) == {during, after, after.parent}
 
