@@ -52,3 +52,18 @@ def test_every_link_in_the_manual_leads_somewhere():
             headings = re.findall(r"^#+ (.+)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
             slugs = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
             assert not anchor or anchor in slugs, (page.name, path, anchor)
+
+
+def test_only_extraction_knows_the_tables_of_the_history():
+    schema = (ROOT / "extraction" / "_store" / "index_db.py").read_text("utf-8")
+    tables = re.findall(r"CREATE (?:VIRTUAL )?TABLE (\w+)", schema)
+    assert {"parts", "items", "words"} < set(tables)
+    sql = re.compile(
+        rf"\b(FROM|JOIN|INTO|UPDATE) ({'|'.join(tables)})\b|JOIN_PARTS|PARTS_AND|history\.execute"
+    )
+    files = [
+        path
+        for folder in ("retrieval", "actions", "launcher", "sync")
+        for path in (ROOT / folder).rglob("*.py")
+    ]
+    assert [path for path in files if sql.search(path.read_text("utf-8"))] == []

@@ -87,7 +87,9 @@ class Launch:
 
     def remembered(self, question: str, files: Iterable[str], answer: Callable[[], _Value]) -> _Value:
         """Return `answer()`, cached until the agent is upgraded or one of `files` changes."""
-        return remembered(self.home, f"{question} {self.program}", [self.program[0], *files], answer)
+        return remembered(
+            self.home, f"{question} {self.program}", [self.program[0], *files], answer, "adapters"
+        )
 
     def _options(self) -> list[str]:
         return self.arguments[: self.arguments.index("--")] if "--" in self.arguments else self.arguments

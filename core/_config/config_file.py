@@ -22,12 +22,11 @@ _OFF = ("0", "false", "no", "off")
 
 def load(home: Home, project: str, *, ignore_file: bool = False) -> dict[str, Any]:
     """Settings by dotted key, with `vaults`, `rates` and `unknown`. Environment beats project beats user."""
-    model = os.path.join(os.path.dirname(__file__), "settings.py")
     # Validating needs pydantic, whose import alone would double the time that wrap adds.
     settings = remembered(
         home,
         f"config {project} {ignore_file}",
-        [home.config_file, model],
+        [home.config_file],
         lambda: _resolve({} if ignore_file else _read(home).unwrap(), project, home),
     )
     if "RECALL_INJECT" in os.environ:

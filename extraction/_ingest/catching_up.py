@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from recall.core._lean import fileio
 from recall.core._lean.paths import Home
 from recall.extraction._store import index_db
-from recall.extraction._store.access import Progress, lock_path, translating, writing
+from recall.extraction._store.access import Progress, lock_path, writing
 
 
 def enforce_policy(home: Home, progress: Progress | None = None) -> int:
@@ -30,17 +30,15 @@ def reading(home: Home, progress: Progress | None = None) -> Iterator[sqlite3.Co
 
     A missing or damaged index is first rebuilt from the archive.
     """
-    database = index_db.connect(home)
-    is_behind = os.path.isdir(os.path.join(home.history, "archive")) and not (
-        database and index_db.fact(database, "whole")
-    )
-    if is_behind and not fileio.is_locked(lock_path(home)):
-        if database:
-            database.close()
-        enforce_policy(home, progress)
+    with index_db.cache(home).reporting():
         database = index_db.connect(home)
-    if database is None:
-        yield None
-        return
-    with translating(home, database):
-        yield database
+        is_behind = os.path.isdir(os.path.join(home.history, "archive")) and not (
+            database and index_db.fact(database, "whole")
+        )
+        if is_behind and not fileio.is_locked(lock_path(home)):
+            if database:
+                database.close()
+            enforce_policy(home, progress)
+            database = index_db.connect(home)
+        with contextlib.closing(database) if database else contextlib.nullcontext():
+            yield database

@@ -127,3 +127,9 @@ def touching(database: sqlite3.Connection, path: str, where: Filter, limit: int)
         }
         for row in rows
     ]
+
+
+def starts(database: sqlite3.Connection) -> dict[str, tuple[float, str]]:
+    """Return when each session began, and in which agent."""
+    rows = database.execute("SELECT session, min(started), agent FROM parts GROUP BY session")
+    return {session: (started, agent) for session, started, agent in rows}

@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Callable, Iterator
 
 from recall.core._lean import fileio
-from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import Home
 from recall.extraction._store import index_db
 
@@ -19,24 +18,16 @@ def lock_path(home: Home) -> str:
 
 
 @contextlib.contextmanager
-def translating(home: Home, database: sqlite3.Connection) -> Iterator[sqlite3.Connection]:
-    try:
-        with contextlib.closing(database):
-            yield database
-    except sqlite3.Error as error:
-        if not index_db.is_damage(error):
-            raise StorageFailed(
-                f"{home.history_index}: {error}. Check the free space, then try again."
-            ) from None
-        index_db.discard(home)
-        raise StorageFailed("The history's index was damaged. Run the command again to rebuild it.") from None
-
-
-@contextlib.contextmanager
 def writing(home: Home, *, afresh: bool = False) -> Iterator[sqlite3.Connection]:
+    cache = index_db.cache(home)
     with fileio.Lock(lock_path(home), _PATIENCE):
         if afresh:
-            index_db.discard(home)
-        with translating(home, index_db.for_writing(home)) as database:
+            cache.discard()
+        with cache.reporting(), contextlib.closing(cache.open_or_create(wal=True)) as database:
+            database.row_factory = sqlite3.Row
+            # What is deleted is overwritten, so that a forgotten session leaves nothing in free pages.
+            database.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -48000;"
+            )
             yield database
             database.commit()

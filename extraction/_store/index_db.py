@@ -3,15 +3,15 @@
 The hook reads it too, so this module keeps to the standard library.
 """
 
-import os
 import sqlite3
 
 from recall.core import _fulltext
-from recall.core._lean import fileio
 from recall.core._lean.paths import Home
+from recall.core._sqlite_cache import Cache
 from recall.extraction._store import fixed_errors
 
-# Raise it whenever the tables, or what the loader puts in them, change.
+# Raise it whenever the tables, or what the loader puts in them, change; a test notices when their code does.
+# It is raised by hand because a rebuild can take minutes, and drops embeddings that the user paid for.
 _VERSION = 3
 # An item's number is its part's, then one bit that is set for all but messages, then a count. So a
 # search hit tells its session, and its neighbours in the conversation, without a look-up.
@@ -39,7 +39,6 @@ CREATE INDEX signals_by_number ON signals (number);
 CREATE TABLE sources (
     name TEXT PRIMARY KEY, agent TEXT, stamp TEXT, modified REAL, is_barren INTEGER, skipped INTEGER);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
-PRAGMA user_version = {_VERSION};
 """
 JOIN_PARTS = f"JOIN parts ON part = number >> {PART_SHIFT}"
 # Each part's items in turn, which is far quicker than looking up each item's part.
@@ -52,46 +51,15 @@ def span(part: int) -> tuple[int, int]:
     return part << PART_SHIFT, ((part + 1) << PART_SHIFT) - 1
 
 
-def connect(home: Home, patience: float = 30) -> sqlite3.Connection | None:
-    """None when there is no index of this version. Readers never wait for the writer."""
-    if not os.path.exists(home.history_index):
-        return None
-    database = sqlite3.connect(home.history_index, timeout=patience)
-    database.row_factory = sqlite3.Row
-    try:
-        if database.execute("PRAGMA user_version").fetchone()[0] == _VERSION:
-            database.execute("SELECT 1 FROM facts")
-            return database
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
-            database.close()
-            raise
-    database.close()
-    return None
+def cache(home: Home) -> Cache:
+    companions = (fixed_errors.path(home),)
+    return Cache(home.history_index, "The history's index", _SCHEMA, _VERSION, companions=companions)
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-
-
-def discard(home: Home) -> None:
-    fixed_errors.drop(home)
-    for suffix in ("", "-wal", "-shm"):
-        fileio.remove(home.history_index + suffix)
-
-
-def for_writing(home: Home) -> sqlite3.Connection:
-    """The caller holds the history's lock."""
-    if (database := connect(home)) is None:
-        discard(home)
-        os.close(fileio.open_private(home.history_index, os.O_WRONLY))
-        database = sqlite3.connect(home.history_index, timeout=30)
+def connect(home: Home, timeout: float = 30) -> sqlite3.Connection | None:
+    """Open the index. None when there is none of this version. Readers never wait for the writer."""
+    if database := cache(home).open(timeout):
         database.row_factory = sqlite3.Row
-        database.executescript(f"PRAGMA journal_mode = WAL; BEGIN; {_SCHEMA} COMMIT;")
-    # What is deleted is overwritten, so that a forgotten session leaves nothing in free pages.
-    database.executescript(
-        "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -48000;"
-    )
     return database
 
 

@@ -13,6 +13,7 @@ from recall.adapters._base import events
 from recall.adapters._base.events import Event
 from recall.core._lean import fileio, quick_json
 from recall.core._lean.errors import RecallError
+from recall.core._lean.own_code import code_stamp
 from recall.core._lean.paths import Home, short_hash
 from recall.core._lean.scope import WRAP_VAULT, Scope
 from recall.core._system import posix
@@ -58,11 +59,11 @@ def record_path(home: Home, folder: str) -> str:
 
 
 def stamp(files: list[str]) -> str:
-    """Return a value that changes with the files.
+    """Return a value that changes with the files, and with the code that reads them.
 
     Of a folder, only its being there counts: git changes `.git` with every command.
     """
-    return repr([os.path.isdir(path) or fileio.signature(path) for path in files])
+    return repr([code_stamp("core"), *(os.path.isdir(path) or fileio.signature(path) for path in files)])
 
 
 def _folder_of(home: Home, agent: str, event: Event) -> str:

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from recall.core import _version
 from recall.core._config import projects
 from recall.core._config.locate import configured_vault, locate
 from recall.core._journal.journal import Journal
@@ -38,8 +37,7 @@ def scope_of(folder: str) -> Scope:
 def find(folder: str) -> dict[str, Any]:
     """Save the scope for the hook, and have the vault ready for the first prompt."""
     home = Home.find()
-    settings = os.path.join(os.path.dirname(_version.__file__), "_config", "settings.py")
-    files = [home.config_file, _version.__file__, settings, *_of_git(folder)]
+    files = [home.config_file, *_of_git(folder)]
     # Stamped first, so that a change made meanwhile is not missed.
     record: dict[str, Any] = {"files": files, "stamp": installed_hook.stamp(files)}
     try:

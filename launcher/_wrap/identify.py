@@ -51,7 +51,12 @@ def identify(name: str, outright: str | None, home: Home) -> Target:
             f"{name} is neither a program nor an alias. recall wraps {', '.join(_registry.WRAPPED)}."
         )
     known = known or remembered(
-        home, f"agent {program}", program[:1], lambda: _by_output(program, environment)
+        home,
+        f"agent {program}",
+        program[:1],
+        lambda: _by_output(program, environment),
+        "adapters",
+        "launcher",
     )
     if not known:
         raise InvalidInput(

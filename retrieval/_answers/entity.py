@@ -1,6 +1,5 @@
 """What current pages and the history say of one thing."""
 
-import json
 import sqlite3
 from collections.abc import Callable
 from typing import Any
@@ -15,10 +14,10 @@ from recall.core._times import iso
 from recall.extraction._profiles.edits import edited
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
+from recall.extraction._query.mentions import Mentions
 from recall.extraction._query.session_list import origin_finder
 from recall.extraction._signals import prose, query
 from recall.extraction._signals.sameness import are_alike, gist
-from recall.extraction._store.index_db import JOIN_PARTS
 from recall.extraction._store.signal_kinds import EVENT, LIFT, TASK
 from recall.retrieval._answers.plan_check import claim_statuses
 from recall.retrieval._push.briefing.observed import may_show
@@ -33,11 +32,6 @@ _MOST_SAID = 3
 _MOST_EVIDENCE = 3
 _MOST_CANDIDATES = 300
 _LONGEST_CLAIM = 240
-_MESSAGES = (
-    f"FROM words CROSS JOIN items ON number = words.rowid CROSS {JOIN_PARTS} "
-    "CROSS JOIN texts USING (number) WHERE words MATCH :phrase AND subagent = '' "
-    "AND part IN (SELECT value FROM json_each(:parts))"
-)
 
 Claim = dict[str, Any]
 _Test = Callable[[str], bool]
@@ -59,12 +53,12 @@ def profile_of(
     mentions: dict[str, Any] = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
     if history and may_show(scope, name):
         parts = parts_of(history, scope, where)
-        asked = where.values | {"phrase": f'"{" ".join(pieces(name))}"', "parts": json.dumps(parts)}
+        naming = Mentions(history, name, where, parts)
         is_edited, signals = edited(history, scope), _signals(history, where, parts, name, is_wanted)
         observed = _claims(history, [signal for signal in signals if not is_edited(signal)])
-        said = _claims(history, _said(history, where, asked, is_wanted))
+        said = _claims(history, _said(naming, is_wanted))
         claims += observed[:_MOST_OBSERVED] + said[:_MOST_SAID]
-        mentions |= _mentions(history, where, asked, name)
+        mentions |= _mentions(history, naming, name)
     has_page = any(claim["source"] == "page" for claim in claims)
     is_enough = has_page or (bool(claims) and mentions["sessions"] >= FEWEST_SESSIONS)
     return {"name": redact(name), "enough": is_enough, "claims": claims, "mentions": mentions}
@@ -118,25 +112,17 @@ def _signals(
     return [signal | {"source": "signal"} for signal in stated if signal["state"] != "lifted"]
 
 
-def _said(
-    history: sqlite3.Connection, where: Filter, asked: dict[str, object], is_wanted: _Test
-) -> list[query.Found]:
-    """The user's own statements that are no signal. A question claims nothing."""
-    rows = history.execute(
-        f"SELECT number, texts.text, session, agent, project, time {_MESSAGES} AND kind = 'prompt' "
-        f"AND {where.parts} AND {where.items} ORDER BY time DESC LIMIT {_MOST_CANDIDATES}",
-        asked,
-    ).fetchall()
+def _said(naming: Mentions, is_wanted: _Test) -> list[query.Found]:
+    """Return the user's own statements that are no signal. A question claims nothing."""
     said = []
-    for row in rows:
-        signals = history.execute("SELECT quote FROM signals WHERE number = ?", [row["number"]]).fetchall()
-        about = {key: row[key] for key in ("session", "agent", "project")} | {"time": iso(row["time"])}
+    for prompt in naming.latest_prompts(_MOST_CANDIDATES):
+        about = {"session": prompt.session, "agent": prompt.agent, "project": prompt.project}
         said += [
-            about | {"source": "history", "kind": "prompt", "quote": sentence}
-            for sentence, _ in prose.sentences(row["text"])
+            about | {"time": iso(prompt.time), "source": "history", "kind": "prompt", "quote": sentence}
+            for sentence, _ in prose.sentences(prompt.text)
             if not sentence.endswith("?")
             and is_wanted(sentence)
-            and not any(quote in sentence or sentence in quote for (quote,) in signals)
+            and not any(quote in sentence or sentence in quote for quote in prompt.signals)
         ]
     return said[:_MOST_CANDIDATES]
 
@@ -175,22 +161,15 @@ def _evidence(item: query.Found) -> dict[str, Any]:
     }
 
 
-def _mentions(
-    history: sqlite3.Connection, where: Filter, asked: dict[str, object], name: str
-) -> dict[str, Any]:
-    rows = history.execute(
-        f"SELECT agent, session, project, count(*) AS messages, min(time) AS first, max(time) AS last "
-        f"{_MESSAGES} AND kind IN ('prompt', 'reply') AND {where.parts} AND {where.items} "
-        "AND (:spelling = '' OR instr(lower(texts.text), lower(:spelling))) GROUP BY agent, session",
-        asked | {"spelling": name if _is_spelt_out(name) else ""},
-    ).fetchall()
+def _mentions(history: sqlite3.Connection, naming: Mentions, name: str) -> dict[str, Any]:
+    rows = naming.by_session(name if _is_spelt_out(name) else "")
     if not rows:
         return {}
     origin_of = origin_finder(history)
     return {
-        "messages": sum(row["messages"] for row in rows),
-        "sessions": len({origin_of(row["agent"], row["session"]) or row["session"] for row in rows}),
-        "projects": sorted({row["project"] for row in rows}),
-        "first": iso(min(row["first"] for row in rows)),
-        "last": iso(max(row["last"] for row in rows)),
+        "messages": sum(row.messages for row in rows),
+        "sessions": len({origin_of(row.agent, row.session) or row.session for row in rows}),
+        "projects": sorted({row.project for row in rows}),
+        "first": iso(min(row.first for row in rows)),
+        "last": iso(max(row.last for row in rows)),
     }

@@ -12,7 +12,7 @@ from recall.core._lean.text import one_line
 from recall.core._lean.words import words
 from recall.vault._index.catalog import Catalog
 from recall.vault._match import conditions, predicates, stance
-from recall.vault._pages.held import FROM_REMOTE
+from recall.vault._match.claim_status import can_settle, standings, status_in
 from recall.vault._pages.page import Page
 
 _MOST_SHOWN = 10
@@ -36,22 +36,19 @@ _HEADLINES = {
 
 
 def claim_statuses(catalog: Catalog, scope: Scope) -> Callable[[str], str]:
-    """For a claim key: current, else the validity of its latest decision, else nothing."""
-
-    @functools.cache
-    def status(key: str) -> str:
-        pages = [page for page in catalog.where("claim_key", key) if key and _counts(page, scope)]
-        latest = max(pages, key=lambda page: (page.status == "stable", page.written), default=None)
-        return latest.validity if latest else ""
-
-    return status
+    """Return a function that gives the status of a claim key in this scope."""
+    return functools.cache(
+        lambda key: status_in(scope, standings(catalog.where("claim_key", key) if key else []))
+    )
 
 
 def check(catalog: Catalog, scope: Scope, text: str, claim_key: str | None) -> dict[str, Any]:
     claim_key = one_line(claim_key or "").lower()  # as pages hold it
     if not text.strip() and not claim_key:
         raise InvalidInput('Say what to check, as in `recall check "add Redis"`, or give --claim-key.')
-    decisions = [page for page in catalog.where("type", "decision") if _counts(page, scope)]
+    decisions = [
+        page for page in catalog.where("type", "decision") if can_settle(page) and scope.serves(page.project)
+    ]
     decisions = [page for page in decisions if page.validity != "forgotten"]
     current = [page for page in decisions if page.status == "stable"]
     terms = _terms(text)
@@ -90,11 +87,6 @@ def as_text(data: dict[str, Any]) -> str:
     if data["omitted"]:
         lines += ["", f"And {data['omitted']} more. Narrow it with --claim-key."]
     return "\n".join(lines)
-
-
-def _counts(page: Page, scope: Scope) -> bool:
-    is_trusted = page.held != FROM_REMOTE
-    return page.status in ("stable", "deprecated") and is_trusted and scope.serves(page.project)
 
 
 def _positions(page: Page) -> list[tuple[list[str], int]]:

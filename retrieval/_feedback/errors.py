@@ -9,15 +9,14 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from recall.core._lean.error_lines import error_lines
 from recall.core._lean.scope import Scope
 from recall.core._lean.words import pieces
-from recall.extraction._query import belonging
+from recall.extraction._query import belonging, failures
+from recall.extraction._query.failures import Failure
 from recall.extraction._query.filters import Filter
-from recall.extraction._query.signatures import distinctive, signature
-from recall.extraction._store.index_db import PARTS_AND_ITEMS
+from recall.extraction._query.signatures import signature
 from recall.vault._match.rarity import rarity, terms_of
 from recall.vault._pages.page import Page
 
@@ -25,14 +24,6 @@ MOST_FAILURES = 5000
 _TELLING = 3.0  # the least that a phrase's words must add up to in rarity; one word alone never does
 _RARE = 2.0
 _CODE = re.compile(r"`([^`\n]+)`")
-
-
-class Failure(NamedTuple):
-    time: float
-    agent: str
-    session: str
-    project: str
-    line: str
 
 
 @functools.lru_cache(maxsize=50_000)
@@ -46,7 +37,8 @@ class Errors:
         self._failures: dict[str, list[Failure]] = defaultdict(list)  # by line
         self._lines_with: dict[str, set[str]] = defaultdict(set)  # by term
         self._lines_in: dict[str, set[str]] = defaultdict(set)  # by session
-        for failure in _failures(database, scope, where) if database else []:
+        parts = belonging.parts_of(database, scope, where) if database else []
+        for failure in failures.latest(database, parts, MOST_FAILURES) if database else []:
             self._failures[failure.line].append(failure)
             self._lines_in[failure.session].add(failure.line)
         for line in self._failures:
@@ -78,18 +70,3 @@ def _is_about(page: Page, line: str) -> bool:
     """A session that taught a lesson has other errors too."""
     own = _terms(" ".join([page.title, page.description, *page.symptoms, *page.tags]))
     return sum(rarity(term) >= _RARE for term in own & _terms(line)) >= 2
-
-
-def _failures(database: sqlite3.Connection, scope: Scope, where: Filter) -> list[Failure]:
-    parts = ", ".join(map(str, belonging.parts_of(database, scope, where)))
-    rows = database.execute(
-        f"SELECT time, agent, session, project, text FROM {PARTS_AND_ITEMS} JOIN texts USING (number) "
-        f"WHERE part IN ({parts}) AND outcome = 'failed' AND NOT is_copy ORDER BY time DESC LIMIT ?",
-        [MOST_FAILURES],
-    )
-    lines_of = functools.cache(distinctive)
-    return [
-        Failure(moment, agent, session, project, line)
-        for moment, agent, session, project, text in rows
-        for line in lines_of(text.partition("\n")[2]).values()  # the first line is the command
-    ]

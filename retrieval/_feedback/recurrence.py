@@ -10,6 +10,7 @@ from typing import NamedTuple
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
 from recall.core._times import iso, seconds
+from recall.extraction._query import session_list
 from recall.extraction._query.filters import Filter
 from recall.retrieval._feedback.errors import Errors
 from recall.retrieval._feedback.usage import Mention
@@ -38,8 +39,7 @@ class Recurrences:
         self._catalog = catalog
         self._errors = Errors(database, scope, where)
         self._cases = {page.path: page for page in catalog.where("type", "case")}
-        starts = "SELECT session, min(started), agent FROM parts GROUP BY session"
-        self._sessions = {row[0]: (row[1], row[2]) for row in (database.execute(starts) if database else [])}
+        self._sessions = session_list.starts(database) if database else {}
         self._changes: dict[str, list[bundle.LogLine]] = defaultdict(list)
         for line in bundle.log_lines(catalog.vault):
             self._changes[line.path].append(line)

@@ -188,13 +188,11 @@ def why_flagged(compiled: Compiled, scope: Scope, conditions: list[Predicate]) -
     """Return the first of a page's conditions that is broken, in words. Empty if all hold."""
     if not conditions:
         return ""
+    from recall.vault._match.claim_status import status_in
     from recall.vault._match.predicates import BROKEN, outcome
 
     def claim_status(key: str) -> str:
-        known = sorted(
-            claim for claim in compiled.get(f"#claim {key.lower()}") or () if scope.serves(claim[1])
-        )
-        return "current" if any(claim[2] == "current" for claim in known) else known[-1][2] if known else ""
+        return status_in(scope, compiled.get(f"#claim {key.lower()}") or ())
 
     outcomes = (outcome(predicate, scope.root, claim_status) for predicate in conditions)
     return next((f"{FLAGGED}: {reason}" for state, reason in outcomes if state == BROKEN), "")

@@ -65,7 +65,7 @@ def _earlier_fix(output: str, scope: Scope, faults: list[str]) -> Evidence | Non
     from recall.extraction._store import index_db
 
     try:
-        if (database := index_db.connect(scope.home, patience=0.05)) is None:
+        if (database := index_db.connect(scope.home, timeout=0.05)) is None:
             return None
         with contextlib.closing(database):
             found = earlier_fixes.exact(database, output, Filter(scope.project, scope.root), scope.root, 1)

@@ -5,14 +5,14 @@ import itertools
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
 from recall.core import _fulltext
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, StorageFailed
 from recall.core._lean.paths import Home
+from recall.core._sqlite_cache import Cache
 from recall.vault._index.features import features
 from recall.vault._match.compiled_vault import code_stamp
 from recall.vault._pages import held
@@ -20,10 +20,10 @@ from recall.vault._pages.page import Page
 from recall.vault._pages.scan import Listing, assign_ids, scan
 
 _SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS files (
+CREATE TABLE files (
     number INTEGER PRIMARY KEY, path TEXT UNIQUE, id TEXT, stamp TEXT, project TEXT, status TEXT,
     page TEXT, features TEXT, body TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, keys, description, body,
+CREATE VIRTUAL TABLE words USING fts5(title, keys, description, body,
     tokenize='{_fulltext.TOKENIZER}');
 """
 _FIELDS = ("title", "keys", "description", "body")
@@ -38,29 +38,28 @@ Progress = Callable[[int, int], None]
 
 
 class Catalog:
-    def __init__(self, vault: str, database: sqlite3.Connection, listing: Listing) -> None:
+    def __init__(self, vault: str, cache: Cache, database: sqlite3.Connection, listing: Listing) -> None:
         self.vault = vault
         self.listing = listing
+        self._cache = cache
         self._database = database
 
     def pages(self) -> list[Page]:
-        """Without their bodies."""
-        return [
-            Page(**json.loads(row[0])) for row in self._database.execute("SELECT page FROM files ORDER BY id")
-        ]
+        """Return every file, without its body."""
+        return [Page(**json.loads(row[0])) for row in self._rows("SELECT page FROM files ORDER BY id")]
 
     def ids(self) -> list[str]:
-        return [row[0] for row in self._database.execute("SELECT id FROM files")]
+        return [row[0] for row in self._rows("SELECT id FROM files")]
 
     def with_features(self) -> Iterator[tuple[Page, Any]]:
-        for page, found in self._database.execute("SELECT page, features FROM files ORDER BY id"):
+        for page, found in self._rows("SELECT page, features FROM files ORDER BY id"):
             yield Page(**json.loads(page)), json.loads(found)
 
     def find(self, name: str, project: str | None = None) -> Page:
-        """By id, by path, or by the start of an id. With `project`, other projects' pages do not exist."""
+        """Return the page of this id, path, or start of an id. With `project`, others' pages do not exist."""
         visible = "?1 IS NULL OR (project IN ('', ?1) AND status != 'broken')"
         query = f"SELECT number, id, path FROM files WHERE {visible}"
-        rows = self._database.execute(query, [project]).fetchall()
+        rows = self._rows(query, [project])
         wanted = name.removeprefix(self.vault + "/").lstrip("/").casefold()
         found = (
             [row for row in rows if name in row[1:]]
@@ -76,10 +75,10 @@ class Catalog:
         return self._whole(found[0][0])
 
     def where(self, field: str, value: str) -> list[Page]:
-        """Whole pages by one field, such as `claim_key`, without parsing the others."""
+        """Return whole pages by one field, such as `claim_key`, without parsing the others."""
         has_it = "instr(page, ?) AND json_extract(page, '$.' || ?) = ?"
         query = f"SELECT page, body FROM files WHERE {has_it} ORDER BY id"
-        return [_page(*row) for row in self._database.execute(query, [json.dumps(value), field, value])]
+        return [_page(*row) for row in self._rows(query, [json.dumps(value), field, value])]
 
     def search(
         self,
@@ -90,14 +89,14 @@ class Catalog:
         retired: bool = False,
         wanted: Callable[[Page], bool] | None = None,
     ) -> list[tuple[Page, float]]:
-        """The best of the pages in use, or else of the `retired` ones. A negative limit is none."""
-        rows = self._database.execute(
+        """Return the best of the pages in use, or else of the `retired` ones. A negative limit is none."""
+        rows = self._rows(
             f"SELECT number, -bm25(words, {_WEIGHTS}) AS score FROM words JOIN files ON number = words.rowid "
             f"WHERE words MATCH :query AND {_RETIRED if retired else _VISIBLE} "
             "ORDER BY score DESC, id LIMIT :limit",
             {"query": _fulltext.any_of(terms), "project": project, "limit": -1 if wanted else limit},
         )
-        found = ((self._whole(number), score) for number, score in rows.fetchall())
+        found = ((self._whole(number), score) for number, score in rows)
         kept = (item for item in found if not wanted or wanted(item[0]))
         return list(itertools.islice(kept, limit if limit >= 0 else None))
 
@@ -106,13 +105,16 @@ class Catalog:
     ) -> Iterator[Page]:
         among = "" if ids is None else "AND id IN (SELECT value FROM json_each(:ids))"
         query = f"SELECT page, body FROM files WHERE {_RETIRED if retired else _VISIBLE} {among} ORDER BY id"
-        rows = self._database.execute(query, {"project": project, "ids": json.dumps(ids)})
+        rows = self._rows(query, {"project": project, "ids": json.dumps(ids)})
         return (_page(*row) for row in rows)
 
+    def _rows(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> list[Any]:
+        """Run a query. Its failure is reported here, or a cache opened later would take the blame."""
+        with self._cache.reporting():
+            return self._database.execute(query, values).fetchall()
+
     def _whole(self, number: int) -> Page:
-        return _page(
-            *self._database.execute("SELECT page, body FROM files WHERE number = ?", [number]).fetchone()
-        )
+        return _page(*self._rows("SELECT page, body FROM files WHERE number = ?", [number])[0])
 
 
 def _page(fields: str, body: str) -> Page:
@@ -121,65 +123,21 @@ def _page(fields: str, body: str) -> Page:
 
 @contextlib.contextmanager
 def open_catalog(home: Home, vault: str, progress: Progress | None = None) -> Iterator[Catalog]:
-    """Up to date with the vault. A damaged cache is rebuilt; one that cannot be written is kept in memory."""
+    """Open the catalog, up to date with the vault. One that cannot be saved is kept in memory."""
     path = os.path.join(home.vault_cache(vault), "catalog.db")
-    listing = scan(vault)
+    cache, listing = Cache(path, "The search index", _SCHEMA, code_stamp()), scan(vault)
+
+    def update(database: sqlite3.Connection) -> None:
+        database.execute("PRAGMA synchronous = OFF")
+        _sync(database, vault, listing, progress)
+
     try:
         with fileio.Lock(path + ".lock", patience=30):
-            try:
-                database = _synced(sqlite3.connect(path, timeout=10), vault, listing, progress)
-            except sqlite3.DatabaseError as error:
-                if _is_about_storage(error):
-                    raise
-                _discard(path)
-                database = _synced(sqlite3.connect(path, timeout=10), vault, listing, progress)
-    except (OSError, sqlite3.Error, StorageFailed):
-        database = _in_memory(path, vault, listing, progress)
-    try:
-        yield Catalog(vault, database, listing)
-    except sqlite3.DatabaseError as error:
-        _discard(path)
-        raise StorageFailed(
-            f"The search index was damaged ({error}) and has been dropped. Try again."
-        ) from None
-    finally:
-        database.close()
-
-
-def _discard(path: str) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        fileio.remove(path + suffix)
-
-
-def _is_about_storage(error: sqlite3.Error) -> bool:
-    """A full or busy disk says nothing against the data, which takes seconds to make again."""
-    causes = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-    return getattr(error, "sqlite_errorname", "").startswith(causes)
-
-
-def _in_memory(path: str, vault: str, listing: Listing, progress: Progress | None) -> sqlite3.Connection:
-    """Start from the stored catalog, if there is a usable one."""
-    with contextlib.suppress(OSError, sqlite3.Error):
-        database = sqlite3.connect(":memory:")
-        with contextlib.closing(sqlite3.connect(f"file:{quote(path)}?immutable=1", uri=True)) as stored:
-            stored.backup(database)
-        return _synced(database, vault, listing, progress)
-    return _synced(sqlite3.connect(":memory:"), vault, listing, progress)
-
-
-def _synced(
-    database: sqlite3.Connection, vault: str, listing: Listing, progress: Progress | None
-) -> sqlite3.Connection:
-    try:
-        if database.execute("PRAGMA user_version").fetchone()[0] not in (0, code_stamp()):
-            raise sqlite3.DatabaseError("written by other code")
-        database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}")
-        with database:
-            _sync(database, vault, listing, progress)
-    except BaseException:
-        database.close()
-        raise
-    return database
+            database, _ = cache.updated(update, wal=True)
+    except (OSError, StorageFailed):
+        database, _ = cache.updated_in_memory(update)
+    with contextlib.closing(database):
+        yield Catalog(vault, cache, database, listing)
 
 
 def _sync(database: sqlite3.Connection, vault: str, listing: Listing, progress: Progress | None) -> None:
@@ -201,11 +159,10 @@ def _sync(database: sqlite3.Connection, vault: str, listing: Listing, progress: 
         if progress:
             progress(done, len(waiting))
     _mark_held(database, unreviewed)
-    database.execute(f"PRAGMA user_version = {code_stamp()}")
 
 
 def _mark_held(database: sqlite3.Connection, unreviewed: set[str]) -> None:
-    """One page can hold another back, so this cannot be told while each is read."""
+    """Record why each page is held. One can hold another back, so that is unknown while each is read."""
 
     def among(condition: str, names: Iterable[str]) -> dict[int, Page]:
         query = f"SELECT number, page FROM files WHERE {condition} IN (SELECT value FROM json_each(?))"

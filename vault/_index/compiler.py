@@ -15,6 +15,7 @@ from recall.vault._index import trigger_index
 from recall.vault._index.catalog import Catalog, open_catalog
 from recall.vault._index.features import build_index
 from recall.vault._match import conditions
+from recall.vault._match.claim_status import standings
 from recall.vault._match.compiled_vault import (
     ALL_FILES,
     WATCH_LISTS,
@@ -122,14 +123,11 @@ def _project_stamps(catalog: Catalog, pages: list[Page]) -> dict[str, str]:
     return {f"#stamp {project}": short_hash(repr(own)) for project, own in owned.items()}
 
 
-def _claims(pages: list[Page]) -> dict[str, Any]:
-    claims: dict[str, Any] = {}
+def _claims(pages: list[Page]) -> dict[str, list[tuple[str, str]]]:
+    by_key: dict[str, list[Page]] = {}
     for page in pages:
-        if page.claim_key and page.status != "draft":
-            claims.setdefault(f"#claim {page.claim_key}", []).append(
-                (page.written, page.project, page.validity)
-            )
-    return claims
+        by_key.setdefault(page.claim_key, []).append(page)
+    return {f"#claim {key}": standings(own) for key, own in by_key.items() if key}
 
 
 def _stances(pages: list[Page]) -> dict[str, Any]:

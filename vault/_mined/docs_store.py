@@ -17,16 +17,18 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import short_hash
 from recall.core._lean.scope import Scope
+from recall.core._sqlite_cache import Cache
+from recall.vault._match.compiled_vault import code_stamp
 
-_VERSION = 1
+_RECORD_FORMAT = 1
 _SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS files (
+CREATE TABLE files (
     path TEXT PRIMARY KEY, stamp TEXT, hash TEXT, changed REAL, is_instructions INTEGER, headings TEXT);
-CREATE TABLE IF NOT EXISTS chunks (
+CREATE TABLE chunks (
     number INTEGER PRIMARY KEY, path TEXT, first INTEGER, last INTEGER, heading TEXT, text TEXT);
-CREATE INDEX IF NOT EXISTS chunks_by_path ON chunks (path);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(path, heading, text, tokenize='{_fulltext.TOKENIZER}');
-CREATE TABLE IF NOT EXISTS walk (basis TEXT, watched TEXT);
+CREATE INDEX chunks_by_path ON chunks (path);
+CREATE VIRTUAL TABLE words USING fts5(path, heading, text, tokenize='{_fulltext.TOKENIZER}');
+CREATE TABLE walk (basis TEXT, watched TEXT);
 """
 _CHUNK = "chunks.path, first, last, chunks.heading, chunks.text, hash, changed"
 
@@ -56,12 +58,12 @@ def _record_path(scope: Scope) -> str:
 
 
 def recorded(scope: Scope) -> Sources | None:
-    record = fileio.read_record(_record_path(scope), _VERSION)
+    record = fileio.read_record(_record_path(scope), _RECORD_FORMAT)
     return Sources(*(record.get(name, []) for name in Sources._fields)) if record else None
 
 
 def record(scope: Scope, sources: Sources) -> None:
-    fileio.write_record(_record_path(scope), _VERSION, {"project": scope.project, **sources._asdict()})
+    fileio.write_record(_record_path(scope), _RECORD_FORMAT, {"project": scope.project, **sources._asdict()})
 
 
 def lock(scope: Scope) -> fileio.Lock:
@@ -69,44 +71,25 @@ def lock(scope: Scope) -> fileio.Lock:
 
 
 def basis(scope: Scope, sources: Sources) -> str:
-    """All that a walk depends on, apart from the files."""
+    """Return all that a walk depends on, apart from the files."""
     return json.dumps([scope.root, scope.vault, sources])
 
 
-def with_schema(database: sqlite3.Connection) -> sqlite3.Connection:
-    try:
-        if database.execute("PRAGMA user_version").fetchone()[0] not in (0, _VERSION):
-            raise sqlite3.DatabaseError("written by other code")
-        database.executescript(f"PRAGMA secure_delete = ON; {_SCHEMA} PRAGMA user_version = {_VERSION};")
-    except BaseException:
-        database.close()
-        raise
-    return database
-
-
-def is_damage(error: sqlite3.Error) -> bool:
-    """A full or busy disk says nothing against the data."""
-    causes = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-    return not getattr(error, "sqlite_errorname", "").startswith(causes)
+def cache(store: str) -> Cache:
+    return Cache(store, "The index of the project's docs", _SCHEMA, code_stamp())
 
 
 @contextlib.contextmanager
 def reading(store: str) -> Iterator[sqlite3.Connection]:
-    if not os.path.exists(store):
-        raise StorageFailed("The index of the project's docs is gone. Run `recall mine`.")
-    try:
-        with contextlib.closing(sqlite3.connect(store, timeout=10)) as database:
-            if database.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
-                raise StorageFailed("The index of the project's docs is out of date. Run `recall mine`.")
+    with cache(store).reporting():
+        if (database := cache(store).open(timeout=10)) is None:
+            raise StorageFailed("The index of the project's docs is gone or out of date. Run `recall mine`.")
+        with contextlib.closing(database):
             yield database
-    except sqlite3.Error as error:
-        if is_damage(error):
-            fileio.remove(store)
-        raise StorageFailed(f"The index of the project's docs cannot be read ({error}). Try again.") from None
 
 
 def key_docs(scope: Scope, most: int) -> list[tuple[str, list[str]]]:
-    """Paths with their top headings: the README, instruction files, then the nearest to the root."""
+    """Return paths with their top headings: the README, instruction files, then the nearest to the root."""
     try:
         with reading(store_path(scope)) as database:
             rows = database.execute("SELECT path, is_instructions, headings FROM files")
@@ -134,7 +117,7 @@ def ranked(database: sqlite3.Connection, terms: list[str]) -> Iterator[tuple[Chu
 
 
 def named(database: sqlite3.Connection, name: str) -> list[Chunk]:
-    """The chunks of `path`, or those that `path:first-last` touches. No file is opened by that name."""
+    """Return the chunks of `path`, or those that `path:first-last` touches. No such file is opened."""
     lines = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", name)
     path, first, last = (lines[1], int(lines[2]), int(lines[3] or lines[2])) if lines else (name, 1, 1 << 30)
     # A shell has expanded the ~ with which an agent's notes are shown.

@@ -8,7 +8,7 @@ import os
 from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.scope import Scope
-from recall.vault._mined.docs_store import Sources, basis, reading, recorded, store_path
+from recall.vault._mined.docs_store import Sources, basis, cache, reading, recorded, store_path
 
 
 def refresh(scope: Scope) -> None:
@@ -18,16 +18,15 @@ def refresh(scope: Scope) -> None:
 
 
 def rebuild(scope: Scope) -> None:
-    """Other projects' stores are only dropped. Each is made again when it is next used."""
+    """Make this project's store again, and drop the others, which are made when they are next used."""
     for store in glob.glob(os.path.join(glob.escape(os.path.dirname(store_path(scope))), "*.db")):
         with fileio.Lock(store + ".lock", patience=30):
-            for suffix in ("", "-journal"):
-                fileio.remove(store + suffix)
+            cache(store).discard()
     fresh_store(scope)
 
 
 def fresh_store(scope: Scope) -> str:
-    """The path of the store, up to date. Empty when this project was never mined."""
+    """Return the path of the store, up to date. Empty when this project was never mined."""
     if (sources := recorded(scope)) is None:
         return ""
     if not _is_fresh(scope, sources):
@@ -40,7 +39,7 @@ def fresh_store(scope: Scope) -> str:
 
 
 def _is_fresh(scope: Scope, sources: Sources) -> bool:
-    """A new file changes its folder, so a look at what the last walk saw is as good as another walk."""
+    """Say whether all that the last walk saw is unchanged. A new file shows, since it changes its folder."""
     try:
         with reading(store_path(scope)) as database:
             row = database.execute("SELECT watched FROM walk WHERE basis = ?", [basis(scope, sources)])

@@ -1,6 +1,5 @@
 """Write the store of a project's docs. Only changed files are read."""
 
-import contextlib
 import hashlib
 import json
 import os
@@ -9,8 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from recall.core import _fulltext
-from recall.core._lean import fileio
-from recall.core._lean.errors import InvalidInput, NotFound, StorageFailed
+from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.paths import absolute, is_within
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import decode
@@ -50,8 +48,7 @@ def mine(
         return Sources(sorted({*before.paths, named}), instructions, sorted({*before.memories, *memories}))
 
     if dry_run:
-        with contextlib.closing(_copy_of(docs_store.store_path(scope))) as database:
-            return _sync(database, scope, sources(), progress)
+        return _write(scope, sources(), progress, dry_run=True)
     with docs_store.lock(scope):
         report = _write(scope, wanted := sources(), progress)
         docs_store.record(scope, wanted)
@@ -77,39 +74,16 @@ def _from_root(scope: Scope, path: str) -> str:
     return os.path.relpath(place, scope.root)
 
 
-def _copy_of(store: str) -> sqlite3.Connection:
-    if os.path.exists(store):
-        with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(store)) as stored:
-            stored.execute("SELECT 1 FROM files")  # fails at once where a backup would wait for ever
-            stored.backup(copy := sqlite3.connect(":memory:"))
-            return docs_store.with_schema(copy)
-    return docs_store.with_schema(sqlite3.connect(":memory:"))
-
-
-def _write(scope: Scope, sources: Sources, progress: Progress | None) -> Report:
-    store = docs_store.store_path(scope)
-
-    def attempt() -> Report:
-        os.close(fileio.open_private(store, os.O_RDWR))
-        with (
-            contextlib.closing(docs_store.with_schema(sqlite3.connect(store, timeout=10))) as database,
-            database,
-        ):
-            return _sync(database, scope, sources, progress)
-
-    try:
-        try:
-            return attempt()
-        except sqlite3.DatabaseError as error:
-            if not docs_store.is_damage(error):
-                raise
-            fileio.remove(store)
-            return attempt()
-    except sqlite3.Error as error:
-        raise StorageFailed(f"{store} cannot be written ({error}). Check the disk, and try again.") from None
+def _write(scope: Scope, sources: Sources, progress: Progress | None, *, dry_run: bool = False) -> Report:
+    cache = docs_store.cache(docs_store.store_path(scope))
+    updated = cache.updated_in_memory if dry_run else cache.updated
+    database, report = updated(lambda database: _sync(database, scope, sources, progress))
+    database.close()
+    return report
 
 
 def _sync(database: sqlite3.Connection, scope: Scope, sources: Sources, progress: Progress | None) -> Report:
+    database.execute("PRAGMA secure_delete = ON")
     walk, report = Walk(scope, sources), Report(sources.paths)
     known = {row[0]: row[1:] for row in database.execute("SELECT path, stamp, hash FROM files")}
     for path in sorted(known.keys() - walk.files.keys()):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.scope import Scope
-from recall.extraction._store.index_db import PART_SHIFT
+from recall.extraction._query import vectors
 from recall.retrieval._search import search as word_search
 from recall.retrieval._search.embedding import model, store
 from recall.retrieval._search.hits import Hit
@@ -100,13 +100,9 @@ def _by_meaning(
         rows = database.execute("SELECT digest, vector FROM vectors WHERE model = ?", [name])
         scores = {page.id: s for key, s in _closeness(query, rows).items() for page in wanted.get(key, ())}
     pages = word_search.page_hits(catalog, request, _best_first(scores), _WHY)
-    if history is None or not store.has_messages(history):
+    if history is None or not vectors.exist(history):
         return pages
-    rows = history.execute(
-        f"SELECT number, vector FROM vectors WHERE model = :model AND number >> {PART_SHIFT} IN "
-        f"(SELECT part FROM parts WHERE {request.where.parts})",
-        request.where.values | {"model": name},
-    )
+    rows = vectors.by_model(history, name, request.where)
     return pages + _messages(history, request, _best_first(_closeness(query, rows)))
 
 

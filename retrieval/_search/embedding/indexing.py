@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import Scope
 from recall.extraction._ingest import catching_up
+from recall.extraction._query import vectors
 from recall.extraction._store import access
 from recall.extraction._store.access import Progress
 from recall.retrieval._search.embedding import store
@@ -14,8 +15,6 @@ from recall.retrieval._search.embedding.model import Model, name_of
 from recall.vault._index.catalog import Catalog
 
 _BATCH = 64
-_MESSAGES = "FROM items JOIN texts USING (number) WHERE kind IN ('prompt', 'reply') AND NOT is_copy"
-_LACKS_VECTOR = "NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.number = items.number)"
 _T = TypeVar("_T")
 
 
@@ -56,24 +55,18 @@ def messages(scope: Scope, model: Model, progress: Progress, *, afresh: bool) ->
     # A project that was excluded by editing the config must go before anything is sent.
     catching_up.enforce_policy(home)
     with access.writing(home) as history:
-        history.executescript(store.MESSAGES)
-        history.execute("DELETE FROM vectors WHERE model != ? OR ?", [name, afresh])
-        total = history.execute(f"SELECT count(*) {_MESSAGES}").fetchone()[0]
-        waiting = [row[0] for row in history.execute(f"SELECT number {_MESSAGES} AND {_LACKS_VECTOR}")]
+        vectors.keep_only(history, None if afresh else name)
+        waiting, total = vectors.waiting(history)
     embedded = sum(_add(home, name, model, batch) for batch in _batches(waiting, progress))
     return Tally(embedded, total - len(waiting))
 
 
 def _add(home: Home, name: str, model: Model, numbers: list[int]) -> int:
-    """The model runs outside the history's lock, so a session may be forgotten meanwhile: look twice."""
-    query = "SELECT number, text FROM texts WHERE number IN (SELECT value FROM json_each(?))"
+    """Embed these messages. The model runs outside the lock, so a session may be forgotten meanwhile."""
     with access.writing(home) as history:
-        texts = dict(history.execute(query, [str(numbers)]).fetchall())
+        texts = vectors.texts(history, numbers)
     found = dict(zip(texts, model.embed(list(texts.values())), strict=True))
     with access.writing(home) as history:
-        history.executescript(store.MESSAGES)
-        still = [n for n, text in history.execute(query, [str(numbers)]) if texts.get(n) == text]
-        history.executemany("DELETE FROM vectors WHERE number = ?", [(number,) for number in still])
-        rows = [(number, name, vector) for number in still for vector in found[number]]
-        history.executemany("INSERT INTO vectors VALUES (?, ?, ?)", rows)
+        still = {n: found[n] for n, text in vectors.texts(history, numbers).items() if texts.get(n) == text}
+        vectors.replace(history, name, still)
     return len(still)

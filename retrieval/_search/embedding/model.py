@@ -16,12 +16,15 @@ _STORED = "<f2"  # half the size, and the same ranking
 _PASSAGE = 1000  # characters: about what a small model reads
 _MOST_PASSAGES = 32
 _REQUEST = 64
+# Part of the model's name. Change it when a text would get other vectors; a test watches this file.
+_REVISION = ""
 
 
 def name_of(scope: Scope) -> str:
-    """Vectors compare only with those of the same name."""
+    """Return the name under which vectors are stored. They compare only with those of the same name."""
     url, model = scope.settings["embed.url"], scope.settings["embed.model"]
-    return short_hash(f"{endpoint.address(url)} {model}" if url else local.folder_of(model) or model)
+    name = f"{endpoint.address(url)} {model}" if url else local.folder_of(model) or model
+    return short_hash(name + _REVISION)
 
 
 def passages(text: str) -> list[str]:

@@ -1,7 +1,4 @@
-"""Where vectors are kept. No text is: a page's are found by its hash, a message's by its item number.
-
-Those of messages lie in the history's own index, so that whatever removes a session removes them with it.
-"""
+"""The vectors of pages. No text is kept: they are found by its hash."""
 
 import contextlib
 import os
@@ -10,22 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
-from recall.core._lean import fileio
-from recall.core._lean.errors import StorageFailed
 from recall.core._lean.scope import Scope
-from recall.extraction._store.index_db import is_damage
+from recall.core._sqlite_cache import Cache
 from recall.vault._index.catalog import Catalog
 from recall.vault._pages.page import Page
 
-_PAGES = """
+_SCHEMA = """
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS vectors (digest BLOB, model TEXT, vector BLOB);
 CREATE INDEX IF NOT EXISTS vectors_by_digest ON vectors (digest);
 CREATE TABLE IF NOT EXISTS models (model TEXT PRIMARY KEY);
-"""
-MESSAGES = """
-CREATE TABLE IF NOT EXISTS vectors (number INTEGER, model TEXT, vector BLOB);
-CREATE INDEX IF NOT EXISTS vectors_by_number ON vectors (number, model);
 """
 
 
@@ -34,7 +25,7 @@ def text_of(page: Page) -> str:
 
 
 def by_digest(catalog: Catalog) -> dict[bytes, list[Page]]:
-    """The pages that a search may show, by the hash of what is embedded."""
+    """Return the pages that a search may show, by the hash of what is embedded."""
     found = defaultdict(list)
     for status in ("stable", "draft", "deprecated"):
         for page in catalog.where("status", status):
@@ -47,18 +38,11 @@ def by_digest(catalog: Catalog) -> dict[bytes, list[Page]]:
 @contextlib.contextmanager
 def of_pages(scope: Scope) -> Iterator[sqlite3.Connection]:
     path = os.path.join(scope.home.vault_cache(scope.vault), "vectors.db")
-    os.close(fileio.open_private(path, os.O_WRONLY))
-    try:
-        with contextlib.closing(sqlite3.connect(path, timeout=30)) as database:
-            database.executescript(_PAGES)
-            yield database
-    except sqlite3.Error as error:
-        if not is_damage(error):
-            raise StorageFailed(f"{path}: {error}. Check the free space, then try again.") from None
-        fileio.remove(path)
-        raise StorageFailed(
-            "The embeddings were damaged and are dropped. Run `recall embed index`."
-        ) from None
+    # It has no version, for the user paid for it: the hash and the model's name tell what is out of date.
+    cache = Cache(path, "The store of embeddings", _SCHEMA, 0, after_damage="Run `recall embed index`.")
+    with cache.reporting(), contextlib.closing(cache.connect()) as database:
+        database.executescript(_SCHEMA)
+        yield database
 
 
 def keep_only(database: sqlite3.Connection, digests: Iterable[bytes]) -> set[bytes]:
@@ -68,7 +52,3 @@ def keep_only(database: sqlite3.Connection, digests: Iterable[bytes]) -> set[byt
     with database:
         database.executemany("DELETE FROM vectors WHERE digest = ?", [(digest,) for digest in gone])
     return stored - gone
-
-
-def has_messages(history: sqlite3.Connection) -> bool:
-    return bool(history.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchone())

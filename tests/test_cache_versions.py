@@ -1,0 +1,120 @@
+"""Two caches are too dear to renew at every upgrade, so their versions are raised by hand.
+
+When a test here fails, ask whether the same input would now be stored differently. If so, raise the version
+that the test names. Either way, put the new fingerprints in.
+"""
+
+import ast
+from zlib import crc32
+
+from tests.user import ROOT
+
+HISTORY = {
+    "adapters/_base/events": "d706357f",
+    "adapters/_base/failure": "e6f94952",
+    "adapters/_base/headless": "d004a4d4",
+    "adapters/_base/injection": "4d05ba90",
+    "adapters/_base/installation": "3a11e9cf",
+    "adapters/_base/offer": "7f729290",
+    "adapters/_base/reading": "d78c09c2",
+    "adapters/_base/records": "f970a8d1",
+    "adapters/_registry": "3e773d02",
+    "core/_config/config_file": "7a749fb4",
+    "core/_config/memo": "5253f42b",
+    "core/_config/projects": "2766d291",
+    "core/_config/settings": "e22f202c",
+    "core/_fulltext": "afc646a3",
+    "core/_journal/claims": "18a4731c",
+    "core/_journal/edits/entry": "18971210",
+    "core/_journal/edits/shared_file": "040c9e7d",
+    "core/_jsonc": "196aae93",
+    "core/_lean/error_lines": "9e9d7ddc",
+    "core/_lean/own_code": "ecb0907f",
+    "core/_lean/quick_json": "c8c68276",
+    "core/_lean/redaction": "37044720",
+    "core/_lean/stem": "4e2a72a2",
+    "core/_lean/text": "7b2e6b57",
+    "core/_lean/words": "1ad906cc",
+    "core/_system/contained": "afd234b9",
+    "core/_system/probe": "79b21606",
+    "core/_times": "b62e004c",
+    "extraction/_ingest/episodes": "20569d59",
+    "extraction/_ingest/loader": "02e9ffa4",
+    "extraction/_ingest/normalise": "4cd9c53a",
+    "extraction/_query/signatures": "737159df",
+    "extraction/_signals/detector": "fdf23971",
+    "extraction/_signals/prompts": "44bff166",
+    "extraction/_signals/prose": "443c01e3",
+    "extraction/_signals/replies": "b6b3db5f",
+    "extraction/_store/copies": "4555a024",
+    "extraction/_store/index_db": "7c2852d9",
+    "extraction/_store/retention": "a60418a2",
+    "extraction/_store/signal_kinds": "68bddb63",
+    "skills/_commands": "ee025560",
+    "skills/_texts": "2bf85802",
+    "vault/_guard/shell_syntax": "81cdd212",
+    "vault/_guard/subjects": "b4936612",
+    "vault/_match/rarity": "5573686e",
+}
+# Imported by those, but with no say in what is stored.
+PLUMBING = (
+    "core/_lean/errors",
+    "core/_lean/fileio",
+    "core/_lean/paths",
+    "core/_sqlite_cache",
+    "extraction/_store/archive",
+    "extraction/_store/fixed_errors",
+)
+EMBEDDING = {"retrieval/_search/embedding/model": "b2561ccd"}
+
+
+def parsed(module):
+    return ast.parse((ROOT / f"{module}.py").read_bytes())
+
+
+def behaviour(node):
+    """Return the code without imports, docstrings and annotations, the same in every version of Python."""
+    if isinstance(node, list):
+        return [kept for kept in map(behaviour, node) if kept]
+    if not isinstance(node, ast.AST):
+        return None if node is None else ascii(node)
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    is_empty = isinstance(node, ast.Constant) and node.value == ""  # some versions leave these in f-strings
+    if is_docstring or is_empty or isinstance(node, ast.Import | ast.ImportFrom):
+        return None
+    fields = [value for name, value in ast.iter_fields(node) if name not in ("annotation", "returns")]
+    return [type(node).__name__, *behaviour(fields)]
+
+
+def fingerprint(tree):
+    return f"{crc32(repr(behaviour(tree)).encode()):08x}"
+
+
+def with_its_imports(module):
+    found, waiting = set(), [module]
+    while waiting:
+        module = waiting.pop()
+        if module in found or module in PLUMBING or not (ROOT / f"{module}.py").exists():
+            continue
+        found.add(module)
+        for node in ast.walk(parsed(module)):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("recall."):
+                source = node.module.removeprefix("recall.").replace(".", "/")
+                waiting += [source, *(f"{source}/{alias.name}" for alias in node.names)]
+    return sorted(found)
+
+
+def test_the_history_index_is_filled_by_the_code_that_its_version_stands_for():
+    now = {module: fingerprint(parsed(module)) for module in with_its_imports("extraction/_ingest/loader")}
+    assert now == HISTORY, f"See to _VERSION in extraction/_store/index_db.py. Then: HISTORY = {now}"
+
+
+def test_embeddings_are_made_by_the_code_that_their_revision_stands_for():
+    now = {module: fingerprint(parsed(module)) for module in ["retrieval/_search/embedding/model"]}
+    assert now == EMBEDDING, f"See to _REVISION in that module. Then: EMBEDDING = {now}"
+
+
+def test_a_fingerprint_follows_behaviour_and_not_wording():
+    plain = fingerprint(ast.parse("def f(a): return a + 1"))
+    assert plain == fingerprint(ast.parse('def f(a: int) -> int:\n  """Add."""\n  return a + 1  # one'))
+    assert plain != fingerprint(ast.parse("def f(a): return a + 0"))
