@@ -62,6 +62,7 @@ PLUMBING = (
     "core/_lean/fileio",
     "core/_lean/paths",
     "core/_sqlite_cache",
+    "extraction/_ingest/normalise",  # it fills the archive; the index shares only its test for a failure
     "extraction/_store/archive",
     "extraction/_store/fixed_errors",
 )
@@ -90,8 +91,8 @@ def fingerprint(tree):
     return f"{crc32(repr(behaviour(tree)).encode()):08x}"
 
 
-def with_its_imports(module):
-    found, waiting = set(), [module]
+def with_their_imports(*modules):
+    found, waiting = set(), list(modules)
     while waiting:
         module = waiting.pop()
         if module in found or module in PLUMBING or not (ROOT / f"{module}.py").exists():
@@ -105,7 +106,9 @@ def with_its_imports(module):
 
 
 def test_the_history_index_is_filled_by_the_code_that_its_version_stands_for():
-    now = {module: fingerprint(parsed(module)) for module in with_its_imports("extraction/_ingest/loader")}
+    modules = with_their_imports("extraction/_ingest/loader", "adapters/_base/failure")
+    now = {module: fingerprint(parsed(module)) for module in modules}
+    now["frequencies"] = f"{crc32((ROOT / 'vault/language/frequencies.txt').read_bytes()):08x}"
     assert now == HISTORY, f"See to _VERSION in extraction/_store/index_db.py. Then: HISTORY = {now}"
 
 

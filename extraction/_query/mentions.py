@@ -27,7 +27,7 @@ class InSession(NamedTuple):
     last: float
 
 
-class Mentions:
+class Occurrences:
     def __init__(self, database: sqlite3.Connection, name: str, where: Filter, parts: list[int]) -> None:
         self._database = database
         self._values = where.values | {"phrase": f'"{" ".join(pieces(name))}"', "parts": json.dumps(parts)}

@@ -16,7 +16,7 @@ _NEIGHBOURS = {-2: 0.2, -1: 0.5, 1: 0.2, 2: 0.1}
 _SESSION_SHARE = 0.5
 _TOOL_SHARE = 0.7
 
-Hit = tuple[sqlite3.Row, float]
+Scored = tuple[sqlite3.Row, float]
 
 
 class Selection:
@@ -27,7 +27,7 @@ class Selection:
         self.narrows_items = len(kinds) < 3 or where.since is not None or where.until is not None
 
 
-def ranked(database: sqlite3.Connection, terms: list[str], selection: Selection, limit: int) -> list[Hit]:
+def ranked(database: sqlite3.Connection, terms: list[str], selection: Selection, limit: int) -> list[Scored]:
     narrowed = f"AND EXISTS (SELECT 1 FROM items WHERE number = words.rowid AND {selection.items})"
     rows = database.execute(
         f"SELECT rowid, -bm25(words) AS score FROM words WHERE words MATCH :query "
@@ -67,7 +67,7 @@ def _spread(own: dict[int, float]) -> dict[int, float]:
     }
 
 
-def containing(database: sqlite3.Connection, text: str, selection: Selection, limit: int) -> list[Hit]:
+def containing(database: sqlite3.Connection, text: str, selection: Selection, limit: int) -> list[Scored]:
     """Newest first."""
     database.create_function("folded", 1, str.lower, deterministic=True)
     fold = "lower" if text.isascii() else "folded"
@@ -78,7 +78,7 @@ def containing(database: sqlite3.Connection, text: str, selection: Selection, li
 
 
 def _rows(
-    database: sqlite3.Connection, selection: Selection, condition: str, values: dict[str, Any]
+    database: sqlite3.Connection, selection: Selection, condition: str, values: dict[str, object]
 ) -> list[sqlite3.Row]:
     query = (
         "SELECT number, key, id, text, kind, time, agent, session, project, title, source "

@@ -14,7 +14,7 @@ from recall.core._times import iso
 from recall.extraction._profiles.edits import edited
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
-from recall.extraction._query.mentions import Mentions
+from recall.extraction._query.mentions import Occurrences
 from recall.extraction._query.session_list import origin_finder
 from recall.extraction._signals import prose, query
 from recall.extraction._signals.sameness import are_alike, gist
@@ -53,12 +53,12 @@ def profile_of(
     mentions: dict[str, Any] = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
     if history and may_show(scope, name):
         parts = parts_of(history, scope, where)
-        naming = Mentions(history, name, where, parts)
+        occurrences = Occurrences(history, name, where, parts)
         is_edited, signals = edited(history, scope), _signals(history, where, parts, name, is_wanted)
         observed = _claims(history, [signal for signal in signals if not is_edited(signal)])
-        said = _claims(history, _said(naming, is_wanted))
+        said = _claims(history, _said(occurrences, is_wanted))
         claims += observed[:_MOST_OBSERVED] + said[:_MOST_SAID]
-        mentions |= _mentions(history, naming, name)
+        mentions |= _mentions(history, occurrences, name)
     has_page = any(claim["source"] == "page" for claim in claims)
     is_enough = has_page or (bool(claims) and mentions["sessions"] >= FEWEST_SESSIONS)
     return {"name": redact(name), "enough": is_enough, "claims": claims, "mentions": mentions}
@@ -112,10 +112,10 @@ def _signals(
     return [signal | {"source": "signal"} for signal in stated if signal["state"] != "lifted"]
 
 
-def _said(naming: Mentions, is_wanted: _Test) -> list[query.Found]:
+def _said(occurrences: Occurrences, is_wanted: _Test) -> list[query.Found]:
     """Return the user's own statements that are no signal. A question claims nothing."""
     said = []
-    for prompt in naming.latest_prompts(_MOST_CANDIDATES):
+    for prompt in occurrences.latest_prompts(_MOST_CANDIDATES):
         about = {"session": prompt.session, "agent": prompt.agent, "project": prompt.project}
         said += [
             about | {"time": iso(prompt.time), "source": "history", "kind": "prompt", "quote": sentence}
@@ -161,8 +161,8 @@ def _evidence(item: query.Found) -> dict[str, Any]:
     }
 
 
-def _mentions(history: sqlite3.Connection, naming: Mentions, name: str) -> dict[str, Any]:
-    rows = naming.by_session(name if _is_spelt_out(name) else "")
+def _mentions(history: sqlite3.Connection, occurrences: Occurrences, name: str) -> dict[str, Any]:
+    rows = occurrences.by_session(name if _is_spelt_out(name) else "")
     if not rows:
         return {}
     origin_of = origin_finder(history)

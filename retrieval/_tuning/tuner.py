@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
-from typing import Any
+from typing import TypedDict
 
 from recall.core._lean.text import one_line
 from recall.retrieval._tuning import phrases
@@ -18,6 +18,21 @@ _MOST_TRIALS = 4  # for each
 _MOST_SYMPTOMS = 16  # past this a page needs splitting, not more keys
 _TELLING = 4.0
 _MOST_SHARE = 0.01
+
+
+class Outcome(TypedDict):
+    """What new symptoms would change, as the texts that would bring the page or no longer would."""
+
+    page: str
+    symptoms: list[str]
+    gained: list[str]
+    lost: list[str]
+    unrelated: list[str]
+
+
+class Proposal(Outcome):
+    id: str
+    beside: list[str]  # the symptoms that the page had at the time
 
 
 def misses(replay: Replay) -> dict[int, str]:
@@ -46,7 +61,7 @@ def proposal_id(page: str, symptoms: list[str]) -> str:
 
 def proposals(
     replay: Replay, missed: dict[int, str], settled: Container[str], progress: Callable[[int, int], None]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Proposal]:
     """`settled` holds the ids of rejected proposals. A prompt whose proposal was rejected gets no other."""
     related: dict[str, set[int]] = defaultdict(set)
     for number, name in missed.items():
@@ -88,7 +103,9 @@ def judge(replay: Replay, name: str, phrase: str) -> Trial:
     return replay.trial(name, [phrase], related)
 
 
-def outcome(replay: Replay, trial: Trial, symptoms: list[str]) -> dict[str, Any]:
-    groups = {"gained": trial.gained, "lost": trial.lost, "unrelated": trial.unrelated}
-    texts = {key: [one_line(replay.typed[n].text, 300) for n in numbers] for key, numbers in groups.items()}
-    return {"page": trial.page.id, "symptoms": symptoms, **texts}
+def outcome(replay: Replay, trial: Trial, symptoms: list[str]) -> Outcome:
+    gained, lost, unrelated = (
+        [one_line(replay.typed[number].text, 300) for number in numbers]
+        for numbers in (trial.gained, trial.lost, trial.unrelated)
+    )
+    return {"page": trial.page.id, "symptoms": symptoms, "gained": gained, "lost": lost, "unrelated": unrelated}

@@ -3,8 +3,10 @@
 They quote prompts, so they are kept out of the vault, which is synced, and go when a session is forgotten.
 """
 
+from __future__ import annotations
+
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError
@@ -12,10 +14,13 @@ from recall.core._lean.scope import Scope
 from recall.core._times import day
 from recall.extraction._store import derived_caches
 
+if TYPE_CHECKING:
+    from recall.retrieval._tuning.tuner import Proposal
+
 _FORMAT = 1
 
 
-def store(scope: Scope, proposals: list[dict[str, Any]]) -> None:
+def store(scope: Scope, proposals: list[Proposal]) -> None:
     fileio.write_record(
         derived_caches.path(scope, "tuned"), _FORMAT, {"day": day(time.time()), "found": proposals}
     )
@@ -32,5 +37,5 @@ def is_due(scope: Scope) -> bool:
     return bool(_stored(scope).get("day") != day(time.time()))
 
 
-def proposals(scope: Scope) -> list[dict[str, Any]]:
+def proposals(scope: Scope) -> list[Proposal]:
     return list(_stored(scope).get("found", []))

@@ -13,7 +13,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, StorageFailed
 from recall.core._lean.paths import Home
 from recall.core._sqlite_cache import Cache
-from recall.vault._index.features import features
+from recall.vault._index.features import Features, features
 from recall.vault._match.compiled_vault import code_stamp
 from recall.vault._pages import held
 from recall.vault._pages.page import Page
@@ -51,7 +51,8 @@ class Catalog:
     def ids(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT id FROM files")]
 
-    def with_features(self) -> Iterator[tuple[Page, Any]]:
+    def with_features(self) -> Iterator[tuple[Page, Features]]:
+        """Yield every file with its features, which only a page that can be pushed has."""
         for page, found in self._rows("SELECT page, features FROM files ORDER BY id"):
             yield Page(**json.loads(page)), json.loads(found)
 

@@ -13,7 +13,7 @@ from recall.core._lean.text import one_line, whole_sentences
 from recall.core._times import day
 from recall.vault._index import trigger_index
 from recall.vault._index.catalog import Catalog, open_catalog
-from recall.vault._index.features import build_index
+from recall.vault._index.features import Features, build_index
 from recall.vault._match import conditions
 from recall.vault._match.claim_status import standings
 from recall.vault._match.compiled_vault import (
@@ -91,7 +91,7 @@ def _source(page: Page) -> str:
     return f"{source}, confirmed by the user" if page.is_verified else source
 
 
-def _triggers(pages: list[tuple[Page, Any]]) -> Iterator[Trigger]:
+def _triggers(pages: list[tuple[Page, Features]]) -> Iterator[Trigger]:
     for number, (page, found) in enumerate(pages):
         yield from (
             Trigger(kind, text, is_own, number, page.project) for kind, text, is_own in found["triggers"]

@@ -7,7 +7,7 @@ import os
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypedDict
 
 from recall.core._lean.stem import stem
 from recall.core._lean.words import pieces
@@ -29,6 +29,20 @@ _PRIOR_PAGES = 60
 
 _terms_of = functools.cache(terms_of)
 _rarity = functools.cache(rarity)
+
+
+class Features(TypedDict):
+    """What is worked out from one page. The catalog keeps it as JSON, where a tuple becomes a list."""
+
+    weights: dict[str, float]  # by term
+    phrases: list[tuple[float, dict[str, float]]]
+    is_fact: bool
+    tags: list[str]
+    pairs: str
+    families: int  # a bit for each family of technologies
+    is_decision: bool
+    triggers: list[tuple[str, str, bool]]  # kind, text, and whether the page declares it
+    spellings: list[str]
 
 
 @functools.cache
@@ -53,7 +67,7 @@ def terms_in(text: str) -> list[str]:
     return [term for piece in pieces(text) for term in _terms_of(piece) if _rarity(term)]
 
 
-def features(page: Page) -> dict[str, Any]:
+def features(page: Page) -> Features:
     """Stored in the catalog, so that only a changed page is analysed again."""
     # A page with no symptoms, such as a remembered line, has only its own words for keys.
     keys = " ".join([*(page.symptoms or [page.description, page.line]), *page.tags])
@@ -99,7 +113,7 @@ def _phrase(text: str) -> tuple[float, dict[str, float]] | None:
     return (worth, {term: share / total for term, share in shares.items()}) if shares else None
 
 
-def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str, Any]]:
+def build_index(pages: list[tuple[Page, Features]]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Small and large entries for the compiled vault.
 
     A term's entry is its weight, the pages that have it in a key field, those that have it elsewhere,
@@ -130,7 +144,7 @@ def build_index(pages: list[tuple[Page, Any]]) -> tuple[dict[str, Any], dict[str
     return items | typos.index(spellings), apart
 
 
-def _for_scoring(found: dict[str, Any]) -> dict[str, Any]:
+def _for_scoring(found: Features) -> dict[str, Any]:
     return {key: value for key, value in found.items() if key not in ("spellings", "triggers")}
 
 
@@ -139,7 +153,7 @@ def _entry(term: str, keyed: list[int], other: list[int], meant: set[str], pages
     return weight, array("I", keyed).tobytes(), array("I", other).tobytes(), sorted(meant)
 
 
-def revised_index(get: Callable[[str], Any], number: int, found: dict[str, Any]) -> dict[str, Any]:
+def revised_index(get: Callable[[str], Any], number: int, found: Features) -> dict[str, Any]:
     """The entries of an index that change when one page, which has lost no word, has these features."""
     pages, before = get("#pages"), get(f"#features {number}")["weights"]
     items: dict[str, Any] = {}
