@@ -81,9 +81,9 @@ def learn(scope: Scope, name: str, phrase: str, dry_run: bool, progress: _Progre
     return Result(result.kind, result.data | {"gained": outcome["gained"]}, "\n".join(lines))
 
 
-def _objection(outcome: dict[str, list[str]]) -> str:
-    effects = {"unrelated": "bring a page for {}, which seem to be about something else", "lost": "lose {}"}
-    for key, effect in effects.items():
-        if texts := outcome[key]:
+def _objection(outcome: tuner.Outcome) -> str:
+    unrelated = "bring a page for {}, which seem to be about something else"
+    for texts, effect in ((outcome["unrelated"], unrelated), (outcome["lost"], "lose {}")):
+        if texts:
             return f'it would {effect.format(count(len(texts), "earlier text"))}, such as "{texts[0]}".'
     return "it would have caught nothing that you have typed and that is not caught already."

@@ -19,7 +19,7 @@ _ANYWHERE = Filter()
 
 
 def parts_of(database: sqlite3.Connection, scope: Scope, where: Filter = _ANYWHERE) -> list[int]:
-    """Values of `parts.part`. Each project that `where` leaves in has its settings loaded."""
+    """Return the parts that belong to this vault. Each project in `where` has its settings loaded."""
     by_place: dict[tuple[str, str, str], bool] = {}
     own, found = short_hash(scope.vault).encode(), []
     query = f"SELECT part, agent, session, project, root, folder FROM parts WHERE {where.parts}"
@@ -56,7 +56,7 @@ class Vaults:
         self.default = self._by_place("", "", "")
 
     def named(self, header: Header) -> str:
-        """A hash of the vault that its wrap named, if any."""
+        """Return a hash of the vault that its wrap named, if any."""
         return (
             fileio.read_bytes(named_vault_record(self._home, header.agent, header.session)) or b""
         ).decode()

@@ -19,7 +19,7 @@ def _plain(model: str) -> str:
 
 
 def _parse(model: str, text: str) -> list[float]:
-    """Input, output, cache read, cache write. A cache price that is left out is the input price."""
+    """Parse the prices of input, output, cache read and cache write. A missing cache price is the input's."""
     if not model or not _RATE.fullmatch(text.replace(" ", "")):
         raise InvalidInput(
             f"The rate {model}={text} should be MODEL=IN/OUT[/CACHE_READ[/CACHE_WRITE]], as in o3=2/8."
@@ -64,6 +64,6 @@ def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict
 
 
 def by_day(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
-    """A row for each local day, agent and model."""
+    """Return a row for each local day, agent and model."""
     rates, columns = _Rates(overrides), "date(time, 'unixepoch', 'localtime') AS day, agent, model"
     return {"rates_date": rates.date, "rows": _priced(database, where, rates, columns, "day, agent, model")}

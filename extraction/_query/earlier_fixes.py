@@ -38,7 +38,7 @@ def similar(
 
 
 def _cover(weights: dict[str, float], key: str) -> float:
-    """By rarity, so that another module's name in the same message is not close."""
+    """Measure the overlap by rarity, so that another module's name in the same message is not close."""
     return sum(weights.get(word, 0) for word in set(key.split())) / (sum(weights.values()) or 1)
 
 

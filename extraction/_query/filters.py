@@ -12,7 +12,7 @@ class Filter(NamedTuple):
 
     @property
     def parts(self) -> str:
-        """A condition on `parts`. It and `items` take their parameters from `values`."""
+        """Return a condition on `parts`. It and `items` take their parameters from `values`."""
         return "(:project IS NULL OR project IN (:project, :root)) AND (:agent IS NULL OR agent = :agent)"
 
     @property

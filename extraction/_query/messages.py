@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections import defaultdict
-from typing import Any
 
 from recall.core import _fulltext
 from recall.extraction._query.filters import Filter
@@ -43,13 +42,13 @@ def ranked(database: sqlite3.Connection, terms: list[str], selection: Selection,
 
 
 def numbered(database: sqlite3.Connection, numbers: list[int], selection: Selection) -> list[sqlite3.Row]:
-    """Those of these texts that the selection admits, in no order."""
+    """Return those of these texts that the selection admits, in no order."""
     condition = "number IN (SELECT value FROM json_each(:numbers))"
     return _rows(database, selection, condition, {"numbers": json.dumps(numbers)})
 
 
 def _substance(text: str) -> float:
-    """BM25 favours short texts, but a message of a few words seldom holds an answer."""
+    """Return a weight for the text's length. BM25 favours short ones, which seldom hold an answer."""
     return float(min(len(text) / 400, 1) ** 0.3)
 
 
@@ -68,7 +67,7 @@ def _spread(own: dict[int, float]) -> dict[int, float]:
 
 
 def containing(database: sqlite3.Connection, text: str, selection: Selection, limit: int) -> list[Scored]:
-    """Newest first."""
+    """Return the messages that contain the text, newest first."""
     database.create_function("folded", 1, str.lower, deterministic=True)
     fold = "lower" if text.isascii() else "folded"
     condition = f"instr({fold}(text), :text) ORDER BY time DESC, key LIMIT :limit"

@@ -48,7 +48,7 @@ def summary(sessions: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def barren_agents(database: sqlite3.Connection) -> list[str]:
-    """Those whose latest transcripts all gave nothing. One empty session is normal; an idle week is too."""
+    """Return the agents whose latest transcripts all gave nothing. One that is empty, or idle, is normal."""
     rows = database.execute(
         "SELECT agent FROM (SELECT *, row_number() OVER (PARTITION BY agent ORDER BY modified DESC) AS place "
         "FROM sources WHERE modified > ?) WHERE place <= ? GROUP BY agent "

@@ -52,7 +52,7 @@ def with_corrections(database: sqlite3.Connection, where: Filter) -> list[dict[s
 
 
 def origin_finder(database: sqlite3.Connection) -> Callable[[str, str], str | None]:
-    """Given an agent and a session, it finds the first session in its line of forks, if it is a fork."""
+    """Return a function from an agent and a session to the first in its line of forks, if it is a fork."""
     origins = dict(_origins(database))
 
     def origin_of(agent: str, session: str) -> str | None:
@@ -87,7 +87,7 @@ def _describe(row: sqlite3.Row, origin: str | None) -> dict[str, Any]:
 
 
 def find(database: sqlite3.Connection | None, prefix: str, where: Filter) -> sqlite3.Row:
-    """The session's main part, by its id or the start of it."""
+    """Return the session's main part, by its id or the start of it."""
     query = (
         f"SELECT * FROM parts WHERE substr(session, 1, :size) = :id AND {where.parts} ORDER BY subagent DESC"
     )

@@ -27,7 +27,7 @@ _NPM_BOILERPLATE = tuple(
 
 
 def signature(line: str) -> str:
-    """The line's words, without what differs each time: folders, addresses, ids, line numbers, durations."""
+    """Return the line's words without what differs each time: folders, addresses, ids, positions, times."""
     text = _without_positions(_without_folders(without_label(line[:400])))
     tokens = map(_lasting_part, text.translate(_BETWEEN_TOKENS).split())
     return " ".join(pieces(" ".join(tokens))).lower().removeprefix("e ")
@@ -45,7 +45,7 @@ def _without_folders(text: str) -> str:
 
 
 def _without_positions(text: str) -> str:
-    """Without the numbers of `a.go:50:21`, `a.ts(50,21)`, `line 50` and a leading `50:21`."""
+    """Remove the numbers of `a.go:50:21`, `a.ts(50,21)`, `line 50` and a leading `50:21`."""
     if text.partition(":")[0].isdecimal():
         text = text.lstrip(_DIGITS)
     for mark in (":", "(", "line "):
@@ -63,7 +63,7 @@ def _starts_with_whole_number(text: str) -> bool:
 
 
 def _lasting_part(token: str) -> str:
-    """The token without an id, a version or a long number. A short number may be a status code."""
+    """Return the token without an id, a version or a long number. A short one may be a status code."""
     shape = token.translate(_ZEROED).strip(".'")
     is_id = len(shape) >= 7 and "0" in shape and not shape.strip("0abcdef-")
     if is_id or token.startswith("0x"):
@@ -79,7 +79,7 @@ def _is_boilerplate(line: str) -> bool:
 
 
 def distinctive(output: str) -> dict[str, str]:
-    """The last few lines that would identify this failure, by signature, the last first."""
+    """Return the last few lines that would identify this failure, by signature, the last first."""
     found: dict[str, str] = {}
     for line in reversed(error_lines(output) or without_colours(output).strip().splitlines()[-4:]):
         key = signature(line)

@@ -51,7 +51,7 @@ def folder_of(home: Home) -> str:
 
 
 def stamps(home: Home) -> dict[str, str]:
-    """Every file's name, with what changes when it does."""
+    """Return every file's name, with what changes when it does."""
     folder = folder_of(home)
     names = os.listdir(folder) if os.path.isdir(folder) else []
     return {name: stamp(home, name) for name in names if name.endswith(_SUFFIX)}
@@ -109,7 +109,7 @@ class Draft:
 
 
 def save(home: Home, header: Header, draft: Draft) -> None:
-    """Records that the archive has and the transcript has lost, as by an agent's own compaction, are kept."""
+    """Write a session's file. Records that its transcript has lost, as by compaction, are kept."""
     # Two files can hold one session. Locks are shared among names so that few are left lying about.
     with fileio.Lock(os.path.join(home.state, "archive-locks", header.name[0]), patience=600):
         with (
@@ -139,7 +139,7 @@ def _noting(records: Iterable[Record], keys: set[str]) -> Iterator[Record]:
 
 
 def drop_records(home: Home, name: str, is_unwanted: Callable[[Record], bool]) -> bool:
-    """False, and no change, when nothing would be left."""
+    """Remove some of a file's records. Returns False, and changes nothing, when none would be left."""
     with reading(home, name) as (header, records):
         draft = Draft(home, itertools.filterfalse(is_unwanted, records))
     if draft.keys:
@@ -149,7 +149,7 @@ def drop_records(home: Home, name: str, is_unwanted: Callable[[Record], bool]) -
 
 
 def replace(home: Home, header: Header, records: Iterable[Record]) -> None:
-    """For records whose transcript is not on this machine. The caller holds the history's lock."""
+    """Write records whose transcript is not on this machine. The caller holds the history's lock."""
     header.version = _FORMAT
     _write(home, header, Draft(home, records), is_only_copy=True)
 
@@ -163,7 +163,7 @@ def _write(home: Home, header: Header, draft: Draft, *, is_only_copy: bool = Fal
 
 
 def header_of(home: Home, name: str) -> Header | None:
-    """It is compressed apart from the records, so it can be read when they are damaged."""
+    """Read a file's header. It is compressed apart from the records, so it outlasts damage to them."""
     with (
         contextlib.suppress(OSError, zlib.error, msgspec.DecodeError),
         open(os.path.join(folder_of(home), name), "rb") as file,
@@ -177,7 +177,7 @@ def remove(home: Home, name: str) -> None:
 
 
 def remove_scratch(home: Home) -> None:
-    """What a killed run left."""
+    """Remove the scratch files that a killed run left."""
     fileio.make_private_folder(folder_of(home))
     for name in os.listdir(folder_of(home)):
         if name.endswith(".tmp"):

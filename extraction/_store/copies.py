@@ -45,7 +45,7 @@ def settle(database: sqlite3.Connection, parts: list[int]) -> None:
 
 
 def echoed_keys(database: sqlite3.Connection, part: int) -> set[int]:
-    """The records in other agents' sessions that are copies of this part's turns."""
+    """Return the records in other agents' sessions that are copies of this part's turns."""
     query = (
         f"SELECT key FROM items JOIN ({_SAME_TURN.replace('mine.turn', 'theirs.turn')}) AS same "
         f"ON number BETWEEN same.part << {PART_SHIFT} AND (same.part + 1 << {PART_SHIFT}) - 1 "

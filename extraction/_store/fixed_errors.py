@@ -29,7 +29,7 @@ def drop(home: Home) -> None:
 
 
 def may_include(home: Home, signatures: list[str]) -> bool:
-    """False when it is certain that the index has a fix for none of these."""
+    """Say whether the index may have a fix for one of these. False is certain."""
     try:
         shelf = Shelf.open(path(home))
         return any(shelf.get(short_hash(signature)) for signature in signatures)

@@ -59,7 +59,7 @@ def load(home: Home) -> Policy:
 
 
 def forgotten_sessions(home: Home) -> dict[str, list[str]]:
-    """The keys of each one's records, by its hash."""
+    """Return the keys of each forgotten session's records, by its hash."""
     paths = glob.glob(os.path.join(glob.escape(home.history), "forgotten", "*.json"))
     return {
         os.path.basename(path).removesuffix(".json"): fileio.read_record(path, _FORMAT)["keys"]
@@ -68,13 +68,13 @@ def forgotten_sessions(home: Home) -> dict[str, list[str]]:
 
 
 def mark_forgotten(home: Home, hashed: str, keys: set[str]) -> None:
-    """Only hashes are kept, which is enough to recognise the session and nothing more."""
+    """Record a session as forgotten. Only hashes are kept: enough to recognise it and nothing more."""
     path = os.path.join(home.history, "forgotten", f"{hashed}.json")
     fileio.write_record(path, _FORMAT, {"keys": sorted(keys)})
 
 
 def consent(home: Home) -> bool | None:
-    """Whether wrap may index in the background. None until the user has said."""
+    """Say whether wrap may index in the background. None until the user has said."""
     return fileio.read_record(os.path.join(home.history, "consent.json"), _FORMAT).get("given")
 
 

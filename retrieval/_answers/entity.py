@@ -65,7 +65,7 @@ def profile_of(
 
 
 def _naming(name: str) -> _Test:
-    """The name's words in a row, in any case or inflection."""
+    """Return a test for the name's words in a row, in any case or inflection."""
 
     def stems(text: str) -> str:
         return f" {' '.join(stem(piece.lower()) for piece in pieces(text))} "
@@ -77,7 +77,7 @@ def _naming(name: str) -> _Test:
 
 
 def _is_spelt_out(name: str) -> bool:
-    """As words, `C++` and `C#` would be the same."""
+    """Say whether the name must match letter for letter. As words, `C++` and `C#` would be the same."""
     return name.endswith(("+", "#")) or any(map(is_cjk, name))
 
 
@@ -147,7 +147,7 @@ def _claims(history: sqlite3.Connection, found: list[query.Found]) -> list[Claim
 
 def _say_the_same(one: query.Found, other: query.Found) -> bool:
     def marks(quote: str) -> set[str]:
-        """Another version or a denial makes another claim, however alike the rest is."""
+        """Return the numbers and denials, which make another claim however alike the rest is."""
         denials = ("not", "no", "never", "isnt", "doesnt") if one["kind"] != "ban" else ()
         return {word for word in pieces(quote.lower()) if word in denials or not word.isalpha()}
 

@@ -16,7 +16,7 @@ _MOST = 10
 
 
 def choice_for(compiled: Compiled, scope: Scope, text: str, source: str, folder: str = "") -> Choice:
-    """What the hook would choose in a session with no brief. `source` is prompt, output or command."""
+    """Return what the hook would choose in a session with no brief. `source` is prompt, output or command."""
     finder = Finder(compiled, scope, folder)
     if source == "command":
         candidates = finder.for_action(Action(text, [], folder or scope.root, scope.root), [])

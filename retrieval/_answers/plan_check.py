@@ -98,7 +98,7 @@ def _terms(text: str) -> set[str]:
 
 
 def _bears(page: Page, text: str, terms: set[str]) -> bool:
-    """The plan names the decision's subject or key, or half of its words are the decision's."""
+    """Say whether the plan names the decision's subject or key, or half of its words are the decision's."""
     shared = terms & _terms(
         " ".join([page.title, page.description, page.subject, page.claim_key, *page.symptoms, *page.tags])
     )
@@ -114,7 +114,7 @@ def _bears(page: Page, text: str, terms: set[str]) -> bool:
 
 
 def _successors(found: list[Page], decisions: list[Page]) -> list[Page]:
-    """The other current decisions that share a claim with these, or that replaced them."""
+    """Return the other current decisions that share a claim with these, or that replaced them."""
     by_id = {page.id: page for page in decisions}
     keys = {page.claim_key for page in found} - {""}
     given = {page.id for page in found}

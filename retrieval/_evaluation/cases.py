@@ -21,7 +21,7 @@ class Case(BaseModel):
 
 
 def parse(text: str, name: str) -> list[Case]:
-    """JSON lines, or one JSON array."""
+    """Parse cases from JSON lines, or from one JSON array."""
     is_array = text.lstrip().startswith("[")
     place = name
     cases = []

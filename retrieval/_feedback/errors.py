@@ -28,7 +28,7 @@ _CODE = re.compile(r"`([^`\n]+)`")
 
 @functools.lru_cache(maxsize=50_000)
 def _terms(text: str) -> frozenset[str]:
-    """An identifier counts with its parts, so `CommitFailedException` is telling by itself."""
+    """Return the text's terms. An identifier adds its parts, so `CommitFailedException` is telling alone."""
     return frozenset(term for piece in pieces(text) for term in terms_of(piece) if rarity(term))
 
 
@@ -67,6 +67,6 @@ class Errors:
 
 
 def _is_about(page: Page, line: str) -> bool:
-    """A session that taught a lesson has other errors too."""
+    """Say whether an error line is the page's own. A session that taught a lesson has other errors too."""
     own = _terms(" ".join([page.title, page.description, *page.symptoms, *page.tags]))
     return sum(rarity(term) >= _RARE for term in own & _terms(line)) >= 2

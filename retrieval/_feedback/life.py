@@ -19,7 +19,7 @@ _FATES = {"pushed": "pushed", "lost": "lost its slot", "near": "came close"}
 
 
 def chain(catalog: Catalog, page: Page) -> list[Page]:
-    """What the page replaced, the page, and what replaced it. Pages that are edited by hand can loop."""
+    """Return what the page replaced, the page, and what replaced it. Pages edited by hand can loop."""
     found = [page]
     for later in found:  # which grows
         known = {one.id for one in found}

@@ -70,7 +70,7 @@ class Judge:
         }
 
     def _excuse(self, pushes: list[Entry], again: list[Recurrence]) -> str:
-        """For when the page itself may not be at fault."""
+        """Say why the page itself may not be at fault."""
         if again and all(one.session and one.session not in self._watched for one in again):
             return (
                 "The hook log lacks those sessions: they ran on another machine, or without wrap or install."

@@ -48,13 +48,13 @@ class Recurrences:
         return self._changes.get(page.path, [])
 
     def existed_since(self, page: Page, scored: list[Mention]) -> float:
-        """A rewrite starts it afresh. A page written by hand has no date, so its first trace stands in."""
+        """Return when the page was last written. One made by hand has no date, so its first trace counts."""
         traces = [seconds(line.day) + _DAY for line in self.changes(page)]
         traces += [seconds(mention.entry["time"]) for mention in scored[:1]]
         return seconds(page.written) or min([*traces, self._catalog.listing.files[page.path][0] // 10**9])
 
     def of(self, page: Page, since: float) -> list[Recurrence]:
-        """Oldest first, and one for each session. `page` has its body."""
+        """Return the page's recurrences, oldest first and one for each session. `page` has its body."""
         evidence = bullets(page.body, "Evidence")
         cited = {name for item in evidence for name in self._sessions_in(item)}
         # The session that taught the lesson may go on failing for a while after it was written down.
@@ -75,7 +75,7 @@ class Recurrences:
         return [name for word in _NAME.findall(item) if (name := word.rstrip(".:")) in self._sessions]
 
     def _if_newer(self, page: Page, item: str, since: float) -> Iterator[Recurrence]:
-        """Evidence is dated by its session, else by its case page, a date in it, or the vault's log."""
+        """Yield evidence if it is newer, going by its session, its case page, a date in it, or the log."""
         session = agent = None
         cases = [self._cases[path] for path in links.targets(item, page.path) if path in self._cases]
         if sessions := self._sessions_in(item):

@@ -30,7 +30,7 @@ class Mention(NamedTuple):
 
     @property
     def text(self) -> str:
-        """Empty when `log.text` was off."""
+        """Return the text that was logged. Empty when `log.text` was off."""
         return one_line(
             self.entry.get("text") or self.entry.get("command") or self.entry.get("paths", ""), 200
         )
@@ -41,7 +41,7 @@ class Mention(NamedTuple):
 
 
 def logged(scope: Scope, where: Filter) -> list[Entry]:
-    """This vault's hook calls, oldest first."""
+    """Return this vault's hook calls, oldest first."""
     since = iso(max(where.since or 0, 0))
     return [
         entry
@@ -73,7 +73,7 @@ def tokens_of(entry: Entry) -> float:
 
 
 def _share_of_tokens(entry: Entry) -> float:
-    """The log has only the size of the whole block, so what is in it shares alike."""
+    """Return one item's equal share of a pushed block. The log has only the size of the whole."""
     size = entry.get("bytes", 0) - entry.get("brief_bytes", 0)
     has_evidence = bool(entry.get("evidence")) and not (
         entry["evidence"] == "wake" and "brief_bytes" in entry

@@ -99,7 +99,7 @@ def _about_page(page: Page, judged: dict[str, tuple[str, str]]) -> list[Item]:
 
 
 def _reported(page: Page, reports: dict[str, write_reports.Report]) -> list[Item]:
-    """One item for each verdict, however many have said so."""
+    """Return one item for each verdict, however many have said so."""
     items = []
     for verdict in write_reports.VERDICTS:
         if own := {name: report for name, report in reports.items() if report["verdict"] == verdict}:

@@ -34,7 +34,7 @@ def _promotions(scope: Scope) -> str:
 
 
 def _promoted(scope: Scope) -> dict[str, str]:
-    """By a signal's id, the project that its page is for, which is empty for all."""
+    """Return, by a signal's id, the project that its page is for, which is empty for all."""
     return dict(fileio.read_record(_promotions(scope), _FORMAT).get("signals", {}))
 
 
@@ -64,7 +64,7 @@ def _operation(signal: Found, sessions: list[str]) -> dict[str, Any]:
 def suggested(
     database: sqlite3.Connection, catalog: Catalog, scope: Scope, settled: Container[str]
 ) -> Iterator[Item]:
-    """Items for the review queue. `settled` holds the ids of stored proposals, the rejected among them."""
+    """Yield items for the review queue. `settled` holds the ids of stored proposals, also rejected ones."""
     parts, promoted = parts_of(database, scope), _promoted(scope)
     groups = query.groups(database, Filter(), parts, _KINDS)
     if alone := promoted.keys() - {signal["id"] for group in groups for signal in group}:

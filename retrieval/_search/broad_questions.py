@@ -18,7 +18,7 @@ _MOST_WORDS = 3
 
 
 def subject_of(question: str) -> str:
-    """`Kafka` for `What do we know about Kafka?`, and nothing for an exact question."""
+    """Return `Kafka` for `What do we know about Kafka?`, and nothing for an exact question."""
     words = question.replace("’", "'").strip().rstrip("?!. ").split()
     lowered = " ".join(words[:8]).lower() + " "
     opening = next((opening for opening in _OPENINGS if lowered.startswith(opening + " ")), "")

@@ -63,7 +63,7 @@ class Request(NamedTuple):
 
     @property
     def is_about_pages(self) -> bool:
-        """Whether it filters by something that only pages have."""
+        """Say whether it filters by something that only pages have."""
         return bool(self.claim_key or self.validity or self.historical)
 
 
@@ -78,7 +78,7 @@ def history_of(scope: Scope, progress: access.Progress | None = None) -> Iterato
 
 
 def search(catalog: Catalog, history: sqlite3.Connection | None, request: Request) -> list[Hit]:
-    """Any text is a valid query. Results are in the order of LANES, and by rank within each."""
+    """Search by words; any text is a valid query. Results are in the order of LANES, then by rank."""
     check(catalog, request)
     terms = _fulltext.query_terms(request.query)
     # Words are what the indexes hold. Punctuation, or one character of a pair, needs a look at the text.
@@ -111,7 +111,7 @@ def check(catalog: Catalog, request: Request) -> None:
 
 
 def page_hits(catalog: Catalog, request: Request, scored: list[tuple[str, float]], why: str) -> list[Hit]:
-    """Hits for pages that were ranked elsewhere: in the same order, without those that are filtered out."""
+    """Return hits for pages that were ranked elsewhere, in the same order, if they pass the filters."""
     ids, is_wanted = [name for name, _ in scored], _page_filter(catalog, request)
     pages = {
         page.id: page
@@ -129,7 +129,7 @@ def page_hits(catalog: Catalog, request: Request, scored: list[tuple[str, float]
 def message_hits(
     history: sqlite3.Connection | None, request: Request, scored: list[tuple[int, float]], why: str
 ) -> list[Hit]:
-    """The same for messages, by their numbers in `texts`."""
+    """Return hits for messages that were ranked elsewhere, given by their item numbers."""
     if not history or not (selection := _message_selection(request)):
         return []
     numbers = [int(number) for number, _ in scored]
@@ -151,7 +151,7 @@ def _share(pages: list[_Match], docs: list[_Match], messages: list[Hit], limit: 
 
 
 def _with_retired(chosen: list[Hit], catalog: Catalog, request: Request, terms: list[str]) -> list[Hit]:
-    """Retired pages fill the places left. Those that fit may also take a few from old messages."""
+    """Fill the places left with retired pages. Those that fit may also take a few from old messages."""
     old = [hit for hit in chosen if hit["lane"] == "historical"]
     free, yielding = request.limit - len(chosen), min(len(old), request.limit // 3)
     if request.current or not free + yielding:
@@ -275,7 +275,7 @@ def _lines(page: Page) -> list[str]:
 
 
 def _best_line(lines: list[str], terms: list[str], width: int) -> tuple[str, list[str]]:
-    """The line with the most of the terms, the later of equals, and all the terms that any line has."""
+    """Return the line with the most of the terms, the later of equals, and the terms that any line has."""
     wanted = {stem(term): term for term in terms}
     starts = {key[:3] for key in wanted}
     by_line = [

@@ -61,7 +61,7 @@ class Replay:
         return self._pages[name]
 
     def holding(self, phrase: str) -> set[int]:
-        """The texts that have all of its words."""
+        """Return the texts that have all of the phrase's words."""
         groups = [self._with_term.get(term, set()) for term in terms_in(phrase)]
         return set.intersection(*groups) if groups else set()
 
@@ -78,7 +78,7 @@ class Replay:
         return name in _pushed(self._choice(self._with(name, symptoms)[1], number))
 
     def trial(self, name: str, symptoms: list[str], related: Container[int]) -> Trial:
-        """`related` are the texts that the page is known to be about."""
+        """Replay the texts with these symptoms added. `related` are those that the page is about."""
         page, compiled = self._with(name, symptoms)
         touched = set().union(*(self._with_term.get(term, ()) for term in compiled.entries.maps[0]))
         touched |= {
@@ -94,7 +94,7 @@ class Replay:
         return trial
 
     def adopt(self, trial: Trial) -> None:
-        """Later trials start from this one, so that proposals also pass together."""
+        """Start later trials from this one, so that proposals also pass together."""
         self._compiled.entries.update(trial.compiled.entries.maps[0])
         self._pages[trial.page.id] = trial.page
         for number, choice in trial.choices.items():

@@ -19,7 +19,7 @@ _MOST = 12
 
 
 def candidates(text: str, page: Page) -> list[str]:
-    """By how telling their new words are. More weight on words that the page has brings false alarms."""
+    """Return phrases, by how telling their new words are. Words that the page has bring false alarms."""
     keys = set(terms_in(" ".join([*page.symptoms, *page.tags])))
     known = keys.union(terms_in(f"{page.title} {page.description} {page.body}"))
     worth: dict[str, float] = {}
@@ -48,7 +48,7 @@ def _stretches(clause: str) -> list[str]:
 
 
 def _distinct(ranked: list[str]) -> list[str]:
-    """Without those that mostly repeat a better one."""
+    """Leave out the phrases that mostly repeat a better one."""
     kept: dict[str, set[str]] = {}
     for phrase in ranked:
         terms = set(terms_in(phrase))

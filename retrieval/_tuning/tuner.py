@@ -36,7 +36,7 @@ class Proposal(Outcome):
 
 
 def misses(replay: Replay) -> dict[int, str]:
-    """By the number of a prompt that brought nothing, the page that it was probably about.
+    """Return, by the number of a prompt that brought nothing, the page that it was probably about.
 
     That is its best candidate, if it came close, was pushed soon after, or cites the session as evidence.
     """
@@ -62,7 +62,7 @@ def proposal_id(page: str, symptoms: list[str]) -> str:
 def proposals(
     replay: Replay, missed: dict[int, str], settled: Container[str], progress: Callable[[int, int], None]
 ) -> Iterator[Proposal]:
-    """`settled` holds the ids of rejected proposals. A prompt whose proposal was rejected gets no other."""
+    """Yield symptoms that pass the gate. A prompt whose proposal is in `settled` gets no other."""
     related: dict[str, set[int]] = defaultdict(set)
     for number, name in missed.items():
         related[name].add(number)
@@ -87,14 +87,14 @@ def proposals(
 
 
 def _catching(replay: Replay, name: str, number: int) -> Iterator[list[str]]:
-    """Single phrases first, then pairs."""
+    """Yield the symptoms that would catch a prompt: single phrases first, then pairs."""
     found = phrases.candidates(replay.typed[number].text, replay.page(name))
     options = [[phrase] for phrase in found] + [list(pair) for pair in itertools.combinations(found[:5], 2)]
     return (symptoms for symptoms in options if replay.catches(name, symptoms, number))
 
 
 def judge(replay: Replay, name: str, phrase: str) -> Trial:
-    """A person's phrase also vouches for the texts that hold it, if it is rare in language and among them."""
+    """Try a person's phrase. It vouches for the texts that hold it, if rare in language and among them."""
     related = {number for number, page in misses(replay).items() if page == name}
     holding = replay.holding(phrase)
     is_telling = sum(map(rarity, set(terms_in(phrase)))) >= _TELLING
@@ -108,4 +108,10 @@ def outcome(replay: Replay, trial: Trial, symptoms: list[str]) -> Outcome:
         [one_line(replay.typed[number].text, 300) for number in numbers]
         for numbers in (trial.gained, trial.lost, trial.unrelated)
     )
-    return {"page": trial.page.id, "symptoms": symptoms, "gained": gained, "lost": lost, "unrelated": unrelated}
+    return {
+        "page": trial.page.id,
+        "symptoms": symptoms,
+        "gained": gained,
+        "lost": lost,
+        "unrelated": unrelated,
+    }

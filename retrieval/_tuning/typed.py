@@ -21,7 +21,7 @@ _SOON = 3  # scored texts
 
 
 def gather(scope: Scope, history: sqlite3.Connection | None) -> list[Typed]:
-    """The latest first. A prompt that is both logged and archived counts once."""
+    """Return the texts to replay, the latest first. One that is both logged and archived counts once."""
     found: dict[tuple[str, str, str], Typed] = {}
 
     def add(text: str, project: str, source: str, session: str) -> Typed:

@@ -100,7 +100,7 @@ def _triggers(pages: list[tuple[Page, Features]]) -> Iterator[Trigger]:
 
 
 def _retirements(retired: dict[str, Page], numbers: dict[str, int]) -> dict[str, tuple[str, int | None]]:
-    """For each retired page: what it said, and the number of the current page that stands in its place."""
+    """Return what each retired page said, and the number of the current page that stands in its place."""
 
     def heir(page: Page) -> int | None:
         for _ in retired:  # pages that are edited by hand can loop
@@ -116,7 +116,7 @@ def _retirements(retired: dict[str, Page], numbers: dict[str, int]) -> dict[str,
 
 
 def _project_stamps(catalog: Catalog, pages: list[Page]) -> dict[str, str]:
-    """For each project, a hash that changes with its pages. What is drawn from them is checked against it."""
+    """Return for each project a hash that changes with its pages, to check what is drawn from them."""
     owned: dict[str, list[object]] = {}
     for page in pages:
         owned.setdefault(page.project, []).append((page.id, catalog.listing.files[page.path], page.held))
@@ -131,7 +131,7 @@ def _claims(pages: list[Page]) -> dict[str, list[tuple[str, str]]]:
 
 
 def _stances(pages: list[Page]) -> dict[str, Any]:
-    """Decisions under each word of what they are for or against, so that the hook weighs only those named."""
+    """File decisions under each word of what they are for or against, so the hook weighs only those named."""
     stances: dict[str, Any] = {}
     for number, page in enumerate(pages):
         positions = (

@@ -68,7 +68,7 @@ def terms_in(text: str) -> list[str]:
 
 
 def features(page: Page) -> Features:
-    """Stored in the catalog, so that only a changed page is analysed again."""
+    """Analyse a page for the scorer. The catalog keeps the result until the page changes."""
     # A page with no symptoms, such as a remembered line, has only its own words for keys.
     keys = " ".join([*(page.symptoms or [page.description, page.line]), *page.tags])
     fields = {_TITLE: page.title, _CONCLUSION: page.description, _KEY: keys}
@@ -106,7 +106,7 @@ def _phrases(page: Page) -> list[tuple[float, dict[str, float]]]:
 
 
 def _phrase(text: str) -> tuple[float, dict[str, float]] | None:
-    """How much the phrase counts, and each word's share in it."""
+    """Return how much the phrase counts, and each word's share in it."""
     shares = {term: _rarity(term) + 0.5 for term in terms_in(text)}
     total = sum(shares.values())
     worth = min(1.0, sum(map(_rarity, shares)) / _TELLING_PHRASE) ** 2
@@ -114,7 +114,7 @@ def _phrase(text: str) -> tuple[float, dict[str, float]] | None:
 
 
 def build_index(pages: list[tuple[Page, Features]]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Small and large entries for the compiled vault.
+    """Return the small and the large entries for the compiled vault.
 
     A term's entry is its weight, the pages that have it in a key field, those that have it elsewhere,
     and the vault's terms for which it is a synonym.
@@ -154,7 +154,7 @@ def _entry(term: str, keyed: list[int], other: list[int], meant: set[str], pages
 
 
 def revised_index(get: Callable[[str], Any], number: int, found: Features) -> dict[str, Any]:
-    """The entries of an index that change when one page, which has lost no word, has these features."""
+    """Return the entries that change when one page, which has lost no word, has these features."""
     pages, before = get("#pages"), get(f"#features {number}")["weights"]
     items: dict[str, Any] = {}
 
@@ -176,7 +176,7 @@ def revised_index(get: Callable[[str], Any], number: int, found: Features) -> di
 
 
 def _weight(term: str, pages_with_it: int, pages: int) -> float:
-    """Inverse document frequency that stays sound in a vault of three pages, or of 500 that are alike."""
+    """Return an inverse document frequency that is sound for three pages, or for 500 that are alike."""
     expected = 2.2 + _rarity(term)
     observed = math.log((pages + _PRIOR_PAGES) / (pages_with_it + _PRIOR_PAGES * math.exp(-expected)))
     return min(max(observed, 0.6 * expected), expected + 0.5) * min(1.0, _rarity(term) / 1.5)

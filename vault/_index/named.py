@@ -91,7 +91,7 @@ def _without_stop(token: str) -> list[str]:
 
 
 def _in_code(code: str) -> Iterator[tuple[str, str]]:
-    """Backticks hold a command, an error, a file or a piece of code."""
+    """Find the triggers in backticks, which hold a command, an error, a file or a piece of code."""
     if re.search(r"\S: |(?i:\b(?:error|cannot|failed|not|unable)\b) ", code):
         yield from _in_quote(code)
         return

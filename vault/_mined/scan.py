@@ -68,13 +68,13 @@ class Walk:
         return ((folder, GitIgnoreSpec.from_lines(patterns)),)
 
     def _instructions(self, path: str) -> None:
-        """People often keep these out of git, so only .recallignore hides one."""
+        """Take the instruction files. People often keep these out of git, so only .recallignore hides one."""
         place = self._watch(self._place(path))
         if not _Ignores(own=self._rules("", ".recallignore")).hide(path):
             self._take(path, place, self._scope.root)
 
     def _project(self, wanted: list[str]) -> None:
-        """From the root even for one folder, because the ignore files above it count."""
+        """Walk the project, from its root even for one folder, because the ignore files above it count."""
         queue = [("", _Ignores(self._rules("", ".git/info/exclude")))]
         for folder, outer in queue:
             entries = self._entries(self._place(folder))
@@ -120,7 +120,7 @@ class Walk:
         return entries
 
     def _take(self, path: str, place: str, bounds: str) -> None:
-        """A link in a cloned repository must not lead recall to the user's other files."""
+        """Take one file. A link in a cloned repository must not lead recall to the user's other files."""
         real = os.path.realpath(self._watch(place))
         is_allowed = is_within(real, bounds) and _is_doc(os.path.basename(real)) and os.path.isfile(real)
         # The vault's files are pages. As docs, the retired ones would come back unlabelled.
@@ -139,5 +139,5 @@ def _is_tucked_away(name: str) -> bool:
 
 
 def _is_foreign(entries: list[os.DirEntry[str]]) -> bool:
-    """Another repository, or a virtual environment."""
+    """Say whether a folder is another repository, or a virtual environment."""
     return any(entry.name in (".git", "pyvenv.cfg") for entry in entries)

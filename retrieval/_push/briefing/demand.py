@@ -14,6 +14,7 @@ from recall.core._lean.scope import Scope
 from recall.extraction._query import activity
 from recall.extraction._query.activity import Activity
 from recall.extraction._store import derived_caches
+from recall.vault._index.features import Features
 from recall.vault._match.triggers import Trigger, Triggers
 
 _PAGES_FOR_A_TURN = 3  # as many as a push would hold
@@ -66,7 +67,7 @@ def firings(get: Callable[[str], Any], sessions: list[Activity], root: str) -> I
 
 
 def measure(
-    get: Callable[[str], Any], features: dict[int, dict[str, Any]], sessions: list[Activity], root: str
+    get: Callable[[str], Any], features: dict[int, Features], sessions: list[Activity], root: str
 ) -> Demand:
     """Find the sessions that each trigger and each page would have met.
 

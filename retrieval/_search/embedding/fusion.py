@@ -25,7 +25,7 @@ _Key = TypeVar("_Key", int, str)
 
 
 def search(catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, request: Request) -> list[Hit]:
-    """Results are in the order of LANES, and by rank within each."""
+    """Search by meaning. Results are in the order of LANES, and by rank within each."""
     if request.literal:
         raise InvalidInput(f"--literal and --{request.mode} exclude each other. Give one of them.")
     word_search.check(catalog, request)
@@ -49,7 +49,7 @@ def search(catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, r
 
 
 def _grouped(hits: list[Hit]) -> dict[str, list[Hit]]:
-    """Word scores compare only within a group."""
+    """Group hits by their source. Word scores compare only within a group."""
     groups: dict[str, list[Hit]] = {group: [] for group in _GROUPS}
     for hit in hits:
         otherwise = "retired" if hit["lane"] == "historical" else "pages"
@@ -70,7 +70,7 @@ def _by_words(catalog: Catalog, history: sqlite3.Connection | None, request: Req
 
 
 def _fused(by_words: list[Hit], by_meaning: list[Hit]) -> list[Hit]:
-    """Reciprocal rank fusion. Ranks run across lanes, so the best of a late lane is not held back."""
+    """Fuse two lists by reciprocal rank. Ranks run across lanes, so a late lane's best is not held back."""
     scores: dict[str, float] = defaultdict(float)
     found: dict[str, Hit] = {}
     for hits, weight in ((by_words, 1.0), (by_meaning, _MEANING_WEIGHT)):
@@ -107,7 +107,7 @@ def _by_meaning(
 
 
 def _messages(history: sqlite3.Connection, request: Request, scored: list[tuple[int, float]]) -> list[Hit]:
-    """Read only as far down as it takes for enough to pass the filters."""
+    """Return hits for the best messages, reading only until enough have passed the filters."""
     hits: list[Hit] = []
     step = 2 * request.limit
     for start in range(0, len(scored), step):
@@ -118,7 +118,7 @@ def _messages(history: sqlite3.Connection, request: Request, scored: list[tuple[
 
 
 def _closeness(query: bytes, rows: sqlite3.Cursor) -> dict[Any, float]:
-    """A text is as close as its closest passage."""
+    """Return each text's closeness to the query, which is that of its closest passage."""
     best: dict[Any, float] = {}
     while batch := rows.fetchmany(4096):
         for (key, _), score in zip(batch, model.likeness(query, [row[1] for row in batch]), strict=True):

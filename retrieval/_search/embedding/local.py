@@ -17,7 +17,7 @@ _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
 
 
 def folder_of(model: str) -> str | None:
-    """Only what is written as a path, so that a repository cannot bring a folder named like the model."""
+    """Return the model's folder if it is written as a path. A repository must not supply one by its name."""
     return absolute(model) if model.startswith(("/", "~", ".")) else None
 
 
@@ -55,7 +55,7 @@ def _from_hub(model: str, announce: Announce | None) -> list[str]:
 
 class Local:
     def __init__(self, model: str, announce: Announce | None) -> None:
-        """Downloads only when it has a way to say so."""
+        """Find the model's files. They are downloaded only when there is a way to say so."""
         for switch in ("HF_HUB_DISABLE_TELEMETRY", "ORT_DISABLE_TELEMETRY"):
             os.environ.setdefault(switch, "1")
         folder = folder_of(model)
@@ -101,5 +101,5 @@ class Local:
 
 @functools.lru_cache(maxsize=1)
 def load(model: str, announce: Announce | None) -> Local:
-    """Kept, since the MCP server searches many times."""
+    """Load a model. It is kept, since the MCP server searches many times."""
     return Local(model, announce)

@@ -44,7 +44,7 @@ class Model:
         self._encode = encode
 
     def embed(self, texts: list[str]) -> list[list[bytes]]:
-        """For each text, a vector for each passage. The cut comes last: half a secret is not recognised."""
+        """Return a vector for each passage of each text. Redaction comes first: half a secret is missed."""
         cut = [passages(redact(text)) for text in texts]
         distinct = list(dict.fromkeys(passage for group in cut for passage in group))
         found: dict[str, bytes] = {}
@@ -62,7 +62,7 @@ def _packed(values: list[float]) -> bytes:
 
 
 def likeness(query: bytes, vectors: list[bytes]) -> list[float]:
-    """Cosines, from -1 to 1."""
+    """Return the cosine of the query with each vector, from -1 to 1."""
     if any(len(vector) != len(query) for vector in vectors):
         raise Precondition("The model has changed under its name. Run `recall embed index --rebuild`.")
     wanted = np.frombuffer(query, _STORED).astype(np.float32)
