@@ -10,10 +10,10 @@ from recall.actions._pages import briefing, writing
 from recall.actions._result import Result
 from recall.adapters._base.headless import NoReply
 from recall.core._config import config_file
-from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition, StorageFailed
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
+from recall.core._locks import locked
 from recall.core._times import iso
 from recall.extraction._distill import answers, audit, backends, batch, budget, ledger, pending
 from recall.extraction._distill.backends import Backend
@@ -37,7 +37,7 @@ def here(scope: Scope) -> Filter:
 def alone(scope: Scope) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         try:
-            stack.enter_context(fileio.Lock(budget.lock_path(scope.home), patience=0))
+            stack.enter_context(locked(budget.lock_path(scope.home), timeout=0))
         except StorageFailed:
             raise Precondition("Another run is distilling now. Try again when it is done.") from None
         yield

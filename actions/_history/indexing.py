@@ -16,6 +16,7 @@ from recall.core._config.locate import locate
 from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import InvalidInput, RecallError, StorageFailed
 from recall.core._lean.paths import Home, absolute
+from recall.core._locks import locked
 from recall.extraction._ingest import catching_up, discovery
 from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._profiles import skill
@@ -89,7 +90,7 @@ def in_background() -> None:
     if not retention.consent(home):  # withdrawn meanwhile, or recall's folders were removed
         return
     try:
-        with fileio.Lock(access.lock_path(home) + ".next", patience=0):
+        with locked(access.lock_path(home) + ".next", timeout=0):
             while fileio.is_locked(access.lock_path(home)):
                 time.sleep(0.2)
     except StorageFailed:

@@ -16,6 +16,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition, RecallError, StorageFailed
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line, well_formed
+from recall.core._locks import locked
 from recall.core._times import iso
 from recall.sync._drive import tree
 from recall.sync._drive.download import download
@@ -78,7 +79,7 @@ def copy(
         raise InvalidInput(f"This vault has no Drive folder yet: recall sync {direction} --folder NAME_OR_ID")
     if not os.path.isdir(scope.vault):
         raise NotFound(f"There is no vault at {scope.vault}. Make one with `recall init`.")
-    with fileio.Lock(record_path(scope) + ".lock", patience=300), connected() as drive:
+    with locked(record_path(scope) + ".lock", timeout=300), connected() as drive:
         folder = remembered_folder(drive, scope) if wanted is None else tree.find(drive, well_formed(wanted))
         run, about = Transfer(scope.home, scope.vault, drive, folder, dry_run), _as_data(folder)
         if not dry_run:
@@ -101,7 +102,7 @@ def download_unattended(scope: Scope, wanted: str | None) -> None:
     except (RecallError, OSError) as error:
         problem = str(error)
     if problem:
-        with fileio.Lock(record_path(scope) + ".lock", patience=300):
+        with locked(record_path(scope) + ".lock", timeout=300):
             _note(scope, failure={"time": iso(time.time()), "folder": wanted, "error": problem})
 
 

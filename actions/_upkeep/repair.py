@@ -10,6 +10,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.paths import Home
 from recall.core._lean.scope import Scope
+from recall.core._locks import locked
 from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._store import access, archive
 from recall.vault._guard import arming
@@ -59,7 +60,7 @@ def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> 
 
 def _check_intent(intent: str, dry_run: bool) -> list[str]:
     """A damaged one would block every write for good."""
-    with fileio.Lock(os.path.join(os.path.dirname(intent), "write.lock"), patience=60):
+    with locked(os.path.join(os.path.dirname(intent), "write.lock"), timeout=60):
         try:
             fileio.read_record(intent, sys.maxsize)  # whoever finishes it checks the version
         except StorageFailed:
@@ -83,7 +84,7 @@ def _drop_caches(home: Home, vault: str) -> None:
         os.path.join(home.vault_cache(vault), "catalog.db"),
         compiled_vault.compiled_path(home, vault),
     ):
-        with fileio.Lock(path + ".lock", patience=60):
+        with locked(path + ".lock", timeout=60):
             for suffix in ("", "-wal", "-shm"):
                 fileio.remove(path + suffix)
 

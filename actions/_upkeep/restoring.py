@@ -9,6 +9,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.paths import Home, is_within
 from recall.core._lean.scope import Scope
+from recall.core._locks import locked
 from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._store import access, index_db, retention
 from recall.vault._guard import arming
@@ -80,7 +81,7 @@ def _settings(scope: Scope, backup: Backup, notes: list[str]) -> dict[str, Any]:
         notes.append(str(refusal))
         return done
     if CONFIG in backup.digests:
-        with fileio.Lock(os.path.join(scope.home.state, "config.lock")):
+        with locked(os.path.join(scope.home.state, "config.lock")):
             if not os.path.lexists(scope.home.config_file):
                 backup.extract(CONFIG, scope.home.config_file)
                 done["config"] = True

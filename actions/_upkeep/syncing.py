@@ -11,6 +11,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
+from recall.core._locks import locked
 from recall.core._times import iso
 from recall.sync._git import remote
 from recall.sync._git.exchange import Report, exchange
@@ -34,7 +35,7 @@ def sync(
     tell: Callable[[str], None] = lambda _: None,
 ) -> Result:
     scan(scope.vault)  # for its error, if there is no such vault
-    with fileio.Lock(scope.home.sync_outcome(scope.vault) + ".lock", patience=300):
+    with locked(scope.home.sync_outcome(scope.vault) + ".lock", timeout=300):
         repository = Repository(scope.home, scope.vault)
         to = _remote(repository, url, reviewed)
         outcome: dict[str, Any] = {"time": iso(time.time()), "error": None, "held_back": []}

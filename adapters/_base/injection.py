@@ -16,7 +16,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import Home
 from recall.core._lean.text import decode
-from recall.core._system import probe
+from recall.core._system import contained
 
 _Value = TypeVar("_Value")
 
@@ -174,7 +174,7 @@ def require_flag(launch: Launch, flag: str) -> None:
     """
 
     def is_missing() -> bool:
-        output = probe.ask([*launch.program, "--help"], launch.environment, patience=5).output
+        output = contained.ask([*launch.program, "--help"], launch.environment, timeout=5).output
         return "usage" in output.lower() and flag not in output
 
     if launch.remembered(f"lacks {flag}", [], is_missing):

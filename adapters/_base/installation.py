@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from recall.adapters._base import injection
 from recall.adapters._base.offer import Offer
-from recall.core._config.projects import git
+from recall.core._git import git_lines
 from recall.core._journal.claims import Changes
 from recall.core._journal.edits.entry import Entry
 from recall.core._lean import fileio, text
@@ -98,7 +98,7 @@ def server_name(servers: object) -> str:
 
 def hidden_from_git(root: str, changes: Changes) -> Changes:
     """Return the changes, with a line in `.git/info/exclude` for each file new to `git status`."""
-    if not root or not (found := git(root, "rev-parse", "--git-path", "info/exclude")):
+    if not root or not (found := git_lines(root, "rev-parse", "--git-path", "info/exclude")):
         return changes
     exclude = os.path.join(root, found[0])
     present = text.decode(fileio.read_bytes(exclude) or b"").splitlines()
@@ -111,4 +111,4 @@ def hidden_from_git(root: str, changes: Changes) -> Changes:
 
 
 def is_tracked(root: str, path: str) -> bool:
-    return bool(git(root, "ls-files", "--", f":(literal){os.path.realpath(path)}"))
+    return bool(git_lines(root, "ls-files", "--", f":(literal){os.path.realpath(path)}"))

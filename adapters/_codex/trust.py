@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from recall.core._lean.text import one_line
-from recall.core._system import probe
+from recall.core._system import contained
 from recall.core._version import VERSION
 
 
@@ -48,7 +48,7 @@ def why_rejected(argv: list[str], environment: dict[str, str], folder: str, expe
         {"id": "recall-hooks", "method": "hooks/list", "params": {"cwds": [folder]}},
     ]
     say = "".join(json.dumps(request) + "\n" for request in requests)
-    answer = probe.ask([*argv, "app-server"], environment, say=say, until='"recall-hooks"', patience=5)
+    answer = contained.ask([*argv, "app-server"], environment, say=say, until='"recall-hooks"', timeout=5)
     reply = next((line for line in answer.output.splitlines() if '"recall-hooks"' in line), None)
     if reply is None:
         errors = [line for line in answer.output.splitlines() if line.lower().startswith("error")]

@@ -13,6 +13,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.paths import Home
 from recall.core._lean.text import decode
+from recall.core._locks import locked
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
@@ -67,7 +68,7 @@ def store(home: Home, keys: list[str], value: Any) -> None:
     """Set one value, or remove it when None. Comments, order and line endings stay."""
     import tomlkit
 
-    with fileio.Lock(os.path.join(home.state, "config.lock")):
+    with locked(os.path.join(home.state, "config.lock")):
         document = _read(home)
         table: Any = document
         for depth, key in enumerate(keys[:-1], 2):

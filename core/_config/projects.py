@@ -2,9 +2,9 @@
 
 import os
 import re
-import subprocess
 from typing import NamedTuple
 
+from recall.core._git import git_lines
 from recall.core._lean.paths import is_within
 
 _URL = re.compile(r"^[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/+(.*)$", re.IGNORECASE)
@@ -29,33 +29,17 @@ def normalise(name: str) -> str:
 
 def identify(folder: str) -> Project:
     folder = os.path.realpath(folder)
-    places = git(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
+    places = git_lines(folder, "rev-parse", "--show-toplevel", "--git-common-dir")
     if len(places) != 2:
         return Project(folder, folder, folder)
     root, common = (os.path.realpath(os.path.join(folder, place)) for place in places)
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else common
-    lines = git(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    lines = git_lines(folder, "config", "--get-regexp", r"^remote\..*\.url$")
     remotes = dict(line.partition(" ")[::2] for line in reversed(lines))
     remote = remotes.get("remote.origin.url") or (remotes[min(remotes)] if remotes else "")
     if remote.startswith("."):
         remote = os.path.join(main, remote)
     return Project(normalise(remote) if remote else main, root, main)
-
-
-def git(folder: str, *arguments: str) -> list[str]:
-    # Inside a git hook these would point git at another repository.
-    environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
-    try:
-        done = subprocess.run(
-            ["git", "-C", folder, *arguments],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=5,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    return os.fsdecode(done.stdout).splitlines() if done.returncode == 0 else []
 
 
 def is_named(name: str, project: str, folder: str) -> bool:

@@ -139,7 +139,7 @@ class Journal:
     @contextlib.contextmanager
     def _editing(self) -> Iterator[Record]:
         fileio.make_private_folder(self._locks)
-        with fileio.Lock(self.path + ".lock", patience=5):
+        with fileio.Lock(self.path + ".lock", timeout=5):
             try:
                 record = self._load()
             except StorageFailed:

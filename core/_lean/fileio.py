@@ -87,16 +87,6 @@ def remove(path: str) -> None:
         pass
 
 
-def clear_scratch(folder: str) -> None:
-    """Remove the scratch files that killed writers left anywhere under a folder of recall's own."""
-    for parent, _folders, names in os.walk(folder):
-        for name in names:
-            if name.startswith(".") and name.endswith(".tmp"):
-                pid, dash, _ = name.split(".")[-2].partition("-")
-                if dash and pid.isdecimal() and not posix.is_running(int(pid)):
-                    remove(os.path.join(parent, name))
-
-
 def read_record(path: str, version: int) -> dict[str, Any]:
     """A versioned JSON file of recall's own. Empty when it does not exist yet."""
     data = read_bytes(path)
@@ -116,21 +106,28 @@ def write_record(path: str, version: int, record: dict[str, Any]) -> None:
     write_atomic(path, (quick_json.dumps({**record, "version": version}) + "\n").encode())
 
 
-class Lock:
-    """An exclusive lock on a file, which the system releases however its holder ends."""
+def held_by_another(path: str) -> StorageFailed:
+    return StorageFailed(f"Another recall process holds {path}. Try again when it is done.")
 
-    def __init__(self, path: str, patience: float = 10.0) -> None:
+
+class Lock:
+    """An exclusive lock on a file, which the system releases however its holder ends.
+
+    It is for what a prompt, a search or an agent's start waits for. All else takes `_locks.locked`.
+    """
+
+    def __init__(self, path: str, timeout: float = 10.0) -> None:
         self.path = path
-        self.patience = patience
+        self.timeout = timeout
         self.descriptor = -1
 
     def __enter__(self) -> Lock:
         self.descriptor = open_private(self.path, os.O_RDWR)
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + self.timeout
         while not posix.try_lock(self.descriptor):
             if time.monotonic() >= deadline:
                 os.close(self.descriptor)
-                raise StorageFailed(f"Another recall process holds {self.path}. Try again when it is done.")
+                raise held_by_another(self.path)
             time.sleep(0.005)
         return self
 

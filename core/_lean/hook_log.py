@@ -78,7 +78,7 @@ def _names(home: Home) -> list[str]:
 
 
 def _rotate(home: Home) -> None:
-    with fileio.Lock(home.hook_log + ".lock", patience=0):
+    with fileio.Lock(home.hook_log + ".lock", timeout=0):
         if os.path.getsize(home.hook_log) <= _ROTATE_AT:
             return
         names = _names(home)

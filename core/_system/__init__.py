@@ -1,1 +1,1 @@
-"""Processes, signals and locks. Every POSIX-only call is here, for a Windows port to start from."""
+"""Processes, signals and sockets. Every POSIX-only call is here, for a Windows port to start from."""

@@ -31,5 +31,7 @@ def pid_space() -> str:
 
 
 def end(pid: int, *, by_force: bool) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.kill(pid, signal.SIGKILL if by_force else signal.SIGTERM)
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        psutil.Process(pid).send_signal(signal.SIGKILL if by_force else signal.SIGTERM)

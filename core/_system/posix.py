@@ -88,7 +88,7 @@ def call_unattended(work: Callable[[], object]) -> None:
     os.waitpid(middle, 0)
 
 
-def run_detached(argv: list[str], patience: float) -> bytes | None:
+def run_detached(argv: list[str], timeout: float) -> bytes | None:
     """Start a program in its own process group and return its output, or None if it is still at work.
 
     It shares no stream with the caller: some agents wait for every holder of a hook's stdout.
@@ -101,7 +101,7 @@ def run_detached(argv: list[str], patience: float) -> bytes | None:
         (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
         (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
     ]
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     chunks = []
     try:
         try:
@@ -116,13 +116,3 @@ def run_detached(argv: list[str], patience: float) -> bytes | None:
         return None
     finally:
         os.close(reader)
-
-
-def is_running(pid: int) -> bool:
-    try:
-        os.kill(pid, 0)  # which sends nothing
-    except ProcessLookupError:
-        return False
-    except (PermissionError, OverflowError):
-        pass
-    return True

@@ -12,6 +12,7 @@ from typing import TypedDict, cast
 from recall.core._lean import fileio
 from recall.core._lean.paths import short_hash
 from recall.core._lean.scope import Scope
+from recall.core._locks import locked
 from recall.core._times import day, iso, seconds
 
 _FORMAT = 1
@@ -64,7 +65,7 @@ def read(scope: Scope) -> Ledger:
 @contextlib.contextmanager
 def editing(scope: Scope) -> Iterator[Ledger]:
     """Give the ledger under its lock, and save it afterwards."""
-    with fileio.Lock(_path(scope) + ".lock"):
+    with locked(_path(scope) + ".lock"):
         ledger = read(scope)
         ledger["baseline"] = ledger["baseline"] or _first_baseline(scope)
         yield ledger

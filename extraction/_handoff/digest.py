@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from recall.adapters._base.records import Record
-from recall.core._config.projects import git
+from recall.core._git import git_lines
 from recall.core._lean.redaction import redact
 from recall.core._lean.text import ends_of, one_line
 from recall.core._times import iso
@@ -77,7 +77,7 @@ class Digest:
         """
         header = self.header
         changes = (
-            git(checkout, "--no-optional-locks", "-c", "core.quotepath=off", "status", "--short")
+            git_lines(checkout, "--no-optional-locks", "-c", "core.quotepath=off", "status", "--short")
             if os.path.isdir(checkout)
             else []
         )

@@ -86,7 +86,9 @@ def _start_worker(home: Home, policy: Policy, parent: int) -> None:
     posix.give_way()  # the parent alone writes the index, so the run is as long as its work
 
     def end_with_parent() -> None:
-        while os.getppid() == parent:
+        import psutil
+
+        while psutil.Process().ppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 

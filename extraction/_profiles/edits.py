@@ -9,6 +9,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import short_hash
 from recall.core._lean.scope import Scope
+from recall.core._locks import locked
 from recall.extraction._profiles.claims import Claim, id_of
 from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
@@ -35,7 +36,7 @@ def _is_edit(edit: object) -> bool:
 
 def change(scope: Scope, name: str, edit: dict[str, str] | None) -> None:
     """Store an edit of a line, or take it back if `edit` is None."""
-    with fileio.Lock(os.path.join(scope.home.state, "profiles.lock")):
+    with locked(os.path.join(scope.home.state, "profiles.lock")):
         lines = {key: value for key, value in (load(scope) | {name: edit}).items() if value}
         fileio.write_record(path_of(scope), _FORMAT, {"lines": lines})
 

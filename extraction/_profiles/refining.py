@@ -7,6 +7,7 @@ from recall.adapters._base.headless import NoReply, Question
 from recall.core._lean.redaction import redact
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
+from recall.core._system.http_client import is_loopback
 from recall.extraction import _ollama
 from recall.extraction._profiles.claims import Claim
 from recall.extraction._profiles.personal import is_personal
@@ -24,7 +25,7 @@ def refined(scope: Scope, claims: list[Claim]) -> dict[str, Claim]:
     url, model = scope.settings["ollama.url"], scope.settings["ollama.model"]
     if not model:
         raise NoReply("No model is set. To choose one: recall config set ollama.model NAME")
-    if not _ollama.is_local(url):
+    if not is_loopback(url):
         raise NoReply("ollama.url is not on this machine, and profiles do not leave it.")
     subjects = [
         (c, kind) for c in claims for kind in _SUBJECTS if kind in c.details and c.source == "observed"

@@ -5,9 +5,9 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 
-from recall.core._lean import fileio
 from recall.core._lean.errors import StorageFailed
 from recall.core._lean.paths import Home
+from recall.core._locks import locked
 from recall.extraction._store import index_db
 
 Progress = Callable[[int, int], None]
@@ -34,7 +34,7 @@ def translating(home: Home, database: sqlite3.Connection) -> Iterator[sqlite3.Co
 
 @contextlib.contextmanager
 def writing(home: Home, *, afresh: bool = False) -> Iterator[sqlite3.Connection]:
-    with fileio.Lock(lock_path(home), _PATIENCE):
+    with locked(lock_path(home), _PATIENCE):
         if afresh:
             index_db.discard(home)
         with translating(home, index_db.for_writing(home)) as database:

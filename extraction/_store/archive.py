@@ -18,6 +18,7 @@ from recall.adapters._base.records import Record
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, StorageFailed
 from recall.core._lean.paths import Home, short_hash
+from recall.core._locks import locked
 from recall.extraction._store.retention import session_hash
 
 _FORMAT = 1
@@ -111,7 +112,7 @@ class Draft:
 def save(home: Home, header: Header, draft: Draft) -> None:
     """Records that the archive has and the transcript has lost, as by an agent's own compaction, are kept."""
     # Two files can hold one session. Locks are shared among names so that few are left lying about.
-    with fileio.Lock(os.path.join(home.state, "archive-locks", header.name[0]), patience=600):
+    with locked(os.path.join(home.state, "archive-locks", header.name[0]), timeout=600):
         with (
             contextlib.suppress(FileNotFoundError, StorageFailed),
             reading(home, header.name) as (old, records),

@@ -11,7 +11,7 @@ from recall.core._lean import hook_log
 from recall.core._lean.errors import RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
-from recall.core._system import probe
+from recall.core._system import contained
 from recall.launcher._doctor.check import Check
 from recall.launcher._install.installing import UNVERIFIED
 from recall.launcher._launch import demo, rehearsal
@@ -42,7 +42,7 @@ def _check(agent: Agent, scope: Scope, example: Scope, last_fired: str | None) -
 
 
 def _version(agent: Agent, path: str) -> Check:
-    answer = probe.ask([path, "--version"], patience=20)
+    answer = contained.ask([path, "--version"], timeout=20)
     reinstall = f"{agent.install_command}@{agent.tested_version}"
     if answer.status != 0:
         cause = one_line(answer.output, 200) or "no answer"

@@ -10,6 +10,7 @@ from typing import Any
 from recall.core import _version
 from recall.core._config import projects
 from recall.core._config.locate import configured_vault, locate
+from recall.core._git import git_lines
 from recall.core._journal.journal import Journal
 from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError
@@ -59,7 +60,7 @@ def find(folder: str) -> dict[str, Any]:
 def _of_git(folder: str) -> list[str]:
     """The files that make the folder part of one project or another."""
     real = Path(os.path.realpath(folder))
-    config = projects.git(folder, "rev-parse", "--git-path", "config")
+    config = git_lines(folder, "rev-parse", "--git-path", "config")
     return [*(str(place / ".git") for place in (real, *real.parents)), *(str(real / path) for path in config)]
 
 

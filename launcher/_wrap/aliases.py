@@ -6,7 +6,7 @@ import shlex
 import shutil
 from typing import NamedTuple
 
-from recall.core._system import probe
+from recall.core._system import contained
 
 _MARK = "recall-definition:"
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -52,7 +52,7 @@ def _look_up(shell: str, name: str) -> tuple[str, str]:
     script = _SCRIPTS.get(os.path.basename(shell))
     if not script or not re.fullmatch(r"\w[\w.+-]*", name):
         return "", ""
-    parts = probe.ask([shell, "-ic", script.replace("MARK", _MARK), name]).output.split(_MARK)
+    parts = contained.ask([shell, "-ic", script.replace("MARK", _MARK), name]).output.split(_MARK)
     return (parts[1].strip(), parts[2].strip()) if len(parts) == 4 else ("", "")
 
 

@@ -11,7 +11,7 @@ from recall.adapters._base.injection import Agent
 from recall.core._config.memo import remembered
 from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.paths import Home
-from recall.core._system import probe
+from recall.core._system import contained
 from recall.launcher._wrap import aliases
 
 
@@ -71,7 +71,7 @@ def _by_output(program: list[str], environment: dict[str, str]) -> str:
     Some agents print only a number for --version, so their help is the second witness.
     """
     for flag in ("--version", "--help"):
-        output = probe.ask([*program, flag], environment).output
+        output = contained.ask([*program, flag], environment).output
         for agent in _registry.agents():
             if re.search(agent.signature, output, re.MULTILINE):
                 return agent.name

@@ -24,6 +24,7 @@ from recall.retrieval._answers.plan_check import claim_statuses
 from recall.retrieval._push.briefing.observed import may_show
 from recall.vault._index.catalog import Catalog
 from recall.vault._match.conditions import broken
+from recall.vault._pages.document import split_records
 
 LONGEST_NAME = 200
 FEWEST_SESSIONS = 2  # without a page, one session is an anecdote
@@ -95,7 +96,7 @@ def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> l
             continue
         is_about_it = any(map(names_it, [page.title, page.description, *page.tags, *page.symptoms]))
         # What a page once said stands under its revisions.
-        lines = page.body.partition("## Evidence")[0].partition("## Revisions")[0].splitlines()
+        lines = split_records(page.body)[0].splitlines() if not is_about_it and names_it(page.body) else []
         text = page.description if is_about_it else next(filter(names_it, lines[:2000]), "")
         if text and may_show(scope, text) and not broken(page.conditions, scope.root, claim_status):
             evidence = [{"page": page.id, "time": page.written or None}]

@@ -12,6 +12,7 @@ from recall.core._lean.text import one_line
 from recall.core._lean.words import words
 from recall.vault._index.catalog import Catalog
 from recall.vault._match import conditions, predicates, stance
+from recall.vault._pages.document import split_records
 from recall.vault._pages.held import FROM_REMOTE
 from recall.vault._pages.page import Page
 
@@ -174,6 +175,6 @@ def _entry(page: Page, why: str, broken: list[str], questions: list[str]) -> dic
 
 def _reason(page: Page) -> str:
     """The body's prose, without its headings and the bookkeeping below it."""
-    prose = f"\n{page.body}".split("\n## Evidence")[0].split("\n## Revisions")[0]
+    prose = split_records(page.body)[0]
     text = one_line(" ".join(line for line in prose.splitlines() if not line.startswith("#")))
     return one_line(text.removeprefix(page.description), _MOST_REASON)

@@ -2,13 +2,13 @@
 
 import io
 import os
-import subprocess
 import tarfile
 import tempfile
 from collections.abc import Callable
 from typing import Any
 
 from recall.core._config import config_file
+from recall.core._git import GitFailed, git
 from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import InvalidInput
 from recall.core._lean.paths import Home, absolute
@@ -94,17 +94,16 @@ def _changed(scope: Scope, changes: list[str], scratch: str) -> Scope:
 
 def _checked_out(vault: str, revision: str, scratch: str) -> str:
     """A copy of the vault's Markdown at a revision. The repository itself is only read."""
-    done = subprocess.run(
-        ["git", "-C", vault, "archive", "--end-of-options", revision, "."], capture_output=True
-    )
-    if done.returncode:
+    try:
+        packed = git(vault, "archive", "--end-of-options", revision, ".")
+    except GitFailed as error:
         raise InvalidInput(
             f"{revision!r} is not KEY=VALUE, a folder (./name) or a git revision of {vault}: "
-            f"{done.stderr.decode(errors='replace').strip()}. Name one with --before or --after."
-        )
+            f"{error}. Name one with --before or --after."
+        ) from None
     copy = os.path.join(scratch, "revision")
     os.makedirs(copy, exist_ok=True)
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         for member in archive:
             is_page = (
                 member.isfile()

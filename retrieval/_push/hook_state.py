@@ -28,7 +28,7 @@ class HookState:
     """
 
     def __init__(self, home: Home, key: str, faults: list[str]) -> None:
-        self._lock = fileio.Lock(os.path.join(home.sessions, short_hash(key)), patience=0.15)
+        self._lock = fileio.Lock(os.path.join(home.sessions, short_hash(key)), timeout=0.15)
         self._faults = faults
         self._stored: bytes | None = None
         self.pushed: list[str] = []

@@ -12,6 +12,7 @@ from recall.core._fulltext import query_terms
 from recall.core._lean import fileio
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
+from recall.core._locks import locked
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
@@ -39,7 +40,7 @@ def _promoted(scope: Scope) -> dict[str, str]:
 
 
 def promote(scope: Scope, signal: Found, everywhere: bool) -> None:
-    with fileio.Lock(_promotions(scope) + ".lock"):
+    with locked(_promotions(scope) + ".lock"):
         signals = _promoted(scope) | {signal["id"]: "" if everywhere else scope.project}
         fileio.write_record(_promotions(scope), _FORMAT, {"signals": signals})
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from recall.core._git import GitFailed
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, StorageFailed
 from recall.core._lean.paths import Home
@@ -14,7 +15,7 @@ from recall.core._lean.text import count, decode, well_formed
 from recall.sync._git import files, others, remote
 from recall.sync._git.files import Files
 from recall.sync._git.remote import Remote
-from recall.sync._git.repository import Entry, GitFailed, Repository, Tree
+from recall.sync._git.repository import Entry, Repository, Tree
 from recall.sync._synced_files import is_writable, travels
 from recall.vault._pages import bundle, held
 from recall.vault._pages.reader import MOST_BYTES

@@ -5,9 +5,10 @@ import re
 import tempfile
 from typing import NamedTuple
 
+from recall.core._git import git
 from recall.core._lean.errors import InvalidInput
 from recall.core._lean.redaction import redact
-from recall.sync._git.repository import Repository, git
+from recall.sync._git.repository import Repository
 from recall.vault._pages.bundle import MARKER
 from recall.vault._pages.scan import SUFFIXES
 

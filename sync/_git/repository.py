@@ -2,20 +2,15 @@
 
 import os
 import re
-import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
+from recall.core._git import git
 from recall.core._lean import fileio
-from recall.core._lean.errors import Precondition, StorageFailed
+from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import Home, short_hash
-from recall.core._lean.redaction import redact
-from recall.core._lean.text import one_line
 from recall.vault._pages.held import UNREVIEWED
 
-_SECONDS = 600
-# Set inside a git hook, these would point each command at another repository.
-_INHERITED = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)")
 _UNDER_WAY = ("MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _NEVER_LISTED = (f"/{UNREVIEWED}", ".*.recall.tmp")
 
@@ -26,29 +21,6 @@ class Entry(NamedTuple):
 
 
 Tree = dict[str, Entry]
-
-
-class GitFailed(StorageFailed):
-    pass
-
-
-def git(folder: str, *arguments: str, say: bytes = b"", allow: Iterable[int] = ()) -> bytes:
-    """Its output. `allow` names the exit statuses other than 0 that are no failure."""
-    environment = {key: value for key, value in os.environ.items() if not _INHERITED.fullmatch(key)}
-    if not os.isatty(0):
-        environment["GIT_TERMINAL_PROMPT"] = "0"
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=folder, input=say, env=environment, capture_output=True, timeout=_SECONDS
-        )
-    except FileNotFoundError:
-        raise Precondition("Syncing needs git. Install it, or put it on the PATH.") from None
-    except subprocess.TimeoutExpired:
-        raise GitFailed(f"git did not finish in {_SECONDS // 60} minutes") from None
-    if done.returncode and done.returncode not in allow:
-        lines = done.stderr.decode(errors="replace").splitlines()
-        raise GitFailed(one_line(redact(" ".join(x for x in lines if not x.startswith("hint:"))), 500))
-    return done.stdout
 
 
 class Repository:
@@ -65,7 +37,7 @@ class Repository:
     def exists(self) -> bool:
         return os.path.lexists(self.folder)
 
-    def run(self, *arguments: str, say: bytes = b"", allow: Iterable[int] = ()) -> bytes:
+    def run(self, *arguments: str, say: bytes = b"", allow: Container[int] = ()) -> bytes:
         place = (f"--git-dir={self.folder}", f"--work-tree={self.vault}")
         return git(self.vault, *place, *arguments, say=say, allow=allow)
 

@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from recall.sync._git.repository import git
-from recall.vault._pages.links import prose
+from recall.core._git import git
+from recall.vault._pages import markdown
 
 Item = TypeVar("Item")
-_HEADING = re.compile(r"#{1,2} ")
 _LISTS = ("## evidence", "## revisions")
 _DAY = re.compile(r"## \d{4}-\d\d-\d\d")
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\n?")
@@ -43,22 +42,19 @@ def merged_body(base: str, ours: str, theirs: str) -> str:
 
 def _with_fences(text: str) -> Iterator[tuple[str, bool]]:
     """Each line, and whether it is code."""
-    outside = {number for number, _ in prose(text)}
+    outside = {number for number, _ in markdown.prose(text)}
     for number, line in enumerate(re.findall(r".*\n|.+", text), 1):
         yield line, number not in outside
 
 
 def _sections(text: str) -> dict[tuple[str, int], str]:
     """By heading and, for a heading that is used again, its number."""
-    sections: dict[tuple[str, int], list[str]] = {("", 0): []}
-    lines = sections["", 0]
-    for line, is_code in _with_fences(text):
-        if not is_code and _HEADING.match(line):
-            heading = line.strip().lower()
-            number = next(n for n in range(len(sections) + 1) if (heading, n) not in sections)
-            lines = sections[heading, number] = []
-        lines.append(line)
-    texts = {name: "".join(lines).strip("\n") for name, lines in sections.items()}
+    sections = markdown.sections(text)
+    texts = {("", 0): text[: sections[0].start if sections else None].strip("\n")}
+    for section in sections:
+        heading = text[section.start : section.content].strip().lower()
+        number = next(n for n in range(len(texts) + 1) if (heading, n) not in texts)
+        texts[heading, number] = text[section.start : section.end].strip("\n")
     return {name: text and text + "\n" for name, text in texts.items()}
 
 
@@ -91,6 +87,8 @@ def marked_sides(text: str) -> tuple[str, str] | None:
         if marker and marker[1] in _NEXT_MARKERS[state] and (state or not is_code):
             state = marker[1].strip(">")
             continue
-        ours += line * (state in ("", "<"))
-        theirs += line * (state in ("", "="))
+        if state in ("", "<"):
+            ours += line
+        if state in ("", "="):
+            theirs += line
     return (ours, theirs) if ours != text and not state else None

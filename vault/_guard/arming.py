@@ -24,7 +24,9 @@ def armed(scope: Scope) -> list[Rule]:
 
 def store(scope: Scope, page_id: str, rule: Rule | None) -> None:
     """Arm a rule, or with None disarm it."""
-    with fileio.Lock(scope.home.arming + ".lock"):
+    from recall.core._locks import locked
+
+    with locked(scope.home.arming + ".lock"):
         rules = [
             other
             for other in all_armed(scope.home)

@@ -125,7 +125,7 @@ def open_catalog(home: Home, vault: str, progress: Progress | None = None) -> It
     path = os.path.join(home.vault_cache(vault), "catalog.db")
     listing = scan(vault)
     try:
-        with fileio.Lock(path + ".lock", patience=30):
+        with fileio.Lock(path + ".lock", timeout=30):
             try:
                 database = _synced(sqlite3.connect(path, timeout=10), vault, listing, progress)
             except sqlite3.DatabaseError as error:

@@ -193,7 +193,7 @@ def _main(vault: str, *folders: str) -> None:
 
     try:
         try:
-            with fileio.Lock(path + ".lock", patience=60):
+            with fileio.Lock(path + ".lock", timeout=60):
                 if not _is_done(vault, path):  # another hook's child may have got there first
                     data = make()
                     fileio.write_atomic(path, data, durable=False, tag="new")

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -18,7 +17,8 @@ from recall.vault._lint.finding import Finding, Level
 from recall.vault._lint.twins import twins
 from recall.vault._match.conditions import flaw
 from recall.vault._match.rarity import MOST, rarity, terms_of
-from recall.vault._pages import bundle, links
+from recall.vault._pages import bundle, links, markdown
+from recall.vault._pages.document import without_records
 from recall.vault._pages.page import RETIRED, STANCES, Page
 from recall.vault._pages.reader import read_text
 from recall.vault._pages.scan import FOLDERS
@@ -32,7 +32,6 @@ _VAGUE = frozenset(
         stem, "error fail failure bug broken crash problem issue wrong slow work not doesnt something".split()
     )
 )
-_UNCAPPED = re.compile(r"^## (?:Evidence|Revisions)[ \t]*$.*?(?=^##? |\Z)", re.M | re.S | re.I)
 
 
 def lint(catalog: Catalog) -> list[Finding]:
@@ -116,7 +115,8 @@ def _file(vault: str, page: Page, is_marked: bool) -> Iterator[Finding]:
     level: Level = "error" if is_ours else "warning"
     fields = okf.frontmatter(text)
     yield from okf.check_page(page.path, fields, level)
-    body = text.partition("\n---")[2].partition("\n")[2] if fields is not None else text
+    parts = markdown.split_frontmatter(text)
+    body = parts[1] if parts and fields is not None else text
     yield from _dead_links(vault, page.path, body)
     if page.is_page:
         yield from _choices(page, fields or {})
@@ -145,7 +145,7 @@ def _predicates(page: Page, fields: dict[str, Any]) -> Iterator[Finding]:
 
 def _length(page: Page, body: str) -> Iterator[Finding]:
     if page.type == "concept" and page.status != "deprecated":
-        lines = len(_UNCAPPED.sub("", body).strip().splitlines())
+        lines = len(without_records(body).strip().splitlines())
         if lines > MOST_CONCEPT_LINES:
             message = (
                 f"Its body has {lines} lines; a concept has at most {MOST_CONCEPT_LINES}. "
@@ -156,7 +156,7 @@ def _length(page: Page, body: str) -> Iterator[Finding]:
 
 def _dead_links(vault: str, path: str, text: str) -> Iterator[Finding]:
     advice = "Run `recall repair`, or correct the link." if path == "index.md" else "Correct the link."
-    for target in links.all_targets(text, path):
+    for target in links.targets(text, path):
         if not links.exists(vault, target):
             message = f"It links to {one_line(target, 200)}, which does not exist. {advice}"
             yield Finding(path, "warning", "broken-link", message)

@@ -5,7 +5,7 @@ import re
 
 from recall.core._lean.redaction import redact
 from recall.vault._index.catalog import Catalog
-from recall.vault._pages import bundle, links
+from recall.vault._pages import bundle, links, markdown
 from recall.vault._pages.page import Page
 from recall.vault._pages.reader import read_text
 from recall.vault._pages.scan import FOLDERS, SUFFIXES
@@ -20,11 +20,11 @@ def has_index(catalog: Catalog) -> bool:
 
 def unlisted(catalog: Catalog, index: str) -> list[Page]:
     """Pages in force that neither this index nor a folder's own one links to."""
-    listed = set(links.all_targets(index, "index.md"))
+    listed = set(links.targets(index, "index.md"))
     for path in catalog.listing.files:
         if path.endswith("/index.md"):
             try:
-                listed.update(links.all_targets(read_text(os.path.join(catalog.vault, path)), path))
+                listed.update(links.targets(read_text(os.path.join(catalog.vault, path)), path))
             except OSError:
                 continue  # lint reports it
     pages = (page for page in catalog.pages() if page.is_page and page.status != "deprecated")
@@ -34,7 +34,7 @@ def unlisted(catalog: Catalog, index: str) -> list[Page]:
 def without_dead_lines(vault: str, index: str) -> tuple[str, list[str]]:
     """Also returns the missing files. Only a plain entry goes: a sentence with a dead link is a person's."""
     dead = {}
-    for number, line in links.prose(index):
+    for number, line in markdown.prose(index):
         found = links.targets(line, "index.md") if _ENTRY.match(line) else []
         if found and found[0].lower().endswith(SUFFIXES) and not any(links.exists(vault, t) for t in found):
             dead[number] = found[0]
@@ -63,7 +63,7 @@ def relisted(index: str, pages: dict[str, Page | None]) -> str:
         path: page for path, page in pages.items() if page and page.is_page and page.status != "deprecated"
     }
     dropped = set()
-    for number, line in links.prose(index):
+    for number, line in markdown.prose(index):
         path = "".join(links.targets(line, "index.md")[:1]) if _ENTRY.match(line) else ""
         if path in wanted and line == _entry(wanted[path]):
             del wanted[path]

@@ -9,10 +9,9 @@ import yaml
 
 from recall.core._lean.text import one_line
 from recall.vault._lint.finding import Finding, Level
-from recall.vault._pages import links
+from recall.vault._pages import markdown
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_FRONTMATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _MOST_INDEX_HEADER = 1000
 _ACTOR = re.compile(r"(human|process):\S.*|[^\s/:]+/\S+")
 _INDEX_LINE = re.compile(r"#+ |\s*[*+-] +\[.*\]\(|\s|$")
@@ -21,10 +20,10 @@ _INSTANT = "2026-06-30T14:00:00Z"
 
 def frontmatter(text: str) -> dict[str, Any] | None:
     """None unless the file opens with a mapping between two `---` lines."""
-    if not (match := _FRONTMATTER.match(text)):
+    if not (parts := markdown.split_frontmatter(text, strict=True)):
         return None
     try:
-        fields = yaml.load(match[1], _LOADER) or {}
+        fields = yaml.load(parts[0], _LOADER) or {}
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None
@@ -88,14 +87,15 @@ def _instant(path: str, key: str, value: Any, level: Level) -> Iterator[Finding]
 
 
 def check_index(path: str, text: str, level: Level) -> Iterator[Finding]:
-    header = _FRONTMATTER.match(text)
-    if header:
-        fields = frontmatter(text) if header.end() < _MOST_INDEX_HEADER else None
+    if parts := markdown.split_frontmatter(text, strict=True):
+        fields = frontmatter(text) if len(parts[0]) < _MOST_INDEX_HEADER else None
         if path != "index.md" or fields is None or set(fields) - {"okf_version"}:
             message = "Only the root index has frontmatter, and only `okf_version`. Remove the rest."
             yield Finding(path, level, "okf-index", message)
-    skipped = header[0].count("\n") + 1 if header else 0
-    odd = [number for number, line in links.prose(text) if number > skipped and not _INDEX_LINE.match(line)]
+    skipped = parts[0].count("\n") + 2 if parts else 0
+    odd = [
+        number for number, line in markdown.prose(text) if number > skipped and not _INDEX_LINE.match(line)
+    ]
     if odd:
         message = f"Line {odd[0]} is no heading or entry. Write entries as `* [Title](page.md) - summary`."
         yield Finding(path, "warning", "okf-index", message)
@@ -105,7 +105,7 @@ def check_log(path: str, text: str, level: Level) -> Iterator[Finding]:
     if not text.lstrip().startswith("# "):
         yield Finding(path, "warning", "okf-log", "It does not open with a title. Start it with `# Log`.")
     previous = ""
-    for number, line in links.prose(text):
+    for number, line in markdown.prose(text):
         if not line.startswith("## "):
             continue
         day = line[3:].strip()

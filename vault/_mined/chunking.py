@@ -1,19 +1,16 @@
 """Cut a document into redacted pieces that keep their line numbers."""
 
 import difflib
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from recall.core._lean.redaction import redact
 from recall.core._lean.text import one_line
+from recall.vault._pages import markdown
 
 _ENOUGH = 1000  # characters, after which a piece ends with its paragraph
 _MOST = 2400
 _TOP_HEADINGS = 8
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
 
 class Piece(NamedTuple):
@@ -26,7 +23,7 @@ class Piece(NamedTuple):
 def split(text: str) -> tuple[list[Piece], list[str]]:
     """The pieces, and the headings of the two highest levels."""
     lines = _redacted_lines(text)
-    headings = dict(_headings(lines))
+    headings = _headings("\n".join(lines))
     pieces, heading = [], ""
     for start, end in _spans(lines, set(headings)):
         heading = headings[start][1] if start in headings else heading
@@ -51,20 +48,12 @@ def _redacted_lines(text: str) -> list[str]:
     return aligned
 
 
-def _headings(lines: list[str]) -> Iterator[tuple[int, tuple[int, str]]]:
-    fence = ""
-    start = lines.index("---", 1) + 1 if lines[0] == "---" and "---" in lines[1:] else 0
-    for at, line in enumerate(lines[start:], start):
-        if fence:
-            fence = "" if line.strip().startswith(fence) and not line.strip().strip(fence[0]) else fence
-        elif opening := _FENCE.match(line[:200]):
-            fence = opening[1]
-        elif marked := _HEADING.match(line):
-            title = marked[2].rstrip()
-            bare = title.rstrip("#")
-            yield at, (len(marked[1]), one_line(bare if bare.endswith(" ") else title, 100))
-        elif line[:1].isalnum() and at + 1 < len(lines) and _UNDERLINE.fullmatch(lines[at + 1]):
-            yield at, (1 if lines[at + 1][0] == "=" else 2, one_line(line, 100))
+def _headings(text: str) -> dict[int, tuple[int, str]]:
+    """Return the level and title of each heading, by its line."""
+    parts = markdown.split_frontmatter(text, strict=True)
+    body = parts[1] if parts else text
+    skipped = text.count("\n") - body.count("\n")
+    return {skipped + line: (level, one_line(title, 100)) for line, level, title in markdown.headings(body)}
 
 
 def _spans(lines: list[str], headings: set[int]) -> Iterator[tuple[int, int]]:

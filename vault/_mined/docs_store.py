@@ -65,7 +65,7 @@ def record(scope: Scope, sources: Sources) -> None:
 
 
 def lock(scope: Scope) -> fileio.Lock:
-    return fileio.Lock(store_path(scope) + ".lock", patience=30)
+    return fileio.Lock(store_path(scope) + ".lock", timeout=30)
 
 
 def basis(scope: Scope, sources: Sources) -> str:

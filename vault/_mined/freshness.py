@@ -8,6 +8,7 @@ import os
 from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.scope import Scope
+from recall.core._locks import locked
 from recall.vault._mined.docs_store import Sources, basis, reading, recorded, store_path
 
 
@@ -20,7 +21,7 @@ def refresh(scope: Scope) -> None:
 def rebuild(scope: Scope) -> None:
     """Other projects' stores are only dropped. Each is made again when it is next used."""
     for store in glob.glob(os.path.join(glob.escape(os.path.dirname(store_path(scope))), "*.db")):
-        with fileio.Lock(store + ".lock", patience=30):
+        with locked(store + ".lock", timeout=30):
             for suffix in ("", "-journal"):
                 fileio.remove(store + suffix)
     fresh_store(scope)

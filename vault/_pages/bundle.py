@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.text import decode
+from recall.vault._pages import markdown
 from recall.vault._pages.scan import FOLDERS
 
 _FORMAT = 1
@@ -15,6 +16,7 @@ MARKER = ".recall.json"
 EMPTY_INDEX = '---\nokf_version: "0.2"\n---\n'
 EMPTY_LOG = "# Log\n"
 MORE_EVIDENCE = "More evidence: "  # in the log, which is what dates an item that has no date of its own
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LOG_LINE = re.compile(
     r"^## (\d{4}-\d\d-\d\d)|^[*-] \*\*(\w+)\*\*: \[(?:\\.|[^\]\\\n])*\]\(/?([^)\s]+)\),? ?(.*)", re.MULTILINE
 )
@@ -71,10 +73,16 @@ def index_line(title: str, path: str, description: str) -> str:
 
 def with_index_line(index: str, folder: str, line: str) -> str:
     """Add a bullet under the folder's heading. Whatever a person wrote there stays."""
-    heading = re.search(rf"^#+ {folder}[ \t]*\n+", index, re.MULTILINE | re.IGNORECASE)
-    if not heading:
+    section = next((one for one in markdown.sections(index, 6) if one.title.lower() == folder), None)
+    if not section:
         return f"{index.rstrip()}\n\n# {folder.capitalize()}\n\n{line}\n".lstrip()
-    return f"{index[: heading.end()]}{line}\n{index[heading.end() :]}"
+    return _at_top_of(section, index, line)
+
+
+def _at_top_of(section: markdown.Section, text: str, line: str) -> str:
+    rest = text[section.content :].lstrip("\n")
+    above = text[: len(text) - len(rest)].removesuffix("\n")
+    return f"{above}\n{line}\n{rest}"
 
 
 def without_links_to(text: str, path: str) -> str:
@@ -90,12 +98,13 @@ def without_links_to(text: str, path: str) -> str:
 
 def with_log_line(log: str, day: str, line: str) -> str:
     """Add a bullet under the day's heading, newest first."""
-    newest = re.search(r"^## (\d{4}-\d\d-\d\d)[ \t]*\n+", log, re.MULTILINE)
+    days = (one for one in markdown.sections(log) if one.level == 2 and _DAY.fullmatch(one.title))
+    newest = next(days, None)
     if not newest:
         return f"{log.rstrip()}\n\n## {day}\n\n* {line}\n"
-    if newest[1] >= day:
-        return f"{log[: newest.end()]}* {line}\n{log[newest.end() :]}"
-    return f"{log[: newest.start()]}## {day}\n\n* {line}\n\n{log[newest.start() :]}"
+    if newest.title >= day:
+        return _at_top_of(newest, log, f"* {line}")
+    return f"{log[: newest.start]}## {day}\n\n* {line}\n\n{log[newest.start :]}"
 
 
 def log_lines(vault: str) -> list[LogLine]:

@@ -5,28 +5,34 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from recall.core._lean.errors import InvalidInput
+from recall.vault._pages import markdown
 
-_PARTS = re.compile(r"\s*-{3,}[ \t]*\n(.*?)^-{3,}[ \t]*$\n?(.*)", re.DOTALL | re.MULTILINE)
-_RECORDS = re.compile(r"^## (?:Evidence|Revisions)[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_RECORDS = ("evidence", "revisions")
+
+
+def _sections(body: str, *titles: str) -> list[markdown.Section]:
+    if not any(title in body.lower() for title in titles):
+        return []
+    return [one for one in markdown.sections(body) if one.level == 2 and one.title.lower() in titles]
 
 
 def split_records(body: str) -> tuple[str, str]:
-    """The prose, and the Evidence and Revisions that follow it."""
-    at = found.start() if (found := _RECORDS.search(body)) else len(body)
+    """Return the prose, and the Evidence and Revisions that follow it."""
+    at = min((section.start for section in _sections(body, *_RECORDS)), default=len(body))
     return body[:at].strip(), body[at:].strip()
 
 
-def _section(body: str, title: str) -> re.Match[str] | None:
-    return re.search(rf"^## {title}[ \t]*$(.*?)(?=^## |\Z)", body, re.DOTALL | re.MULTILINE | re.IGNORECASE)
+def without_records(body: str) -> str:
+    """Return all but Evidence and Revisions, also what a person wrote below them."""
+    for section in reversed(_sections(body, *_RECORDS)):
+        body = body[: section.start] + body[section.end :]
+    return body
 
 
 def bullets(body: str, title: str) -> list[str]:
-    section = _section(body, title)
-    return re.findall(r"^[*-] (.+)", section[1], re.MULTILINE) if section else []
+    found = _sections(body, title.lower())
+    return re.findall(r"^[*-] (.+)", body[found[0].content : found[0].end], re.MULTILINE) if found else []
 
 
 def with_bullets(body: str, title: str, items: list[str]) -> str:
@@ -34,10 +40,10 @@ def with_bullets(body: str, title: str, items: list[str]) -> str:
     lines = "".join(f"* {item}\n" for item in dict.fromkeys(items) if item not in present)
     if not lines:
         return body
-    if not (section := _section(body, title)):
+    if not (found := _sections(body, title.lower())):
         return f"{body.rstrip()}\n\n## {title}\n\n{lines}".lstrip()
-    rest = body[section.end() :]
-    return f"{body[: section.end()].rstrip()}\n{lines}" + (f"\n{rest}" if rest else "")
+    rest = body[found[0].end :]
+    return f"{body[: found[0].end].rstrip()}\n{lines}" + (f"\n{rest}" if rest else "")
 
 
 def as_list(value: Any) -> list[Any]:
@@ -47,17 +53,19 @@ def as_list(value: Any) -> list[Any]:
 
 class Document:
     def __init__(self, text: str, path: str) -> None:
+        from ruamel.yaml import YAML  # slow to import, and reading a page's sections does not need it
+        from ruamel.yaml.error import YAMLError
+
         self._yaml = YAML()
         self._yaml.preserve_quotes, self._yaml.width = True, 10_000
+        parts = markdown.split_frontmatter(text)
         try:
-            parts = _PARTS.fullmatch(text)
-            self._fields: Any = self._yaml.load(parts[1]) if parts else None
+            self._fields: Any = self._yaml.load(parts[0]) if parts else None
         except (YAMLError, ValueError):
             self._fields = None
         if not parts or not isinstance(self._fields, dict):
             raise InvalidInput(f"the frontmatter of {path} cannot be rewritten safely; edit it by hand")
-        self._header = parts[1]
-        self.body: str = parts[2]
+        self._header, self.body = parts
 
     def _key(self, name: str) -> Any:
         return next((key for key in self._fields if str(key).lower() == name), name)

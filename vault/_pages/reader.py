@@ -9,12 +9,11 @@ import re
 from typing import Any
 
 import yaml
-from frontmatter.default_handlers import YAMLHandler
 
 from recall.core._config.projects import normalise
 from recall.core._lean.text import decode, estimate_tokens, one_line, well_formed
 from recall.vault._guard.rule import Proposed
-from recall.vault._pages import titles
+from recall.vault._pages import markdown, titles
 from recall.vault._pages.page import RETIRED, Page, When
 from recall.vault._pages.pattern_check import fault
 from recall.vault._pages.scan import FOLDERS
@@ -26,7 +25,6 @@ _STATUSES = ("draft", "stable", "deprecated")
 # Every scalar stays text, so that `no`, `404` and `2026-13-01` mean what the writer meant.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PROJECT_FILE = re.compile(r"(?!/)[^\s:]*[./][^\s:]*")  # not a URL, a link in the vault or a description
-_HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
 
 
 def read_text(path: str) -> str:
@@ -72,24 +70,20 @@ def parse(text: str, path: str, page_id: str) -> Page:
 
 
 def _split(text: str) -> tuple[dict[str, Any], str]:
-    handler = YAMLHandler()
-    if not handler.detect(text):
+    if not (parts := markdown.split_frontmatter(text)):
+        if re.match(r"-{3,}[^\S\n]*\n\s*\w+:", text):
+            raise ValueError("the closing --- is missing")
         return {}, text
-    try:
-        header, body = handler.split(text)
-    except ValueError:
-        if re.match(r"-+\s+\w+:", text):
-            raise ValueError("the closing --- is missing") from None
-        return {}, text
+    header, body = parts
     if len(header) > _MOST_FRONTMATTER or sum(map(header.count, ("[", "{", "- ", "? "))) > _MOST_COLLECTIONS:
         raise ValueError(f"it is over {_MOST_FRONTMATTER >> 10} KB or has over {_MOST_COLLECTIONS} items")
-    fields = handler.load(header, Loader=_LOADER)
+    fields = yaml.load(header, _LOADER)
     return (_lowered(fields), body.strip()) if isinstance(fields, dict) else ({}, text)
 
 
 def _explain(error: Exception) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return f"{error.problem} (line {error.problem_mark.line + 1}); put text with : or # in quotes"
+        return f"{error.problem} (line {error.problem_mark.line + 2}); put text with : or # in quotes"
     return one_line(str(error), 200)
 
 
@@ -118,8 +112,7 @@ def _read_names(page: Page, fields: dict[str, Any]) -> None:
     page.is_page = all(required.values())
     page.type = required["type"].lower() or "note"
     page.description = required["description"]
-    heading = _HEADING.search(page.body)
-    page.title = required["title"] or one_line(heading[1] if heading else page.id, 200)
+    page.title = required["title"] or one_line(markdown.first_title(page.body) or page.id, 200)
     in_page_folder = page.path.partition("/")[0] in set(FOLDERS.values()) - {"notes"}
     if not page.is_page and ("symptoms" in fields or "guard" in fields or (fields and in_page_folder)):
         missing = " and ".join(key for key, value in required.items() if not value)

@@ -12,6 +12,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import Home, short_hash
 from recall.core._lean.text import decode
+from recall.core._locks import locked
 
 _FORMAT = 1
 _TAG = "recall"
@@ -93,7 +94,7 @@ def _fingerprint(data: bytes | None) -> str | None:
 @contextlib.contextmanager
 def changing(home: Home, vault: str) -> Iterator[Change]:
     state = home.vault_state(vault)
-    with fileio.Lock(os.path.join(state, "write.lock"), patience=60):
+    with locked(os.path.join(state, "write.lock"), timeout=60):
         change = Change(vault, os.path.join(state, "intent.json"))
         change.finish()
         yield change

@@ -1,8 +1,8 @@
 from recall.actions._result import Result
 from recall.core._journal.journal import Journal
-from recall.core._lean.fileio import clear_scratch
 from recall.core._lean.paths import Home
 from recall.core._lean.text import count
+from recall.core._scratch import clear_scratch
 from recall.launcher._cli.options import JsonOption
 from recall.launcher._output import emit
 

@@ -1,6 +1,5 @@
 """An OpenAI-compatible embeddings endpoint, and the user's agreement to send text to it."""
 
-import ipaddress
 import os
 import time
 from urllib.parse import urlsplit
@@ -12,7 +11,7 @@ from recall.core._lean.errors import InvalidInput, Precondition, StorageFailed
 from recall.core._lean.redaction import redact
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
-from recall.retrieval._search.embedding import extra
+from recall.core._system.http_client import Client, Unreachable, is_loopback
 
 _KEY = "RECALL_EMBED_KEY"
 _VERSION = 1
@@ -43,14 +42,6 @@ def address(url: str) -> str:
     return parts._replace(path=parts.path.rstrip("/").removesuffix("/embeddings") + "/embeddings").geturl()
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(address(url)).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def _record(scope: Scope) -> str:
     return os.path.join(scope.home.vault_state(scope.vault), "embed.json")
 
@@ -58,7 +49,7 @@ def _record(scope: Scope) -> str:
 def needs_consent(scope: Scope) -> bool:
     """An agreement covers one vault and one endpoint, and the history only if that was named."""
     url = scope.settings["embed.url"]
-    if not url or is_loopback(url):
+    if not url or is_loopback(address(url)):
         return False
     agreed = fileio.read_record(_record(scope), _VERSION)
     return agreed.get("url") != address(url) or (
@@ -91,14 +82,12 @@ class Endpoint:
         self._key = os.environ.get(_KEY, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InvalidInput(f"{_KEY} holds characters that no key has. Set it again.")
-        with extra.required():
-            import httpx
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=httpx.Timeout(120, connect=10),
-            # A proxy would carry off the machine what nobody was asked about.
-            trust_env=not is_loopback(self._url),
-        )
+        try:
+            self._client = Client(
+                self._url, 120, {"Authorization": f"Bearer {self._key}"} if self._key else {}
+            )
+        except Unreachable as error:
+            raise self._failure(f"could not be reached ({error})") from None
 
     def __call__(self, texts: list[str]) -> list[list[float]]:
         try:
@@ -110,19 +99,17 @@ class Endpoint:
         self._client.close()
 
     def _post(self, texts: list[str]) -> bytes:
-        import httpx
-
         for pause in (*_PAUSES, None):
             try:
-                response = self._client.post(self._url, json={"model": self._model, "input": texts})
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                response = self._client.post({"model": self._model, "input": texts})
+            except Unreachable as error:
                 raise self._failure(f"could not be reached ({error})") from None
-            if response.status_code not in _PASSING or pause is None:
+            if response.status not in _PASSING or pause is None:
                 break
             time.sleep(pause)
-        if not response.is_success:
-            raise self._failure(f"answered {response.status_code}: {response.text}")
-        return response.content
+        if response.status >= 300:
+            raise self._failure(f"answered {response.status}: {response.body.decode(errors='replace')}")
+        return response.body
 
     def _failure(self, what: str) -> StorageFailed:
         shown = one_line(redact(what.replace(self._key, "***") if self._key else what), 300)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall.core._lean import fileio, hook_log, quick_json
-from recall.core._lean.errors import Precondition, StorageFailed
+from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import Home
 from recall.core._lean.shelf import Damaged, Shelf, pack
 
@@ -59,12 +59,6 @@ def test_a_record_from_a_newer_recall_is_refused(tmp_path):
     fileio.write_record(path, 2, {})
     with pytest.raises(Precondition, match="newer recall"):
         fileio.read_record(path, 1)
-
-
-def test_a_held_lock_is_given_up_on(tmp_path):
-    path = str(tmp_path / "lock")
-    with fileio.Lock(path), pytest.raises(StorageFailed), fileio.Lock(path, patience=0.02):
-        pass
 
 
 def test_log_rotates_stays_private_and_keeps_the_newest(monkeypatch):

@@ -115,7 +115,7 @@ def test_the_quick_search_finds_what_comparing_all_pairs_does(groups):
     st.lists(st.sampled_from([*"[]()<>`\n#:%/ a\0", "---\n", "## ", "generated: ", "tags: "])).map("".join)
 )
 def test_no_text_breaks_the_parsers(text):
-    for target in links.all_targets(text, "a/b.md"):
+    for target in links.targets(text, "a/b.md"):
         assert not target.startswith("/")
     fields = okf.frontmatter(f"---\n{text}\n---\n")
     checks = [okf.check_index("x", text, "error"), okf.check_log("x", text, "error")]

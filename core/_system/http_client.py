@@ -1,0 +1,64 @@
+"""Post JSON to a server that the user named."""
+
+import ipaddress
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+_SECONDS_TO_CONNECT = 10
+_MOST_BYTES = 64 << 20
+
+
+class Unreachable(Exception):
+    """No whole answer came. The message says why."""
+
+
+class Response(NamedTuple):
+    status: int
+    body: bytes
+
+
+def is_loopback(url: str) -> bool:
+    host = ""
+    try:
+        host = urlsplit(url).hostname or ""
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class Client:
+    """Posts to one address. It follows no redirect, which could carry a key or a text elsewhere."""
+
+    def __init__(self, url: str, timeout: float, headers: Mapping[str, str] | None = None) -> None:
+        import httpx2
+
+        self._url = url
+        try:
+            self._client = httpx2.Client(
+                headers=headers,
+                timeout=httpx2.Timeout(timeout, connect=min(timeout, _SECONDS_TO_CONNECT)),
+                follow_redirects=False,
+                # A proxy from the environment must not see what was meant for this machine.
+                trust_env=not is_loopback(url),
+            )
+        except (ImportError, ValueError, httpx2.InvalidURL) as error:
+            raise Unreachable(f"the environment's proxy cannot be used: {error}") from None
+
+    def post(self, value: object) -> Response:
+        """Send a value as JSON, and return the answer whatever its status."""
+        import httpx2
+
+        body = bytearray()
+        try:
+            with self._client.stream("POST", self._url, json=value) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > _MOST_BYTES:
+                        raise Unreachable(f"its answer is over {_MOST_BYTES >> 20} MB")
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise Unreachable(str(error)) from None
+        return Response(response.status_code, bytes(body))
+
+    def close(self) -> None:
+        self._client.close()

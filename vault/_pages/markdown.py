@@ -1,0 +1,142 @@
+"""The structure of a Markdown file: its frontmatter, fenced code, headings, sections and links.
+
+markdown-it takes 40 ms to import and about a millisecond for a page, and a prompt or a search waits while
+pages are read. So it is asked only about a text that has the marks of a fence, or of a link, in it.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from frontmatter.default_handlers import YAMLHandler
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_RULE = re.compile(r"^-{3,}[^\S\n]*$", re.MULTILINE)
+_MAY_OPEN_FENCE = re.compile(r"^[-+*>.)\d \t]*(?:```|~~~)", re.MULTILINE)
+_MARKED_LINE = re.compile(r"^(#{1,6}) +(.*)", re.MULTILINE)
+
+
+class Heading(NamedTuple):
+    line: int  # from 0
+    level: int
+    title: str
+
+
+class Section(NamedTuple):
+    """A heading that is written with `#`, and its place in the text."""
+
+    level: int
+    title: str
+    start: int
+    content: int  # where the heading's line ends
+    end: int  # where the next section starts
+
+
+@functools.cache
+def _splitter() -> YAMLHandler:
+    from frontmatter.default_handlers import YAMLHandler
+
+    return YAMLHandler(_RULE)  # its own pattern would swallow the blank lines after a rule
+
+
+def split_frontmatter(text: str, *, strict: bool = False) -> tuple[str, str] | None:
+    """Return the YAML between two rules at the top, and the text after them.
+
+    With `strict` the first line has to be `---`, as OKF asks. Otherwise blank lines and more dashes pass.
+    """
+    if strict and text.partition("\n")[0].rstrip() != "---":
+        return None
+    if not _RULE.match(text := text.lstrip()):
+        return None
+    try:
+        header, body = _splitter().split(text)
+    except ValueError:
+        return None
+    return header[1:], body[1:]
+
+
+@functools.cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    # HTML counts as text: people write Markdown straight after a tag such as <details>.
+    return MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
+
+
+def _blocks(text: str, found: dict[str, Any] | None = None) -> list[Token]:
+    """Parse the blocks, but not the text in them. Only a line feed ends a line, as for our callers."""
+    parser, tokens = _parser(), list["Token"]()
+    parser.block.parse(text.replace("\r", " ") + "\n", parser, {} if found is None else found, tokens)
+    return tokens
+
+
+def _fenced_lines(text: str, *, closed_only: bool = False) -> set[int]:
+    if not (("```" in text or "~~~" in text) and _MAY_OPEN_FENCE.search(text)):
+        return set()
+    lines: set[int] = set()
+    for token in _blocks(text):
+        if token.type == "fence" and token.map:
+            span = range(*token.map)
+            if not closed_only or token.content.count("\n") == len(span) - 2:
+                lines.update(span)
+    return lines
+
+
+def prose(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the lines outside fenced code, numbered from 1."""
+    fenced = _fenced_lines(text)
+    return ((at + 1, line) for at, line in enumerate(text.split("\n")) if at not in fenced)
+
+
+def headings(text: str) -> Iterator[Heading]:
+    """Yield a document's headings, the underlined ones too."""
+    tokens = _blocks(text)
+    for token, inline in zip(tokens, tokens[1:], strict=False):
+        if token.type == "heading_open" and token.level == 0 and token.map and inline.content:
+            *above, title = inline.content.split("\n")  # reStructuredText has a rule above as well
+            yield Heading(token.map[0] + len(above), int(token.tag[1]), title)
+
+
+def sections(text: str, deepest: int = 2) -> list[Section]:
+    """Return the sections down to a level. A heading in fenced code starts none.
+
+    A fence that is never closed hides nothing, or it would swallow the records that recall adds below it.
+    """
+    marked = [mark for mark in _MARKED_LINE.finditer(text) if len(mark[1]) <= deepest]
+    if marked and (fenced := _fenced_lines(text, closed_only=True)):
+        starts = [0, *(feed.end() for feed in re.finditer("\n", text))]
+        hidden = {start for at, start in enumerate(starts) if at in fenced}
+        marked = [mark for mark in marked if mark.start() not in hidden]
+    ends = [*(mark.start() for mark in marked[1:]), len(text)]
+    return [
+        Section(len(mark[1]), mark[2].strip(), mark.start(), mark.end(), end)
+        for mark, end in zip(marked, ends, strict=False)
+    ]
+
+
+def first_title(text: str) -> str:
+    """Return the title of the first section, if there is one."""
+    first = _MARKED_LINE.search(text)
+    if first and _fenced_lines(text[: first.end()]):
+        return next((section.title for section in sections(text, 6)), "")
+    return first[2] if first else ""
+
+
+def addresses(text: str) -> list[str]:
+    """Return where the links, images and link definitions outside code lead."""
+    if "](" not in text and "]:" not in text:
+        return []
+    found: dict[str, Any] = {}
+    written = [
+        str(token.attrs.get("href") or token.attrs.get("src") or "")
+        for block in _blocks(text, found)
+        if block.type == "inline" and "](" in block.content
+        for token in _parser().inline.parse(block.content, _parser(), {}, [])
+    ]
+    defined = (link["href"] for label, link in found.get("references", {}).items() if label[0] != "^")
+    return [*filter(None, written), *defined]
