@@ -70,7 +70,7 @@ def _inspect(scope: Scope, prove: _Prover) -> list[str]:
 
 def status(scope: Scope) -> Result:
     record, spent, settings = ledger.read(scope), budget.today(scope.home), scope.settings
-    caps = {name: settings[f"distill.daily_{name}"] for name in ("calls", "tokens")}
+    caps = {"calls": settings["distill.daily_calls"], "tokens": settings["distill.daily_tokens"]}
     data = {"auto": settings["distill.auto"], "spent": spent, "caps": caps}
     data |= {key: record[key] for key in ("last", "upkeep", "failures")}
     spend = ", ".join(f"{spent[name]:,} of {cap:,} {name}" for name, cap in caps.items())

@@ -6,7 +6,7 @@ Project settings live here and not in the project, so a cloned repository can ch
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from recall.core._config.memo import remembered
 from recall.core._lean import fileio
@@ -18,10 +18,12 @@ from recall.core._locks import locked
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
 
+    from recall.core._config.setting_values import SettingValues
+
 _OFF = ("0", "false", "no", "off")
 
 
-def load(home: Home, project: str, *, ignore_file: bool = False) -> dict[str, Any]:
+def load(home: Home, project: str, *, ignore_file: bool = False) -> SettingValues:
     """Settings by dotted key, with `vaults`, `rates` and `unknown`. Environment beats project beats user."""
     model = os.path.join(os.path.dirname(__file__), "settings.py")
     # Validating needs pydantic, whose import alone would double the time that wrap adds.
@@ -100,7 +102,7 @@ def _read(home: Home) -> TOMLDocument:
         raise InvalidInput(f"{home.config_file} cannot be read ({error}). Correct it by hand.") from None
 
 
-def _resolve(document: dict[str, Any], project: str, home: Home) -> dict[str, Any]:
+def _resolve(document: dict[str, Any], project: str, home: Home) -> SettingValues:
     from pydantic import TypeAdapter, ValidationError
 
     from recall.core._config.projects import normalise
@@ -118,4 +120,4 @@ def _resolve(document: dict[str, Any], project: str, home: Home) -> dict[str, An
     except ValidationError as error:
         raise InvalidInput(f"{home.config_file}: {explain(error)}. Correct it by hand.") from None
     unknown = sorted({key for layer in layers for key in flat(layer)} - set(settings))
-    return {**settings, "vaults": vaults, "rates": rates, "unknown": unknown}
+    return cast("SettingValues", {**settings, "vaults": vaults, "rates": rates, "unknown": unknown})

@@ -1,14 +1,19 @@
 """Work out the scope for a folder."""
 
+from __future__ import annotations
+
 import contextlib
 import os
-from typing import Any
+from typing import TYPE_CHECKING
 
 from recall.core._config import config_file, projects
 from recall.core._journal.journal import Journal
 from recall.core._lean.errors import RecallError
 from recall.core._lean.paths import Home, absolute, is_within
 from recall.core._lean.scope import NAMED_OUTRIGHT, WRAP_VAULT, Scope
+
+if TYPE_CHECKING:
+    from recall.core._config.setting_values import SettingValues
 
 
 def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_config: bool = False) -> Scope:
@@ -40,7 +45,7 @@ def configured_vault(home: Home, folder: str, project: projects.Project) -> str:
 
 
 def _configured(
-    home: Home, bindings: dict[str, Any], settings: dict[str, Any], folder: str, project: projects.Project
+    home: Home, bindings: dict[str, str], settings: SettingValues, folder: str, project: projects.Project
 ) -> dict[str, str]:
     return {
         "recall init": _from_config(home, _bound(bindings, folder, project)),
@@ -58,15 +63,15 @@ def _of_live_wrap(home: Home, folder: str) -> str:
     with contextlib.suppress(RecallError, OSError):
         for wrap in reversed(Journal(home).live_wraps()):
             if wrap["folder"] == folder and wrap["chosen_by"] in NAMED_OUTRIGHT:
-                return str(wrap["vault"])
+                return wrap["vault"]
     return ""
 
 
-def _bound(bindings: dict[str, Any], folder: str, project: projects.Project) -> str:
+def _bound(bindings: dict[str, str], folder: str, project: projects.Project) -> str:
     """The innermost binding. A linked worktree shares those of its main checkout."""
     in_main = os.path.normpath(os.path.join(project.main, os.path.relpath(folder, project.root)))
     places = {absolute(place): vault for place, vault in bindings.items()}
     own = [place for place in places if is_within(folder, place)]
     inside = [place for place in own if is_within(place, project.root)]
     around = inside or [place for place in places if is_within(in_main, place)] or own
-    return str(places[max(around, key=len)]) if around else ""
+    return places[max(around, key=len)] if around else ""

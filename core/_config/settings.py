@@ -140,6 +140,7 @@ def descriptions(model: type[BaseModel] = Settings, prefix: str = "") -> dict[st
 def explain(error: ValidationError) -> str:
     """A validation error on one line, without the rejected values, which may be secret."""
     return "; ".join(
-        ".".join(map(str, item["loc"])) + ": " * bool(item["loc"]) + item["msg"].removeprefix("Value error, ")
+        (".".join(map(str, item["loc"])) + ": " if item["loc"] else "")
+        + item["msg"].removeprefix("Value error, ")
         for item in error.errors()[:8]
     )

@@ -4,9 +4,9 @@ import contextlib
 import os
 from collections.abc import Callable, Container, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
-from recall.core._journal.edits.entry import Entry
+from recall.core._journal.edits.entry import Entry, Traces
 from recall.core._journal.edits.shared_file import SharedFile
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition
@@ -14,8 +14,56 @@ from recall.core._lean.paths import is_within, short_hash
 
 _TAG = "recall"
 
-Record = dict[str, Any]
+_Held = TypeVar("_Held")
 Writes = dict[str, Callable[[], None]]  # by path, in the order in which to make them
+
+
+class Wrap(TypedDict):
+    agent: str
+    folder: str
+    vault: str
+    chosen_by: str
+    launch: str  # the launch's folder in recall's storage
+
+
+class LiveWrap(Wrap):
+    pid: int
+    started: str
+
+
+class FileClaim(TypedDict):
+    """A whole file of recall's."""
+
+    hashes: list[str]  # of every content that recall gave it
+    owners: list[str]
+
+
+class EntryClaim(TypedDict):
+    entry: dict[str, Any]  # the fields of an `Entry`
+    owners: list[str]
+
+
+class EditedFile(TypedDict):
+    """Someone else's file, with recall's entries in it."""
+
+    entries: dict[str, EntryClaim]
+    traces: Traces
+    created: bool
+
+
+class Record(TypedDict):
+    """The journal as it is stored. Wraps and installs are keyed by owner, the rest by path."""
+
+    wraps: dict[str, LiveWrap]
+    installs: dict[str, dict[str, str]]
+    files: dict[str, FileClaim]
+    edits: dict[str, EditedFile]
+    folders: dict[str, list[str]]  # their owners
+
+
+class Released(TypedDict):
+    removed: list[str]
+    kept: list[str]  # edited by someone since, or out of reach
 
 
 class Changes(NamedTuple):
@@ -74,7 +122,7 @@ def _claim_entries(record: Record, owner: str, entries: Sequence[Entry]) -> Writ
         is_there = file.has(entry)
         if is_there and not is_signed and name not in edits["entries"]:
             continue  # the user had the same, and keeps it
-        held = edits["entries"].setdefault(name, {"owners": []})
+        held = edits["entries"].setdefault(name, {"owners": [], "entry": entry._asdict()})
         if not (is_there and _yields(record, owner, held["owners"])):
             file.put(entry)
             held["entry"] = entry._asdict()
@@ -84,8 +132,9 @@ def _claim_entries(record: Record, owner: str, entries: Sequence[Entry]) -> Writ
 
 def _holdings(record: Record) -> list[tuple[str, list[str]]]:
     """Each file and entry, as its path and its list of owners."""
-    entries = [(path, held) for path, edits in record["edits"].items() for held in edits["entries"].values()]
-    return [(path, held["owners"]) for path, held in [*record["files"].items(), *entries]]
+    files = [(path, held["owners"]) for path, held in record["files"].items()]
+    edited = record["edits"].items()
+    return files + [(path, held["owners"]) for path, edits in edited for held in edits["entries"].values()]
 
 
 def paths_without(record: Record, is_owner: Callable[[str], bool]) -> list[str]:
@@ -104,17 +153,18 @@ def follow_move(record: Record, old: str, new: str) -> bool:
     is_taken = any(path in record["files"] or path in record["edits"] for path in moved.values())
     if is_taken or not all(map(os.path.exists, moved.values())):
         return False
-    for part in ("files", "edits", "folders"):
-        record[part] = {
-            new + path[len(old) :] if is_within(path, old) else path: held
-            for path, held in record[part].items()
-        }
+
+    def rekeyed(part: dict[str, _Held]) -> dict[str, _Held]:
+        return {new + path[len(old) :] if is_within(path, old) else path: held for path, held in part.items()}
+
+    record["files"], record["edits"] = rekeyed(record["files"]), rekeyed(record["edits"])
+    record["folders"] = rekeyed(record["folders"])
     return True
 
 
-def release(record: Record) -> dict[str, list[str]]:
+def release(record: Record) -> Released:
     """Remove what has no owner. What cannot be removed stays on record, and is reported as `kept`."""
-    result: dict[str, list[str]] = {"removed": [], "kept": []}
+    result: Released = {"removed": [], "kept": []}
     for path, held in list(record["files"].items()):
         if not held["owners"]:
             if is_gone := _take_file(path, held["hashes"]):
@@ -148,13 +198,13 @@ def _take_file(path: str, hashes: list[str]) -> bool:
     return True
 
 
-def _take_entries(path: str, edits: Record, names: list[str]) -> bool:
+def _take_entries(path: str, edits: EditedFile, names: list[str]) -> bool:
     entries = [edits["entries"][name]["entry"] for name in reversed(names)]
     try:
         fileio.remove(fileio.scratch_name(path, _TAG))
         file = SharedFile(path, edits["traces"])
         for entry in entries:
-            file.take(Entry(**entry | {"keys": tuple(entry["keys"])}))
+            file.take(Entry(**entry)._replace(keys=tuple(entry["keys"])))
         # A link means that a dotfile manager has taken the file over since.
         if edits["created"] and not file.text.strip() and not os.path.islink(path):
             fileio.remove(path)

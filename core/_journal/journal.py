@@ -11,10 +11,10 @@ import copy
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import cast
 
 from recall.core._journal import claims
-from recall.core._journal.claims import Changes, Record
+from recall.core._journal.claims import Changes, LiveWrap, Record, Released, Wrap
 from recall.core._journal.edits.entry import Entry
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, StorageFailed
@@ -29,7 +29,7 @@ class Journal:
         self.path = os.path.join(home.state, "journal.json")
         self._locks = os.path.join(home.state, "wraps")
 
-    def live_wraps(self) -> list[dict[str, Any]]:
+    def live_wraps(self) -> list[LiveWrap]:
         return [wrap for owner, wrap in self._load()["wraps"].items() if self._alive(owner)]
 
     def installs(self) -> list[dict[str, str]]:
@@ -40,14 +40,14 @@ class Journal:
         record = self._load()
         return claims.paths_without(record, lambda owner: owner in record["installs"] or self._alive(owner))
 
-    def clear(self) -> dict[str, list[str]]:
+    def clear(self) -> Released:
         """Remove what dead wraps left. Returns the paths `removed`, and the edited ones `kept`."""
         with self._editing() as record:
             return self._sweep(record)
 
     def join(
         self,
-        wrap: dict[str, Any],
+        wrap: Wrap,
         files: Mapping[str, str],
         folders: Sequence[str],
         entries: Sequence[Entry] = (),
@@ -96,7 +96,7 @@ class Journal:
         with self._editing() as record:
             return claims.follow_move(record, old, new)
 
-    def uninstall(self, installs: Sequence[dict[str, str]]) -> dict[str, list[str]]:
+    def uninstall(self, installs: Sequence[dict[str, str]]) -> Released:
         """Returns what `clear` does."""
         with self._editing() as record:
             record["installs"] = {key: one for key, one in record["installs"].items() if one not in installs}
@@ -118,7 +118,7 @@ class Journal:
         for write in writes.values():
             write()
 
-    def _sweep(self, record: Record) -> dict[str, list[str]]:
+    def _sweep(self, record: Record) -> Released:
         record["wraps"] = live = {owner: w for owner, w in record["wraps"].items() if self._alive(owner)}
         for owner in set(os.listdir(self._locks)) - set(live):
             if not self._alive(owner):
@@ -130,7 +130,7 @@ class Journal:
         return fileio.is_locked(os.path.join(self._locks, owner))
 
     def _load(self) -> Record:
-        return {part: {} for part in _PARTS} | fileio.read_record(self.path, _FORMAT)
+        return cast(Record, {part: {} for part in _PARTS} | fileio.read_record(self.path, _FORMAT))
 
     def _save(self, record: Record) -> None:
         fileio.write_record(self.path, _FORMAT, record)

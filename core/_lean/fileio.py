@@ -11,7 +11,7 @@ from recall.core._system import posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
 Signature = tuple[int, int, int]
@@ -102,7 +102,7 @@ def read_record(path: str, version: int) -> dict[str, Any]:
     return record
 
 
-def write_record(path: str, version: int, record: dict[str, Any]) -> None:
+def write_record(path: str, version: int, record: Mapping[str, object]) -> None:
     write_atomic(path, (quick_json.dumps({**record, "version": version}) + "\n").encode())
 
 

@@ -8,7 +8,9 @@ from recall.core._lean.paths import Home, short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Final
+
+    from recall.core._config.setting_values import SettingValues
 
 # Set by wrap for its agent. The vault has its own variable so that a nested wrap chooses afresh.
 WRAP_MARKER = "RECALL_WRAP"
@@ -18,7 +20,7 @@ DISTILLING = "RECALL_DISTILLING"
 NAMED_OUTRIGHT = ("--vault", "RECALL_VAULT", "a live wrap")  # values of `chosen_by`
 
 
-HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the handoff
+HANDOFF: Final = "handoff"  # a key of the settings
 
 
 def named_vault_record(home: Home, agent: str, session: str) -> str:
@@ -33,7 +35,7 @@ class Scope:
         vault: str,
         project: str,
         root: str,
-        settings: dict[str, Any],
+        settings: SettingValues,
         chosen_by: str = "",
         former: str = "",
     ) -> None:

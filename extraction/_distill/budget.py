@@ -33,8 +33,9 @@ def reserve(scope: Scope, tokens: int) -> None:
     It is counted before the call, so that a kill or a crash cannot make it free.
     """
     spent = today(scope.home)
-    for name, more in (("calls", 1), ("tokens", tokens)):
-        if spent[name] + more > (cap := scope.settings[f"distill.daily_{name}"]):
+    most_calls, most_tokens = scope.settings["distill.daily_calls"], scope.settings["distill.daily_tokens"]
+    for name, more, cap in (("calls", 1, most_calls), ("tokens", tokens, most_tokens)):
+        if spent[name] + more > cap:
             raise Precondition(
                 f"Nothing was sent: that would pass today's cap of {cap:,} {name} "
                 f"({spent[name]:,} are spent). Wait until tomorrow, or raise distill.daily_{name}."

@@ -1,16 +1,21 @@
 """What may be in the history: the user's consent, exclusions, age limit and forgotten sessions."""
 
+from __future__ import annotations
+
 import glob
 import os
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from recall.core._config import config_file
 from recall.core._config.projects import identify, normalise
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import Home, is_within, short_hash
+
+if TYPE_CHECKING:
+    from recall.core._config.setting_values import SettingValues
 
 _FORMAT = 1
 
@@ -38,7 +43,7 @@ def session_hash(agent: str, session: str) -> str:
     return short_hash(f"{agent} {session}")
 
 
-def require_enabled(settings: dict[str, Any]) -> None:
+def require_enabled(settings: SettingValues) -> None:
     if not settings["history.enabled"]:
         raise Precondition("History is switched off. To use it: recall config set history.enabled true")
 

@@ -1,12 +1,17 @@
 """What the `offer.*` settings give an agent."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from recall.adapters._base.offer import VOICE_SKILL, Offer
 from recall.core._lean.scope import Scope
 from recall.extraction._profiles.skill import write_like_me
 from recall.skills._commands import commands
 from recall.skills._texts import text
+
+if TYPE_CHECKING:
+    from recall.core._config.setting_values import SettingValues
 
 
 def offer(scope: Scope) -> Offer:
@@ -15,7 +20,7 @@ def offer(scope: Scope) -> Offer:
     return lasting._replace(voice=voice, fetching_voice=voice and lasting.fetching_voice)
 
 
-def lasting_offer(settings: dict[str, Any]) -> Offer:
+def lasting_offer(settings: SettingValues) -> Offer:
     """Return the offer for an install, with nothing of a vault in it."""
     can_fetch = settings["offer.write_like_me"] and settings["offer.mcp"] and settings["offer.profile"]
     return Offer(

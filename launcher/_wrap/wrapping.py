@@ -11,6 +11,7 @@ from typing import NamedTuple, NoReturn
 
 from recall.adapters._base.injection import Endpoint, Injection, Launch
 from recall.core._config.locate import locate
+from recall.core._journal.claims import Wrap
 from recall.core._journal.journal import Journal
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, RecallError
@@ -173,7 +174,7 @@ def _enter(journal: Journal, target: Target, planned: Plan, handoff: str) -> fil
     scope, injection = planned.scope, planned.injection
     planned.folder.write(injection.own_files)
     planned.folder.drop_voice(unless_in=injection.user_files)
-    wrap = {
+    wrap: Wrap = {
         "agent": target.agent.name,
         "folder": os.path.realpath(os.getcwd()),
         "vault": scope.vault,

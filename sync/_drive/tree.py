@@ -112,5 +112,5 @@ class Tree:
 
 
 def _name_of(item: Item, tag_size: int = 0) -> str:
-    name = item.name + ".md" * (item.type == DOC and not is_markdown(item.name))
+    name = f"{item.name}.md" if item.type == DOC and not is_markdown(item.name) else item.name
     return local_name(name, f"-{short_hash(item.id)[:tag_size]}" if tag_size else "")

@@ -18,7 +18,7 @@ _ForProject = Annotated[bool, typer.Option("--project", help="For this project o
 
 
 def _current() -> dict[str, Any]:
-    return config_file.load(Home.find(), projects.identify(os.getcwd()).id)
+    return dict(config_file.load(Home.find(), projects.identify(os.getcwd()).id))
 
 
 def _spelled(value: Any) -> str:

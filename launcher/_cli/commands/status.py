@@ -26,7 +26,7 @@ def run(vault: VaultOption = None, as_json: JsonOption = False) -> None:
         with catalog_of(scope) as catalog:
             kinds = [page.is_page for page in catalog.pages()]
     shown = ("agent", "pid", "started", "folder", "vault")
-    wraps = [{key: wrap[key] for key in shown} for wrap in Journal(scope.home).live_wraps()]
+    wraps = [{key: wrap.get(key) for key in shown} for wrap in Journal(scope.home).live_wraps()]
     pages, notes, guards = sum(kinds), kinds.count(False), len(arming.armed(scope))
     distilling = distill_daily.status(scope)
     server = SharedServer(scope.home).state()
