@@ -19,7 +19,7 @@ _FILLER = frozenset(
 
 
 def indexed(text: str) -> str:
-    """The words of `words`, with as much as possible left to FTS5, which is far quicker at it."""
+    """Return the words of `words`, with as much as possible left to FTS5, which is far quicker at it."""
     plain = text.replace("'", "") if text.isascii() else " ".join(pieces(text))
     parts = [part for word in _with_joints(plain) for part in _parts_of(word)]
     return " ".join([plain, *parts]) if parts else plain
@@ -36,11 +36,11 @@ def _with_joints(text: str) -> list[str]:
 
 
 def query_terms(text: str) -> list[str]:
-    """The distinct words worth searching for. Filler counts only when there is nothing else."""
+    """Return the distinct words worth searching for. Filler counts only when there is nothing else."""
     terms = list(dict.fromkeys(words(text)))
     return ([term for term in terms if term not in _FILLER] or terms)[:_MOST_TERMS]
 
 
 def any_of(terms: list[str]) -> str:
-    """An FTS5 query. Terms hold only letters and digits and are quoted, so none is an operator."""
+    """Return an FTS5 query. Terms hold only letters and digits and are quoted, so none is an operator."""
     return " OR ".join(f'"{term}"' + ("*" if len(term) == 1 and is_cjk(term) else "") for term in terms)

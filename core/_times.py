@@ -10,7 +10,7 @@ _UNITS = {"h": 3600, "d": 86_400, "w": 7 * 86_400, "m": 30 * 86_400, "y": 365 * 
 
 
 def parse(text: str | None, *, is_end: bool = False) -> float | None:
-    """`all`, an age such as `7d`, or a local date or time. As an end, a date includes its whole day."""
+    """Parse `all`, an age such as `7d`, or a local date or time. As an end, a date includes its whole day."""
     if text is None or (text := text.strip()).lower() == "all":
         return None
     if age := re.fullmatch(r"(\d{1,6}) ?([hdwmy])", text.lower()):
@@ -32,7 +32,10 @@ def day(moment: float) -> str:
 
 
 def seconds(value: object) -> float:
-    """An ISO time (UTC unless it says), or Unix seconds or milliseconds. 0 for anything else."""
+    """Return Unix seconds for an ISO time (UTC unless it says), seconds or milliseconds.
+
+    0 for anything else.
+    """
     try:
         if isinstance(value, str) and not value.isdigit():
             moment = datetime.fromisoformat(value)

@@ -12,7 +12,7 @@ _PROPOSAL = re.compile(re.escape(proposals.path_of("@")).replace("@", r"[\w-]+")
 
 
 def travels(path: str) -> bool:
-    """Pages, notes, the review queue and the format's version. Nothing else is ever added."""
+    """Say whether a file is synced: only pages, notes, the review queue and the format's version are."""
     is_visible = not any(part.startswith(".") or part == "node_modules" for part in path.split("/"))
     return (is_visible and is_markdown(path)) or path == bundle.MARKER or bool(_PROPOSAL.fullmatch(path))
 
@@ -22,7 +22,10 @@ def is_markdown(path: str) -> bool:
 
 
 def gains_secret(before: str, after: str) -> bool:
-    """What the remote has already cannot be held back, and must not keep the rest of its page there."""
+    """Say whether a change adds a secret.
+
+    What the remote has already cannot be held back, and must not keep the rest of its page there.
+    """
     if before == after or redact(after) == after:
         return False
     known = set(before.splitlines())
@@ -31,7 +34,10 @@ def gains_secret(before: str, after: str) -> bool:
 
 
 def is_writable(vault: str, path: str) -> bool:
-    """A remote's path may not climb out of the vault, enter `.git`, or lead through a symlink."""
+    """Say whether a remote's path is safe to write.
+
+    It may not climb out of the vault, enter `.git`, or lead through a symlink.
+    """
     parts = path.split("/")
     place = os.path.join(vault, path)
     is_plain = not any(part.lower().rstrip(". ") in ("", ".git", "git~1") for part in parts)

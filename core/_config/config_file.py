@@ -24,7 +24,10 @@ _OFF = ("0", "false", "no", "off")
 
 
 def load(home: Home, project: str, *, ignore_file: bool = False) -> SettingValues:
-    """Settings by dotted key, with `vaults`, `rates` and `unknown`. Environment beats project beats user."""
+    """Return settings by dotted key, with `vaults`, `rates` and `unknown`.
+
+    Environment beats project beats user.
+    """
     model = os.path.join(os.path.dirname(__file__), "settings.py")
     # Validating needs pydantic, whose import alone would double the time that wrap adds.
     settings = remembered(
@@ -52,7 +55,7 @@ def check_key(key: str) -> str:
 
 
 def parse_value(key: str, text: str) -> Any:
-    """What a person typed for a setting, as the type that the setting has."""
+    """Return what a person typed for a setting, as the type that the setting has."""
     from pydantic import ValidationError
 
     from recall.core._config.settings import Settings, explain, flat

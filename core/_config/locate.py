@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_config: bool = False) -> Scope:
-    """`afresh` disregards the vault of the wrap that this process runs in."""
+    """Return the vault, project and settings that hold in a folder.
+
+    `afresh` disregards the vault of the wrap that this process runs in.
+    """
     home = Home.find()
     folder = os.path.realpath(folder)
     project = projects.identify(folder)
@@ -38,7 +41,7 @@ def locate(folder: str, vault: str | None = None, *, afresh: bool = False, no_co
 
 
 def configured_vault(home: Home, folder: str, project: projects.Project) -> str:
-    """The vault that a folder gets when none is named outright."""
+    """Return the vault that a folder gets when none is named outright."""
     settings = config_file.load(home, project.id)
     choices = _configured(home, settings["vaults"], settings, folder, project)
     return absolute(next(filter(None, choices.values())))
@@ -68,7 +71,7 @@ def _of_live_wrap(home: Home, folder: str) -> str:
 
 
 def _bound(bindings: dict[str, str], folder: str, project: projects.Project) -> str:
-    """The innermost binding. A linked worktree shares those of its main checkout."""
+    """Return the innermost binding. A linked worktree shares those of its main checkout."""
     in_main = os.path.normpath(os.path.join(project.main, os.path.relpath(folder, project.root)))
     places = {absolute(place): vault for place, vault in bindings.items()}
     own = [place for place in places if is_within(folder, place)]

@@ -18,7 +18,7 @@ class Project(NamedTuple):
 
 
 def normalise(name: str) -> str:
-    """One spelling for a remote's SSH and HTTPS addresses, with no user, password or port."""
+    """Return one spelling for a remote's SSH and HTTPS addresses, with no user, password or port."""
     name = name.strip().removeprefix("file://")
     if name.startswith(("/", "~")):
         return os.path.realpath(os.path.expanduser(name))
@@ -43,5 +43,5 @@ def identify(folder: str) -> Project:
 
 
 def is_named(name: str, project: str, folder: str) -> bool:
-    """Whether `name`, a project or a folder as a person wrote it, covers this project or folder."""
+    """Say whether `name`, a project or a folder as a person wrote it, covers this project or folder."""
     return normalise(name) == project or is_within(folder, normalise(name))

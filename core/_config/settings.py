@@ -120,7 +120,7 @@ class Settings(_Table):
 
 
 def flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested tables as dotted keys."""
+    """Return nested tables as dotted keys."""
     result = {}
     for key, value in table.items():
         result.update(flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value})
@@ -138,7 +138,7 @@ def descriptions(model: type[BaseModel] = Settings, prefix: str = "") -> dict[st
 
 
 def explain(error: ValidationError) -> str:
-    """A validation error on one line, without the rejected values, which may be secret."""
+    """Return a validation error on one line, without the rejected values, which may be secret."""
     return "; ".join(
         (".".join(map(str, item["loc"])) + ": " if item["loc"] else "")
         + item["msg"].removeprefix("Value error, ")

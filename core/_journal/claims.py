@@ -89,8 +89,11 @@ def _own(owners: list[str], owner: str) -> None:
         owners.append(owner)
 
 
-def _yields(record: Record, owner: str, owners: list[str]) -> bool:
-    """What an install wrote serves a wrap too, and has to outlast it."""
+def _defers_to_install(record: Record, owner: str, owners: list[str]) -> bool:
+    """Say whether a wrap has to leave something as an install wrote it.
+
+    What an install wrote serves a wrap too, and has to outlast it.
+    """
     return owner not in record["installs"] and any(other in record["installs"] for other in owners)
 
 
@@ -102,7 +105,7 @@ def _claim_files(record: Record, owner: str, files: Mapping[str, str]) -> Writes
             raise Precondition(f"{path} is in the way and is not recall's (move it)")
         held = record["files"].setdefault(path, {"hashes": [], "owners": []})
         is_older = present != data and (not present or short_hash(present) in held["hashes"])
-        if present is None or (is_older and not _yields(record, owner, held["owners"])):
+        if present is None or (is_older and not _defers_to_install(record, owner, held["owners"])):
             durable = owner in record["installs"]
             writes[path] = partial(fileio.write_atomic, path, data, durable=durable, tag=_TAG)
         held["hashes"] = sorted({*held["hashes"], short_hash(data)})
@@ -123,7 +126,7 @@ def _claim_entries(record: Record, owner: str, entries: Sequence[Entry]) -> Writ
         if is_there and not is_signed and name not in edits["entries"]:
             continue  # the user had the same, and keeps it
         held = edits["entries"].setdefault(name, {"owners": [], "entry": entry._asdict()})
-        if not (is_there and _yields(record, owner, held["owners"])):
+        if not (is_there and _defers_to_install(record, owner, held["owners"])):
             file.put(entry)
             held["entry"] = entry._asdict()
         _own(held["owners"], owner)
@@ -131,14 +134,14 @@ def _claim_entries(record: Record, owner: str, entries: Sequence[Entry]) -> Writ
 
 
 def _holdings(record: Record) -> list[tuple[str, list[str]]]:
-    """Each file and entry, as its path and its list of owners."""
+    """Return each file and entry, as its path and its list of owners."""
     files = [(path, held["owners"]) for path, held in record["files"].items()]
     edited = record["edits"].items()
     return files + [(path, held["owners"]) for path, edits in edited for held in edits["entries"].values()]
 
 
 def paths_without(record: Record, is_owner: Callable[[str], bool]) -> list[str]:
-    """The files that hold something with no such owner."""
+    """Return the files that hold something with no such owner."""
     return list(dict.fromkeys(path for path, owners in _holdings(record) if not any(map(is_owner, owners))))
 
 
@@ -148,7 +151,7 @@ def keep_owners(record: Record, kept: Container[str]) -> None:
 
 
 def follow_move(record: Record, old: str, new: str) -> bool:
-    """If all that is on record under the folder `old` lies under `new` now, and nothing else of recall's."""
+    """Move the records under the folder `old` to `new`, if all lie there now and none is in the way."""
     moved = {path: new + path[len(old) :] for path, _ in _holdings(record) if is_within(path, old)}
     is_taken = any(path in record["files"] or path in record["edits"] for path in moved.values())
     if is_taken or not all(map(os.path.exists, moved.values())):

@@ -36,7 +36,7 @@ class Journal:
         return list(self._load()["installs"].values())
 
     def leftovers(self) -> list[str]:
-        """Files that hold something which no install or live wrap owns."""
+        """Return files that hold something which no install or live wrap owns."""
         record = self._load()
         return claims.paths_without(record, lambda owner: owner in record["installs"] or self._alive(owner))
 
@@ -73,7 +73,7 @@ class Journal:
         self.clear()
 
     def preview(self, install: dict[str, str], changes: Changes) -> list[str]:
-        """The files that `install` would write."""
+        """Return the files that `install` would write."""
         return list(_drafted(self._load(), _owner(install), changes, install)[1])
 
     def install(self, install: dict[str, str], changes: Changes) -> list[str]:
@@ -97,7 +97,7 @@ class Journal:
             return claims.follow_move(record, old, new)
 
     def uninstall(self, installs: Sequence[dict[str, str]]) -> Released:
-        """Returns what `clear` does."""
+        """Remove what only these installs own. Returns what `clear` does."""
         with self._editing() as record:
             record["installs"] = {key: one for key, one in record["installs"].items() if one not in installs}
             return self._sweep(record)
@@ -161,7 +161,10 @@ def _owner(install: dict[str, str]) -> str:
 def _drafted(
     record: Record, owner: str, changes: Changes, install: dict[str, str] | None = None
 ) -> tuple[Record, claims.Writes]:
-    """On a copy, so that a refusal halfway leaves the record as it was."""
+    """Return the record with the changes claimed, and what is to be written.
+
+    On a copy, so that a refusal halfway leaves the record as it was.
+    """
     draft = copy.deepcopy(record)
     if install:
         claims.keep_owners(draft, {*draft["wraps"], *draft["installs"]} - {owner})

@@ -51,7 +51,7 @@ _PUNCTUATION = ".,:;!()[]'\""
 
 
 def without_colours(text: str) -> str:
-    """The text without the escape codes that colour it or move the cursor."""
+    """Return the text without the escape codes that colour it or move the cursor."""
     plain, *coded = text.split("\x1b[")
     parts = [plain]
     for part in coded:
@@ -61,20 +61,23 @@ def without_colours(text: str) -> str:
 
 
 def without_label(line: str) -> str:
-    """The line without its indent, or the `[lint]` that a task runner puts in front."""
+    """Return the line without its indent, or the `[lint]` that a task runner puts in front."""
     line = line.strip()
     label, mark, rest = line.partition("] ")
     return rest.lstrip() if mark and label.startswith("[") else line
 
 
 def error_lines(output: str) -> list[str]:
-    """The lines near either end of the output that report an error, in order and without colours."""
+    """Return the lines near either end of the output that report an error, in order and without colours."""
     lines = _lines(output)
     return [lines[number] for number, _ in _errors(lines)]
 
 
 def shows_failure(output: str) -> bool:
-    """Whether the output reports an error. One that tests logged on their way to passing does not count."""
+    """Say whether the output reports an error.
+
+    One that tests logged on their way to passing does not count.
+    """
     lines = _lines(output)
     errors = _errors(lines)
     if not errors:
@@ -89,7 +92,7 @@ def _lines(output: str) -> list[str]:
 
 
 def _errors(lines: list[str]) -> list[tuple[int, bool]]:
-    """The number of each line that reports an error, and whether it is a tool's verdict."""
+    """Return the number of each line that reports an error, and whether it is a tool's verdict."""
     found = {}
     for number in _hinted(lines):
         line = without_label(lines[number])
@@ -111,7 +114,10 @@ def _errors(lines: list[str]) -> list[tuple[int, bool]]:
 
 
 def _hinted(lines: list[str]) -> list[int]:
-    """The numbers of the lines that hold a hint. Searching them all at once is several times quicker."""
+    """Return the numbers of the lines that hold a hint.
+
+    Searching them all at once is several times quicker.
+    """
     shape = "\n".join(lines).encode("ascii", "replace").lower().translate(_SHAPE)
     ends = set()
     for hint in _HINTS:
@@ -125,7 +131,7 @@ def _hinted(lines: list[str]) -> list[int]:
 
 
 def _is_harmless(line: str) -> bool:
-    """Whether the line is a passed test, a warning, quoted code or the subject of a commit."""
+    """Say whether the line is a passed test, a warning, quoted code or the subject of a commit."""
     bare = without_label(line)
     if (
         bare.lower().startswith(_HARMLESS_STARTS)
@@ -142,7 +148,7 @@ def _is_harmless(line: str) -> bool:
 
 
 def _is_verdict(line: str) -> bool:
-    """Whether a compiler, a linter or a test runner says here that something is wrong."""
+    """Say whether a compiler, a linter or a test runner says here that something is wrong."""
     words = line.split()
     if _has_count(words):
         return True
@@ -153,7 +159,7 @@ def _is_verdict(line: str) -> bool:
 
 
 def _is_diagnostic(words: list[str]) -> bool:
-    """Whether these are a place in a file and its fault, as in `cart.go:50:21: undefined: total`."""
+    """Say whether these are a place in a file and its fault, as in `cart.go:50:21: undefined: total`."""
     if words[0] in ("e:", "vet:"):  # Kotlin's errors, and go vet's
         return len(words) > 2 and _place_size(words[1]) > 0
     place, message = words[0], " ".join(words[1:4]).removeprefix("- ").lower()
@@ -166,7 +172,7 @@ def _is_diagnostic(words: list[str]) -> bool:
 
 
 def _place_size(word: str) -> int:
-    """How many numbers follow a file's name: 1 in `a.py:3:`, 2 in `a.go:3:7` and `a.ts(3,7):`, else 0."""
+    """Count the numbers after a file's name: 1 in `a.py:3:`, 2 in `a.go:3:7` and `a.ts(3,7):`, else 0."""
     path = word.rstrip(_DIGITS + ":,()")
     _, dot, extension = path.rpartition(".")
     numbers = word[len(path) :]
@@ -176,7 +182,7 @@ def _place_size(word: str) -> int:
 
 
 def _has_count(words: list[str]) -> bool:
-    """Whether this is a summary such as `2 failed, 5 passed`, `Found 1 error` or `Failures: 3`."""
+    """Say whether this is a summary such as `2 failed, 5 passed`, `Found 1 error` or `Failures: 3`."""
     if len(words) == 2 and words[1] == "issues:":  # golangci-lint
         return _is_positive(words[0])
     padded = ["", *words, ""]
@@ -201,7 +207,7 @@ def _is_positive(word: str) -> bool:
 
 
 def _is_complaint(line: str) -> bool:
-    """Whether a program says here that it met an error, which a passing test may also make it do."""
+    """Say whether a program says here that it met an error, which a passing test may also make it do."""
     lowered, words = line.lower(), line.split()
     if line.startswith(_CRASH_STARTS) or line.endswith(": not found"):
         return True
@@ -214,7 +220,7 @@ def _is_complaint(line: str) -> bool:
 
 
 def _names_exception(words: list[str]) -> bool:
-    """Whether the line starts like `KeyError: 'id'` or `Caused by: java.io.IOException`."""
+    """Say whether the line starts like `KeyError: 'id'` or `Caused by: java.io.IOException`."""
     while len(words) > 1 and words[0] in ("Uncaught", "Caused", "by:"):
         words = words[1:]
     name = words[0].removesuffix(":")
@@ -228,7 +234,7 @@ def _has_error_code(words: list[str]) -> bool:
 
 
 def _opens_with_error(words: list[str]) -> bool:
-    """Whether the first words are like `error: ...`, `Build failed` or `go: cannot ...`."""
+    """Say whether the first words are like `error: ...`, `Build failed` or `go: cannot ...`."""
     opening = " ".join(words[:4])
     if words[-1].endswith((",", ";", "{", "(")) or "=" in words[:2] or '("' in opening or "(`" in opening:
         return False  # source code
@@ -251,7 +257,7 @@ def _opens_with_error(words: list[str]) -> bool:
 
 
 def _is_success(line: str) -> bool:
-    """Whether the line is how a test run, a build or an install ends when all went well."""
+    """Say whether the line is how a test run, a build or an install ends when all went well."""
     words = without_label(line).lower().replace(",", " ").split()
     if words in (["ok"], ["pass"]) or words[:2] in (["build", "successful"], ["build", "success"]):
         return True

@@ -18,7 +18,7 @@ Signature = tuple[int, int, int]
 
 
 def signature(path: str) -> Signature | None:
-    """What changes whenever the file does; None when it is gone. ctime catches a restored mtime."""
+    """Return what changes whenever the file does, or None when it is gone. ctime catches a restored mtime."""
     try:
         info = os.stat(path)
     except OSError:
@@ -27,7 +27,7 @@ def signature(path: str) -> Signature | None:
 
 
 def read_bytes(path: str) -> bytes | None:
-    """The file's content, or None when there is no such file."""
+    """Return the file's content, or None when there is no such file."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -36,7 +36,7 @@ def read_bytes(path: str) -> bytes | None:
 
 
 def make_private_folder(path: str) -> None:
-    """Like makedirs, but every folder that it has to create gets mode 0700."""
+    """Make a folder as makedirs does, but give mode 0700 to every folder that has to be created."""
     if not path or os.path.isdir(path):
         return
     make_private_folder(os.path.dirname(path))
@@ -88,7 +88,7 @@ def remove(path: str) -> None:
 
 
 def read_record(path: str, version: int) -> dict[str, Any]:
-    """A versioned JSON file of recall's own. Empty when it does not exist yet."""
+    """Return a versioned JSON file of recall's own. Empty when it does not exist yet."""
     data = read_bytes(path)
     if data is None:
         return {}

@@ -25,7 +25,7 @@ def excerpt(text: str) -> str:
 
 
 def append(home: Home, entry: dict[str, Any]) -> None:
-    """Never raises: a log that cannot be written must not stop anything."""
+    """Add an entry to the log. Never raises: a log that cannot be written must not stop anything."""
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     line = quick_json.dumps({"version": 1, "time": stamp, **entry}) + "\n"
     try:
@@ -42,7 +42,7 @@ def append(home: Home, entry: dict[str, Any]) -> None:
 
 
 def entries(home: Home) -> Iterator[dict[str, Any]]:
-    """Oldest first. A line torn by a full disk is skipped."""
+    """Yield the log's entries, oldest first. A line torn by a full disk is skipped."""
     for path in reversed(_names(home)):
         for line in (fileio.read_bytes(path) or b"").splitlines():
             try:
@@ -54,7 +54,7 @@ def entries(home: Home) -> Iterator[dict[str, Any]]:
 
 
 def lost_until(home: Home) -> str:
-    """The time of the oldest entry, if rotation may have dropped some before it."""
+    """Return the time of the oldest entry, if rotation may have dropped some before it."""
     return next(entries(home), {"time": ""})["time"] if os.path.exists(_names(home)[-1]) else ""
 
 

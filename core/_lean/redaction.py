@@ -81,7 +81,7 @@ def _hide(match: re.Match[str]) -> str:
 
 
 def _is_assigned(name: str, lowered: str) -> bool:
-    """Whether the name is ever followed by = or :. Most mentions of a key or a token are prose."""
+    """Say whether the name is ever followed by = or :. Most mentions of a key or a token are prose."""
     at = lowered.find(name)
     while at >= 0:
         after = lowered[at + len(name) : at + len(name) + 80].lstrip(_IN_NAMES).lstrip("\\\"'").lstrip(" \t")
@@ -92,7 +92,7 @@ def _is_assigned(name: str, lowered: str) -> bool:
 
 
 def _may_match(needles: tuple[str, ...], needle: str, lowered: str) -> bool:
-    """Whether a needle that is in the text has what its rule needs beside it."""
+    """Say whether a needle that is in the text has what its rule needs beside it."""
     if needles is _URL:
         return "@" in lowered
     return needles is not _NAMES or _is_assigned(needle, lowered)
@@ -122,7 +122,7 @@ def redact(text: str) -> str:
 
 
 def abridged(text: str, most: int) -> str:
-    """Redacted, and cut to its ends. The cut comes last, since half a secret cannot be recognised."""
+    """Redact a text and cut it to its ends. The cut comes last, since half a secret cannot be recognised."""
     if len(text) > most + 2 * _MARGIN:
         text = ends_of(_apply(_RULES[:_SPANS], text), most + 2 * _MARGIN)
     return ends_of(redact(text), most)

@@ -24,7 +24,7 @@ HANDOFF: Final = "handoff"  # a key of the settings
 
 
 def named_vault_record(home: Home, agent: str, session: str) -> str:
-    """The file that holds a hash of the vault, for a session whose wrap named one outright."""
+    """Return the file that holds a hash of the vault, for a session whose wrap named one outright."""
     return os.path.join(home.history, "vaults", short_hash(f"{agent} {session}"))
 
 
@@ -48,7 +48,7 @@ class Scope:
         self.former = former  # for a project with a remote, the folder that was its name until it had one
 
     def serves(self, project: str) -> bool:
-        """Whether something that belongs to `project` (empty: to every project) applies here."""
+        """Say whether something that belongs to `project` (empty: to every project) applies here."""
         return not project or project in (self.project, self.former)
 
     def but(self, **changes: Any) -> Scope:

@@ -33,7 +33,10 @@ def _bucket_of(key: str, buckets: int) -> int:
 
 
 def pack(items: dict[str, Any], apart: dict[str, Any]) -> bytes:
-    """`apart` holds large values, which get a bucket each so that no neighbour pays for loading them."""
+    """Return the bytes of a shelf that holds the items.
+
+    `apart` holds large values, which get a bucket each so that no neighbour pays for loading them.
+    """
     shared = len(items) // _KEYS_PER_BUCKET + 1
     buckets: list[dict[str, Any]] = [{} for _ in range(shared)]
     for key, value in items.items():

@@ -9,7 +9,7 @@ _UNPRINTABLE = {code: "\ufffd" for code in _CONTROLS if code not in (9, 10)}
 
 
 def well_formed(text: str) -> str:
-    """Without lone surrogates, which JSON input can hold and UTF-8 cannot."""
+    """Return the text without lone surrogates, which JSON input can hold and UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
@@ -33,12 +33,12 @@ def whole_sentences(line: str, most: int) -> str:
 
 
 def ends_of(text: str, most: int) -> str:
-    """The start and the end of a long text, which is where people and programs say what went wrong."""
+    """Return the start and the end of a long text, which is where people and programs say what went wrong."""
     return text if len(text) <= most else text[: most // 2] + "\n…\n" + text[-(most // 2) :]
 
 
 def decode(data: bytes) -> str:
-    """Text as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ending."""
+    """Decode text as editors save it: UTF-8 or UTF-16, with or without a BOM, with any line ending."""
     if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
         text = data.decode("utf-16", "replace")
     else:

@@ -44,7 +44,7 @@ _FOLDING = _Folding(_SEPARATORS)
 
 
 def pieces(text: str) -> list[str]:
-    """The words in order, without accents but in their own letter case."""
+    """Return the words in order, without accents but in their own letter case."""
     if text.isascii():
         return text.translate(_SEPARATORS).split()
     import unicodedata
@@ -55,7 +55,7 @@ def pieces(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """In lower case. `useEffect` gives `useeffect`, `use` and `effect`."""
+    """Return the words in lower case. `useEffect` gives `useeffect`, `use` and `effect`."""
     return [word for piece in pieces(text) for word in (piece.lower(), *camel_parts(piece))]
 
 
@@ -64,7 +64,7 @@ def pairs(run: str) -> list[str]:
 
 
 def camel_parts(word: str) -> list[str]:
-    """`parseHTTPResponse` gives parse, http, response. `NaN`, `gRPC` and plain words give nothing."""
+    """Split `parseHTTPResponse` into parse, http, response. `NaN`, `gRPC` and plain words give nothing."""
     if not 4 < len(word) <= 80 or word[1:].islower() or word[1:].isupper() or not word[0].isalpha():
         return []
     joints = [

@@ -8,7 +8,9 @@ from collections.abc import Mapping, Sequence
 
 
 def start(argv: list[str], environment: Mapping[str, str], descriptors: Sequence[int], pid_file: str) -> None:
-    """It inherits `descriptors`, and has no terminal, no stream of ours and not us for a parent.
+    """Start a program that outlives us.
+
+    It inherits `descriptors`, and has no terminal, no stream of ours and not us for a parent.
 
     The shell writes the pid, so that it is on record even if we are killed meanwhile.
     """
@@ -25,7 +27,10 @@ def start(argv: list[str], environment: Mapping[str, str], descriptors: Sequence
 
 
 def pid_space() -> str:
-    """A pid means the same process only where this is equal: a home can be shared with a container."""
+    """Name the space in which this process's pids hold.
+
+    A pid means the same process only where this is equal: a home can be shared with a container.
+    """
     link = "/proc/self/ns/pid"
     return f"{os.uname().nodename} {os.readlink(link) if os.path.islink(link) else ''}"
 

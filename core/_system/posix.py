@@ -71,7 +71,7 @@ def start_unattended(argv: list[str], environment: Mapping[str, str]) -> None:
 
 
 def call_unattended(work: Callable[[], object]) -> None:
-    """As `start_unattended`, for a function, which runs in a copy of this process."""
+    """Run a function in a copy of this process, as `start_unattended` runs a program."""
     if (middle := os.fork()) == 0:
         try:
             os.setsid()

@@ -33,15 +33,18 @@ class _Unwell(StorageFailed):
 
 class _StrictJson(JsonModel):  # type: ignore[misc]
     def deserialize(self, content: bytes) -> Any:
-        """The library would pass on a captive portal's page as if it were the answer."""
+        """Parse an answer, and refuse one that is not JSON.
+
+        The library would pass on a captive portal's page as if it were the answer.
+        """
         return json.loads(content)
 
 
 class Drive:
-    def __init__(self, retries: int = 6, patience: float = 60) -> None:
-        """The library waits up to 2, 4, 8... seconds before each retry."""
+    def __init__(self, retries: int = 6, timeout: float = 60) -> None:
+        """Connect to Drive. The library waits up to 2, 4, 8... seconds before each retry."""
         self._retries, self._stand_in = retries, _stand_in()
-        self._http = httplib2.Http(timeout=patience)
+        self._http = httplib2.Http(timeout=timeout)
         self._logins = list(LOGINS)
         self._refusals: list[str] = []
         self._files: Any = None
@@ -55,7 +58,7 @@ class Drive:
         self._http.close()
 
     def get(self, item_id: str) -> Item | None:
-        """None for what is missing, in the bin, or hidden from this login."""
+        """Return the item, or None for what is missing, in the bin, or hidden from this login."""
         try:
             found = self._call(lambda api: api.get(fileId=item_id, fields=_FIELDS, supportsAllDrives=True))
         except Refused as error:
@@ -83,7 +86,10 @@ class Drive:
             raise error if isinstance(error, TooLarge) else Refused(str(error)) from None
 
     def create(self, parent: Item, name: str, kind: str, data: bytes | None = None) -> Item:
-        """The id is chosen first. Otherwise a retry after a lost answer would make a second file."""
+        """Make a file or a folder.
+
+        The id is chosen first. Otherwise a retry after a lost answer would make a second file.
+        """
         if not self._fresh_ids:
             self._fresh_ids = self._call(lambda api: api.generateIds(count=100))["ids"]
         item = Item(self._fresh_ids.pop(), name, kind, drive=parent.drive)
@@ -103,7 +109,10 @@ class Drive:
         )
 
     def _through_link(self, doc: Item) -> bytes | None:
-        """A Doc's export link is reported to have no limit. The token goes to no host but Google's."""
+        """Export a Doc through its link.
+
+        A Doc's export link is reported to have no limit. The token goes to no host but Google's.
+        """
         found = self._call(lambda api: api.get(fileId=doc.id, fields="exportLinks", supportsAllDrives=True))
         link = found.get("exportLinks", {}).get(_MARKDOWN, "")
         if not link.startswith(self._stand_in or "https://docs.google.com/"):
@@ -145,7 +154,7 @@ class Drive:
         )
 
     def _call(self, request: Callable[[Any], Any]) -> Any:
-        """A login that is refused gives way to the next."""
+        """Send a request and return its answer. A login that is refused gives way to the next."""
         while self._logins:
             login = self._logins[0]
             try:
@@ -179,7 +188,10 @@ class Drive:
 
 
 def _stand_in() -> str:
-    """It is sent the user's token, so it must be on this machine."""
+    """Return the address of a server that stands in for Drive, if one is set.
+
+    It is sent the user's token, so it must be on this machine.
+    """
     url = os.environ.get("RECALL_DRIVE_URL", "")
     if url and not re.fullmatch(r"http://127\.0\.0\.1:\d{1,5}/", url):
         raise InvalidInput("RECALL_DRIVE_URL is for tests, and takes only http://127.0.0.1:PORT/. Unset it.")

@@ -70,7 +70,10 @@ def _text_of(run: Transfer, item: Item) -> str:
 
 
 def _as_note(name: str, text: str) -> str:
-    """Without the pictures' data. A rule at the top would read as frontmatter, so a title goes first."""
+    """Return a Doc's text without the pictures' data.
+
+    A rule at the top would read as frontmatter, so a title goes first.
+    """
     title = f"# {' '.join(name.split())}\n\n" if text.lstrip().startswith("---") else ""
     return title + _PICTURE.sub("picture-left-out", text)
 

@@ -72,7 +72,7 @@ LOGINS = (
 
 
 def remedy(login: Login, status: int, reasons: set[str], message: str) -> str:
-    """What is wrong with the login and how to mend it. Empty when the error is not the login's."""
+    """Return what is wrong with the login and how to mend it. Empty when the error is not the login's."""
     if status == 401:
         return f"Drive does not accept it. Run: {login.command}"
     if status != 403:

@@ -62,12 +62,15 @@ class Transfer:
         self._has_pages = any(os.path.isdir(os.path.join(vault, name)) for name in FOLDERS.values())
 
     def is_bookkeeping(self, path: str) -> bool:
-        """Each vault has its own index and log. In a folder of plain notes, those names are notes."""
+        """Say whether a file is the vault's index or log.
+
+        Each vault has its own index and log. In a folder of plain notes, those names are notes.
+        """
         return self._has_pages and self.key(path) in ("index.md", "log.md")
 
     @contextlib.contextmanager
     def handling(self, path: str) -> Iterator[None]:
-        """One file's trouble does not stop the others."""
+        """Report what goes wrong with one file, so that it does not stop the others."""
         try:
             yield
         except (Skip, TooLarge) as reason:
@@ -89,7 +92,7 @@ class Transfer:
             raise Refused(f"It cannot be read here: {error.strerror}.") from None
 
     def changes(self, path: str, item: Item, data: bytes) -> tuple[bool, bool]:
-        """Whether it changed here, and whether on Drive. Two that differ and never agreed both have."""
+        """Say whether it changed here, and whether on Drive. Two that differ and never agreed both have."""
         if md5(data) == item.stamp:
             self.agree(path, item, data)
         agreed_path, there, here = self._agreed.get(item.id, ("", "", ""))

@@ -26,7 +26,7 @@ _MOST_ITEMS = 200_000
 
 
 def find(drive: Drive, wanted: str) -> Item:
-    """By id, by the address that a browser shows, or by name."""
+    """Find a folder by id, by the address that a browser shows, or by name."""
     if not wanted.strip():
         raise InvalidInput("The Drive folder's name is empty. Give its name or its id.")
     link = _LINK.fullmatch(wanted.strip())
@@ -45,7 +45,7 @@ def find(drive: Drive, wanted: str) -> Item:
 
 
 def local_name(name: str, tag: str = "") -> str:
-    """One path component, whatever the name holds. A name that is merely hidden stays hidden."""
+    """Return one path component, whatever the name holds. A name that is merely hidden stays hidden."""
     if "/" in name or not name.strip(". "):
         name = re.sub(r"^[. ]+", lambda start: "_" * len(start[0]), name) or "_"
     name = re.sub("[/\t\n\ufffd]", "_", printable(name))
@@ -58,7 +58,10 @@ def is_visible(name: str) -> bool:
 
 
 def same_file_key(vault: str) -> Callable[[str], str]:
-    """On macOS, names that differ in case or in how accents are encoded are one file."""
+    """Return a function under which two names of one file are equal.
+
+    On macOS, names that differ in case or in how accents are encoded are one file.
+    """
     other = vault.swapcase()
     if other != vault and os.path.exists(other) and os.path.samefile(other, vault):
         return lambda path: unicodedata.normalize("NFC", path).casefold()
@@ -67,7 +70,7 @@ def same_file_key(vault: str) -> Callable[[str], str]:
 
 class Tree:
     def __init__(self, drive: Drive, root: Item, known: Mapping[str, str], key: Callable[[str], str]) -> None:
-        """`known` has the paths that earlier runs gave, by id."""
+        """List a Drive folder by local paths. `known` has the paths that earlier runs gave, by id."""
         self.items = {"": root}  # folders too
         self.skipped: dict[str, str] = {}  # why, by path
         self._known, self._key = known, key
@@ -98,7 +101,10 @@ class Tree:
         return False
 
     def _named(self, prefix: str, items: list[Item]) -> dict[str, Item]:
-        """Of namesakes, the one that had the name keeps it, or else the oldest. The others get a tag."""
+        """Give each item of a folder a path.
+
+        Of namesakes, the one that had the name keeps it, or else the oldest. The others get a tag.
+        """
         items = sorted(items, key=lambda item: (item.type == DOC, item.created, item.id))
         options = [(prefix + _name_of(item, size), item) for size in (0, 6, 10) for item in items]
         claims = sorted(options, key=lambda option: self._known.get(option[1].id) != option[0])

@@ -28,7 +28,7 @@ def upload(run: Transfer, progress: Callable[[int, int], None]) -> None:
 
 
 def _local_files(run: Transfer) -> Iterator[str]:
-    """Not the vault's own scan, since that follows symlinks."""
+    """Yield the paths of the files to upload. Not the vault's own scan, since that follows symlinks."""
 
     def unreadable(error: OSError) -> None:
         run.report.failed[os.path.relpath(error.filename, run.vault)] = (
@@ -66,7 +66,10 @@ class _Sender:
             self.report.created.append(path)
 
     def mark(self) -> None:
-        """The format's version goes along, so that an older recall can refuse the folder."""
+        """Upload the vault's marker.
+
+        The format's version goes along, so that an older recall can refuse the folder.
+        """
         if MARKER not in self.items and (data := self.run.read(MARKER)):
             self._create(MARKER, "application/json", data)
 

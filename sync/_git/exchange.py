@@ -42,7 +42,10 @@ class Report:
 def exchange(
     home: Home, repository: Repository, to: Remote, deletions: str, tell: Callable[[str], None]
 ) -> Report:
-    """`deletions` says what to do when many files are gone here: `send`, `undo`, or if empty, stop."""
+    """Merge the vault with its remote, and push the result.
+
+    `deletions` says what to do when many files are gone here: `send`, `undo`, or if empty, stop.
+    """
     report, tip_before, failure = Report(), None, ""
     for attempt in range(_TRIES):
         try:
@@ -90,7 +93,7 @@ class _Round:
         self._commit(committed | changes)
 
     def _paths(self) -> set[str]:
-        """Those that are merged. Any other stays as it is, both here and on the remote."""
+        """Return the paths that are merged. Any other stays as it is, both here and on the remote."""
         tracked = {path: entry for tree in self.trees for path, entry in tree.items() if travels(path)}
         local = {
             *scan(self.vault).files,
@@ -146,7 +149,7 @@ class _Round:
             self.repository.move_to(self.report.commit)
 
     def _holds_secret(self, commit: str) -> bool:
-        """Whether the commits that the remote lacks ever added one, even if a later one took it out."""
+        """Say whether the commits that the remote lacks ever added one, even if a later one took it out."""
         span = f"{self.tip}..{commit}" if self.tip else commit
         log = decode(self.repository.run("log", "-p", "--no-color", "--no-ext-diff", "--format=", span, "--"))
         added = "\n".join(line[1:] for line in log.split("\n") if line.startswith("+"))
@@ -162,7 +165,10 @@ def _worth_naming(paths: list[str]) -> list[str]:
 
 
 def _without_accidents(base: Files, ours: Files, deletions: str) -> Files:
-    """A file that the base never had is not deleted by its absence here."""
+    """Deal with the loss of many files at once, and return the base to merge from.
+
+    A file that the base never had is not deleted by its absence here.
+    """
     gone = set(base) - set(ours)
     if deletions == "undo":
         return {path: text for path, text in base.items() if path not in gone}

@@ -49,7 +49,10 @@ def _set_against_each_other(merged: Merged) -> None:
 
 
 def _relisted(files: Files, ours: Files, theirs: Files) -> Files:
-    """The index's entry is written anew for each file on which, or on whose entry, the two sides differed."""
+    """Return the files with their index made true.
+
+    The index's entry is written anew for each file on which, or on whose entry, the two sides differed.
+    """
     if "index.md" not in files or not any(
         path.partition("/")[0] in FOLDERS.values() for path in ours | theirs
     ):
@@ -74,7 +77,7 @@ def holds_page(files: Files, path: str) -> bool:
 
 
 def outgoing(files: Files, theirs: Files) -> tuple[Files, list[str]]:
-    """What the remote should hold, and the files that stay behind because they gained a secret."""
+    """Return what the remote should hold, and the files that stay behind because they gained a secret."""
     held = sorted(path for path, text in files.items() if gains_secret(theirs.get(path, ""), text))
     sent = {path: text for path, text in files.items() if path not in held}
     sent |= {path: theirs[path] for path in held if path in theirs}

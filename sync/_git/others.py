@@ -9,7 +9,7 @@ from recall.sync._synced_files import is_writable
 
 
 def reconcile(repository: Repository, base: Tree, ours: Tree, theirs: Tree) -> dict[str, Entry | None]:
-    """Writes what the remote changed. Returns what our own commits changed."""
+    """Write what the remote changed, and return what our own commits changed."""
     changed = [path for path in sorted({*base, *ours, *theirs}) if ours.get(path) != theirs.get(path)]
     incoming = [path for path in changed if theirs.get(path) != base.get(path)]
     files = [

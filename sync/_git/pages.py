@@ -60,7 +60,10 @@ class Merged:
                 self.rivals.append((mine.superseded_by, other.superseded_by))
 
     def _keep_both(self, path: str, staying: str, moving: str, rival: str) -> None:
-        """The copy is named by its content, so that a sync that is run again makes no second one."""
+        """Keep a rival conclusion as a page of its own.
+
+        The copy is named by its content, so that a sync that is run again makes no second one.
+        """
         stem, suffix = os.path.splitext(path)
         self.files[path] = staying
         self.files[f"{stem}-{short_hash(moving)[:6]}{suffix}"] = with_rival(moving, path, rival)
@@ -83,7 +86,7 @@ def _changed_its_mind(before: Page, after: Page) -> bool:
 
 
 def _standing(before: Page, mine: Page, other: Page) -> bool:
-    """Whether our side decides if the page is in force. The keys that say so change together."""
+    """Say whether our side decides if the page is in force. The keys that say so change together."""
     old, ours, theirs = ((page.status, page.validity, page.superseded_by) for page in (before, mine, other))
     if before.is_page and old in (ours, theirs):
         return theirs == old

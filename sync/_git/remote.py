@@ -38,14 +38,20 @@ def find(repository: Repository) -> Remote | None:
 
 
 def checked(url: str) -> str:
-    """git will run in the vault, so a relative path is resolved now."""
+    """Return a remote's address as it is to be stored.
+
+    git will run in the vault, so a relative path is resolved now.
+    """
     if not url.strip() or url.startswith("-") or not url.isprintable():
         raise InvalidInput(f"{url!r} is no git URL. Give one as you would to `git clone`.")
     return url if ":" in url.partition("/")[0] else os.path.abspath(os.path.expanduser(url))
 
 
 def remember(repository: Repository, url: str) -> None:
-    """A remote that the user set up themselves is left as it is."""
+    """Record the remote's address in the repository.
+
+    A remote that the user set up themselves is left as it is.
+    """
     current = find(repository)
     if current is None:
         repository.run("remote", "add", "origin", url)
@@ -59,7 +65,7 @@ def set_reviewed(repository: Repository, remote: Remote, is_reviewed: bool) -> N
 
 
 def fetch(repository: Repository, remote: Remote) -> tuple[str, str]:
-    """The branch that holds the vault, and its tip. The tip is empty for a branch still to be made."""
+    """Return the branch that holds the vault, and its tip. The tip is empty for a branch still to be made."""
     listing = repository.ask("ls-remote", "--symref", remote.name, "HEAD", "refs/heads/*")
     branches = re.findall(r"^\w+\trefs/heads/(.+)$", listing, re.MULTILINE)
     if not branches:
@@ -81,7 +87,7 @@ def common_base(repository: Repository, tip: str) -> str:
 
 
 def _unborn_branch(remote: Remote) -> str:
-    """The branch that a clone of an empty remote will look for. Only a clone is told its name."""
+    """Return the branch that a clone of an empty remote will look for. Only a clone is told its name."""
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
         git(folder, "clone", "-q", "--bare", "--", remote.url, ".", allow=[128])
         name = git(folder, "--git-dir=.", "symbolic-ref", "--short", "HEAD", allow=[128])
@@ -89,7 +95,10 @@ def _unborn_branch(remote: Remote) -> str:
 
 
 def _is_vault(paths: list[str]) -> bool:
-    """Or as good as empty. A project's code is never mixed into a vault."""
+    """Say whether the paths are a vault's, or as good as none.
+
+    A project's code is never mixed into a vault.
+    """
     return MARKER in paths or {"index.md", "log.md"} <= set(paths) or all(map(_is_text, paths))
 
 

@@ -42,7 +42,7 @@ class Repository:
         return git(self.vault, *place, *arguments, say=say, allow=allow)
 
     def ask(self, *arguments: str) -> str:
-        """Empty when git answers no."""
+        """Return git's answer as text, which is empty when git answers no."""
         return os.fsdecode(self.run(*arguments, allow=[1])).strip()
 
     def prepare(self) -> None:
@@ -92,7 +92,7 @@ class Repository:
         return {os.fsdecode(path[2:]) for path in answer.split(b"\0") if path}
 
     def commit(self, parents: list[str], files: Mapping[str, bytes | Entry], message: str) -> str:
-        """A commit that holds exactly these files. No branch moves."""
+        """Make a commit that holds exactly these files. No branch moves."""
         author = self.run("var", "GIT_COMMITTER_IDENT", allow=[128]).strip()
         author = author or self.run(
             "-c", "user.name=recall", "-c", "user.email=", "var", "GIT_COMMITTER_IDENT"
@@ -111,7 +111,7 @@ class Repository:
         return self.commit_at("refs/recall/next")
 
     def move_to(self, commit: str) -> None:
-        """The vault's files are there already."""
+        """Move the branch and git's index to a commit. The vault's files are there already."""
         self.run("update-ref", "-m", "recall sync", "HEAD", commit)
         self.run("read-tree", commit)
 

@@ -17,13 +17,16 @@ _NEXT_MARKERS = {"": "<", "<": "|=", "|": "=", "=": ">"}
 
 
 def merged_list(base: Sequence[Item], ours: Sequence[Item], theirs: Sequence[Item]) -> list[Item]:
-    """What either side added is in, and what either took out is out."""
+    """Merge two lists. What either side added is in, and what either took out is out."""
     kept = [item for item in theirs if item in ours or item not in base]
     return kept + [item for item in ours if item not in base and item not in theirs]
 
 
 def merged_body(base: str, ours: str, theirs: str) -> str:
-    """Section by section, so that two additions at the end do not land under one another's headings."""
+    """Merge two texts.
+
+    Section by section, so that two additions at the end do not land under one another's headings.
+    """
     if ours in (base, theirs) or theirs == base:
         return ours if theirs == base else theirs
     before, mine, other = map(_sections, (base, ours, theirs))
@@ -41,14 +44,14 @@ def merged_body(base: str, ours: str, theirs: str) -> str:
 
 
 def _with_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is code."""
+    """Yield each line, and whether it is code."""
     outside = {number for number, _ in markdown.prose(text)}
     for number, line in enumerate(re.findall(r".*\n|.+", text), 1):
         yield line, number not in outside
 
 
 def _sections(text: str) -> dict[tuple[str, int], str]:
-    """By heading and, for a heading that is used again, its number."""
+    """Return the text's sections, by heading and, for a heading that is used again, its number."""
     sections = markdown.sections(text)
     texts = {("", 0): text[: sections[0].start if sections else None].strip("\n")}
     for section in sections:
@@ -78,7 +81,10 @@ def _without_repeats(text: str) -> str:
 
 
 def marked_sides(text: str) -> tuple[str, str] | None:
-    """The two versions in a file that git merged by itself. Markers shown in a code block are left alone."""
+    """Return the two versions in a file that git merged by itself.
+
+    Markers shown in a code block are left alone.
+    """
     if "\n=======" not in text:
         return None
     ours, theirs, state = "", "", ""

@@ -88,7 +88,10 @@ def _reserved_files(catalog: Catalog, is_marked: bool) -> Iterator[Finding]:
 
 
 def _bundle_text(vault: str, path: str) -> str:
-    """The index and the log grow with the vault, so a page's limit on size is not theirs."""
+    """Read the index or the log.
+
+    The index and the log grow with the vault, so a page's limit on size is not theirs.
+    """
     with open(os.path.join(vault, path), encoding="utf-8-sig", errors="replace") as file:
         return file.read()
 
@@ -132,7 +135,10 @@ def _choices(page: Page, fields: dict[str, Any]) -> Iterator[Finding]:
 
 
 def _predicates(page: Page, fields: dict[str, Any]) -> Iterator[Finding]:
-    """Only their form. Whether they hold depends on the project, and is for review to say."""
+    """Check a page's conditions.
+
+    Only their form. Whether they hold depends on the project, and is for review to say.
+    """
     for condition in page.conditions if page.status != "deprecated" else []:
         # `stale_after` has a rule of its own.
         if condition != f"until {fields.get('stale_after')}" and (problem := flaw(condition)):
@@ -214,7 +220,10 @@ def _symptoms(page: Page) -> Iterator[Finding]:
 
 
 def _guard(vault: str, page: Page) -> Iterator[Finding]:
-    """Warnings, since a guard does nothing until it is armed, and arming refuses one that misses."""
+    """Check a page's guard against its examples.
+
+    Warnings, since a guard does nothing until it is armed, and arming refuses one that misses.
+    """
     if not page.guard:
         return
     if not page.guard["examples"]:

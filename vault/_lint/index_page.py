@@ -14,12 +14,15 @@ _ENTRY = re.compile(r"[*+-] +\[(?:\\.|[^\]\\])*\]\([^\s]+\)(?: - .*)?\s*$")
 
 
 def has_index(catalog: Catalog) -> bool:
-    """In a folder of plain notes, a file of that name is somebody's note."""
+    """Say whether `index.md` is the vault's index.
+
+    In a folder of plain notes, a file of that name is somebody's note.
+    """
     return "index.md" not in catalog.listing.files and os.path.isfile(os.path.join(catalog.vault, "index.md"))
 
 
 def unlisted(catalog: Catalog, index: str) -> list[Page]:
-    """Pages in force that neither this index nor a folder's own one links to."""
+    """Return pages in force that neither this index nor a folder's own one links to."""
     listed = set(links.targets(index, "index.md"))
     for path in catalog.listing.files:
         if path.endswith("/index.md"):
@@ -32,7 +35,10 @@ def unlisted(catalog: Catalog, index: str) -> list[Page]:
 
 
 def without_dead_lines(vault: str, index: str) -> tuple[str, list[str]]:
-    """Also returns the missing files. Only a plain entry goes: a sentence with a dead link is a person's."""
+    """Return the index without entries for missing files, and those files.
+
+    Only a plain entry goes: a sentence with a dead link is a person's.
+    """
     dead = {}
     for number, line in markdown.prose(index):
         found = links.targets(line, "index.md") if _ENTRY.match(line) else []
@@ -58,7 +64,7 @@ def _entry(page: Page) -> str:
 
 
 def relisted(index: str, pages: dict[str, Page | None]) -> str:
-    """The index with one true entry for each of these paths that holds a page in force, and none else."""
+    """Return the index with one true entry for each of these paths with a page in force, and none else."""
     wanted = {
         path: page for path, page in pages.items() if page and page.is_page and page.status != "deprecated"
     }
@@ -74,5 +80,5 @@ def relisted(index: str, pages: dict[str, Page | None]) -> str:
 
 
 def _is_note(page: Page | None) -> bool:
-    """Only a person lists one."""
+    """Say whether it is a plain note, which only a person lists."""
     return page is not None and not page.is_page

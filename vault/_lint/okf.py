@@ -19,7 +19,7 @@ _INSTANT = "2026-06-30T14:00:00Z"
 
 
 def frontmatter(text: str) -> dict[str, Any] | None:
-    """None unless the file opens with a mapping between two `---` lines."""
+    """Return the fields, or None unless the file opens with a mapping between two `---` lines."""
     if not (parts := markdown.split_frontmatter(text, strict=True)):
         return None
     try:

@@ -16,7 +16,7 @@ _OCCURRENCES = ("case", "handoff")
 
 
 def twins(pages: list[Page]) -> Iterator[tuple[Page, Page]]:
-    """Each page that repeats an earlier one, with that one."""
+    """Yield each page that repeats an earlier one, with that one."""
     lessons = [page for page in pages if page.type not in _OCCURRENCES]
     stem_of = functools.cache(stem)
     texts: tuple[Callable[[Page], str], ...] = (
@@ -37,7 +37,10 @@ def twins(pages: list[Page]) -> Iterator[tuple[Page, Page]]:
 
 
 def _close(pages: list[Page], words: list[set[str]]) -> dict[int, int]:
-    """Sets this alike share two thirds of their words, so two among each one's rarest third and a bit."""
+    """Pair up the pages whose words are nearly the same.
+
+    Sets this alike share two thirds of their words, so two among each one's rarest third and a bit.
+    """
     uses = Counter(word for group in words for word in group)
     holders: defaultdict[str, list[int]] = defaultdict(list)
     found = {}
@@ -56,5 +59,5 @@ def _close(pages: list[Page], words: list[set[str]]) -> dict[int, int]:
 
 
 def _meet(one: Page, other: Page) -> bool:
-    """Whether some project sees both."""
+    """Say whether some project sees both."""
     return not one.project or not other.project or one.project == other.project

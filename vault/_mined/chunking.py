@@ -21,7 +21,7 @@ class Piece(NamedTuple):
 
 
 def split(text: str) -> tuple[list[Piece], list[str]]:
-    """The pieces, and the headings of the two highest levels."""
+    """Return the pieces, and the headings of the two highest levels."""
     lines = _redacted_lines(text)
     headings = _headings("\n".join(lines))
     pieces, heading = [], ""
@@ -35,7 +35,10 @@ def split(text: str) -> tuple[list[Piece], list[str]]:
 
 
 def _redacted_lines(text: str) -> list[str]:
-    """Redacted whole, since half a private key cannot be recognised, and then put back on its lines."""
+    """Return the lines, redacted.
+
+    The text is redacted whole, since half a private key cannot be recognised.
+    """
     lines, hidden = text.split("\n"), redact(text).split("\n")
     if len(lines) == len(hidden):
         return hidden

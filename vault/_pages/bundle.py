@@ -42,13 +42,13 @@ def create(vault: str) -> bool:
 
 
 def marker(vault: str) -> dict[str, str]:
-    """The file that gives the vault's format, if it is still to be written. Refuses a newer format."""
+    """Return the file that gives the vault's format, if it is still to be written. Refuses a newer format."""
     present = fileio.read_record(os.path.join(vault, MARKER), _FORMAT)
     return {} if present else {MARKER: f'{{"version": {_FORMAT}}}\n'}
 
 
 def check_format(text: str, whose: str) -> None:
-    """Refuses the marker of a vault that is somewhere else, if its format is newer."""
+    """Refuse the marker of a vault that is somewhere else, if its format is newer."""
     version = re.search(r'"version"\s*:\s*(\d{1,9})', text)
     if version and int(version[1]) > _FORMAT:
         raise Precondition(f"{whose} was written by a newer recall. Upgrade recall.")
@@ -86,7 +86,7 @@ def _at_top_of(section: markdown.Section, text: str, line: str) -> str:
 
 
 def without_links_to(text: str, path: str) -> str:
-    """A text without the bullets that link to a page."""
+    """Return a text without the bullets that link to a page."""
     links = (f"]({quote(path)})", f"](/{quote(path)})")
     if not any(link in text for link in links):
         return text
@@ -108,7 +108,7 @@ def with_log_line(log: str, day: str, line: str) -> str:
 
 
 def log_lines(vault: str) -> list[LogLine]:
-    """Those that are about one page, oldest first."""
+    """Return the log's lines that are about one page, oldest first."""
     day, found = "", []
     for heading, label, path, what in _LOG_LINE.findall(
         decode(fileio.read_bytes(os.path.join(vault, "log.md")) or b"")

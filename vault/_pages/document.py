@@ -74,7 +74,7 @@ class Document:
         return [str(key).lower() for key in self._fields]
 
     def comments(self) -> list[str]:
-        """Those of the frontmatter as it was read."""
+        """Return the comments of the frontmatter as it was read."""
         bare = str(self._fields)  # a # that is part of a value is in here too
         found = (comment.strip() for comment in re.findall(r"(?:^|\s)(#.*)", self._header, re.MULTILINE))
         return [comment for comment in found if comment.rstrip("\"']}") not in bare]
@@ -83,7 +83,7 @@ class Document:
         return self._fields.get(self._key(name))
 
     def set(self, name: str, value: Any) -> None:
-        """None removes the key."""
+        """Set a key, or with None remove it."""
         if value is None:
             self._fields.pop(self._key(name), None)
         else:

@@ -42,14 +42,14 @@ def release(change: Change, path: str) -> None:
 
 
 def reasons(pages: list[Page], waiting: set[str]) -> dict[str, str]:
-    """Why each page is held, by id. `waiting` are the paths that are still unreviewed."""
+    """Return why each page is held, by id. `waiting` are the paths that are still unreviewed."""
     rivals = {name: f"it conflicts with {', '.join(others)}" for name, others in contested(pages).items()}
     new = (page for page in pages if page.path in waiting and page.status == "stable")
     return {page.id: FROM_REMOTE for page in new} | rivals
 
 
 def contested(pages: Iterable[Page]) -> dict[str, list[str]]:
-    """Each page's rivals: other decisions on its claim, and other conclusions that a sync kept beside it."""
+    """Return each page's rivals: other decisions on its claim, and conclusions that a sync kept beside it."""
     stable = {page.id: page for page in pages if page.is_page and page.status == "stable"}
     sides: dict[tuple[str, str], set[str]] = defaultdict(set)
     for page in stable.values():

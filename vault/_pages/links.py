@@ -23,7 +23,7 @@ def targets(text: str, source: str) -> list[str]:
 
 
 def as_text(line: str) -> str:
-    """With each link reduced to its label."""
+    """Return the line with each link reduced to its label."""
     return _LABELLED.sub(lambda link: re.sub(r"\\(.)", r"\1", link[1]), line)
 
 

@@ -15,7 +15,7 @@ _parser: Any = importlib.import_module("re._parser")
 
 @functools.cache
 def fault(pattern: str) -> str:
-    """Why the pattern cannot be used; empty when it can."""
+    """Return why the pattern cannot be used; empty when it can."""
     if len(pattern) > _MOST_LENGTH:
         return f"is longer than {_MOST_LENGTH} characters"
     try:
@@ -30,7 +30,7 @@ def fault(pattern: str) -> str:
 
 
 def needle(pattern: str) -> str:
-    """Lower-case text that every match holds. The hook compiles a pattern only when it sees this."""
+    """Return lower-case text that every match holds. The hook compiles a pattern only when it sees this."""
     with warnings.catch_warnings(action="ignore"):
         items = _parser.parse(pattern)
     literal = "".join(chr(value) if str(kind) == "LITERAL" and value < 128 else "\0" for kind, value in items)
@@ -38,7 +38,7 @@ def needle(pattern: str) -> str:
 
 
 def _probes(items: Any, prefix: str) -> Iterator[str]:
-    """For each repeat, text that reaches it, goes round it many times and then fails to match."""
+    """Yield, for each repeat, text that reaches it, goes round it many times and then fails to match."""
     for item in items:
         kind, value = str(item[0]), item[1]
         if kind.endswith("_REPEAT") and value[1] > 8:
@@ -55,7 +55,7 @@ def _branches(kind: str, value: Any) -> list[Any]:
 
 
 def _sample(items: Any) -> str:
-    """Some short text that the items are likely to match."""
+    """Return some short text that the items are likely to match."""
     text = ""
     for code, value in items:
         kind = str(code)

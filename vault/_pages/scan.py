@@ -26,7 +26,10 @@ class Listing(NamedTuple):
 
 
 def scan(vault: str) -> Listing:
-    """Symlinks count, if a linked file is Markdown at both ends. Hidden files and folders do not."""
+    """List the vault's Markdown files.
+
+    Symlinks count, if a linked file is Markdown at both ends. Hidden files and folders do not.
+    """
     if not os.path.isdir(vault):
         raise NotFound(
             f"There is no vault at {vault}. Make one with `recall init`, or name another with --vault."
@@ -58,7 +61,7 @@ def scan(vault: str) -> Listing:
 
 
 def assign_ids(paths: list[str]) -> dict[str, str]:
-    """An id for each path. Where two would share one, the later falls back to its whole path."""
+    """Return an id for each path. Where two would share one, the later falls back to its whole path."""
     rank = {name: at for at, name in enumerate(FOLDERS.values())}
     ids: dict[str, str] = {}
     taken = set()

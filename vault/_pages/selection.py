@@ -28,7 +28,10 @@ class Selection(NamedTuple):
         return self
 
     def admits(self, page: Page, changed: float) -> bool:
-        """`changed` is the file's time, which stands in when the page does not say when it was written."""
+        """Say whether the page is among those selected.
+
+        `changed` is the file's time, which stands in when the page does not say when it was written.
+        """
         moment = seconds(page.written) or changed
         is_retired = page.status == "deprecated"
         return (

@@ -45,7 +45,7 @@ def apply(
     verify: distilled.Verifier | None = None,
     propose: str = "",
 ) -> dict[str, Any]:
-    """Returns `results`, one for each operation, and for a dry run the `diff`.
+    """Apply the operations. Returns `results`, one for each, and for a dry run the `diff`.
 
     A result's status is applied, unchanged, waiting (for review) or refused. `settles` names the proposal
     that these operations carry out. With `verify` they were distilled, and must quote their sessions. With
@@ -83,7 +83,7 @@ def apply(
 
 
 def reject(scope: Scope, proposal_id: str) -> None:
-    """Only the proposal's hash is kept, by which it is known if it comes again."""
+    """Reject a proposal. Only the proposal's hash is kept, by which it is known if it comes again."""
     with changing(scope.home, scope.vault) as change:
         change.write(proposals.path_of(proposal_id), proposals.text_of("rejected"))
         change.commit()

@@ -54,13 +54,13 @@ def add(space: Workspace, operation: Add) -> Page:
 
 
 def rivals_of(space: Workspace, claim_key: str, project: str) -> list[Page]:
-    """The current decisions on a claim key. One project's may stand beside one for every project."""
+    """Return the current decisions on a claim key. One project's may stand beside one for every project."""
     pages = space.where("claim_key", claim_key) if claim_key else []
     return [page for page in pages if page.status == "stable" and page.project == project]
 
 
 def _repeated(space: Workspace, operation: Add, rivals: list[Page]) -> Page | None:
-    """The page that says already what is to be remembered."""
+    """Return the page that says already what is to be remembered."""
     for page in space.where("description", operation.description):
         if page.project not in ("", space.project):
             continue
@@ -86,7 +86,10 @@ def _has_new_terms(space: Workspace, operation: Add, page: Page) -> bool:
 
 
 def _agree(space: Workspace, page: Page, operation: Add) -> Page:
-    """Looks before it opens the page, so that an agent's mere repeat does not wait in review."""
+    """Count an operation as agreeing with a page that says the same.
+
+    Looks before it opens the page, so that an agent's mere repeat does not wait in review.
+    """
     if not space.is_agent and not page.is_from_user and page.status == "stable":  # now the user says so too
         document = space.open(page)
         document.set("verified", [*as_list(document.get("verified")), {"by": space.author, "at": space.now}])
@@ -109,7 +112,7 @@ def _set_line(document: Document, page: Page, line: str) -> None:
 
 
 def _set_when(document: Document, page: Page, when: When) -> None:
-    """Touches only what changes, so that comments stay."""
+    """Write the page's triggers. Touches only what changes, so that comments stay."""
     old, new, table = page.when.fields(), when.fields(), document.get("when")
     if old == new:
         return

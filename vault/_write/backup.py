@@ -87,7 +87,10 @@ def _is_git(name: str) -> bool:
 
 
 def _vault_files(vault: str) -> tuple[dict[str, str], list[str]]:
-    """The files by their names in the archive, and what is left out. Links count as they do for reading."""
+    """Return the files by their names in the archive, and what is left out.
+
+    Links count as they do for reading.
+    """
     paths, others = set(scan(vault).files), []
 
     def fail(error: OSError) -> None:
@@ -108,7 +111,10 @@ def _vault_files(vault: str) -> tuple[dict[str, str], list[str]]:
 
 
 def _own_files(home: Home) -> dict[str, str]:
-    """History's files are replaced in one step, so each is whole without its lock."""
+    """Return recall's own files for a backup, by their names in the archive.
+
+    History's files are replaced in one step, so each is whole without its lock.
+    """
     files = {CONFIG: home.config_file}
     kinds = ("archive", "forgotten", "profiles", "vaults")
     folders = {f"{HISTORY}{kind}/": os.path.join(home.history, kind) for kind in kinds}
@@ -153,7 +159,10 @@ def _add(archive: zipfile.ZipFile, name: str, source: IO[bytes], mode: int) -> s
 
 
 def _prune(newest: str, vault: str, most: int) -> list[str]:
-    """Only files that recall named for this vault, and whose manifest agrees."""
+    """Remove the oldest backups, and return their paths.
+
+    Only files that recall named for this vault, and whose manifest agrees.
+    """
     folder = os.path.dirname(newest)
     pattern = re.compile(rf"recall-{short_hash(vault)[:12]}-\d{{8}}T\d{{6}}\.\d{{6}}Z\.zip")
     named = [os.path.join(folder, name) for name in os.listdir(folder) if pattern.fullmatch(name)]

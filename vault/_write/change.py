@@ -26,7 +26,7 @@ class Change:
         self._after: dict[str, str | None] = {}
 
     def read(self, path: str) -> str | None:
-        """The file as it will be once this change is made."""
+        """Return the file as it will be once this change is made."""
         if path in self._after:
             return self._after[path]
         if path not in self._before:
@@ -35,7 +35,7 @@ class Change:
         return None if data is None else decode(data)
 
     def write(self, path: str, text: str | None) -> None:
-        """None deletes the file."""
+        """Plan to write a file, or with None to delete it."""
         self.read(path)
         self._after[path] = text
 

@@ -38,7 +38,10 @@ Verifier = Callable[[Seen], Witness]  # raises InvalidInput when the quote is no
 def carry_out(
     space: Workspace, operation: Operation, verify: Verifier, plainly: Callable[[Operation], Page]
 ) -> Page:
-    """Changes `operation` so that it cites sessions and quotes none: it may be stored as a proposal."""
+    """Apply an operation that was distilled from sessions.
+
+    Changes `operation` so that it cites sessions and quotes none: it may be stored as a proposal.
+    """
     witnesses = [verify(seen) for seen in getattr(operation, "seen", [])]
     if not witnesses:
         raise InvalidInput("it quotes no session in `seen`")
@@ -75,7 +78,10 @@ def _saying(space: Workspace, conclusion: str) -> Page | None:
 
 
 def _refuse_echoes(space: Workspace, operation: Operation, witnesses: list[Witness]) -> None:
-    """An agent that repeats a page which was pushed to it has not confirmed that page."""
+    """Refuse an operation whose witnesses only repeat the page.
+
+    An agent that repeats a page which was pushed to it has not confirmed that page.
+    """
     page = space.find(operation.id) if isinstance(operation, Update) else None
     page = _saying(space, operation.description) if isinstance(operation, Add) else page
     if page and page.status == "stable":
@@ -90,7 +96,10 @@ def _sessions_of(page: Page) -> set[str]:
 
 
 def _case(space: Workspace, page: Page, witness: Witness) -> Page:
-    """A draft, so that it is found but never pushed. The quote stays in the history."""
+    """Write a case page for a witness.
+
+    A draft, so that it is found but never pushed. The quote stays in the history.
+    """
     case = Add(
         op="add",
         type="case",

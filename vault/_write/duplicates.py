@@ -38,7 +38,7 @@ class Duplicates:
 
 
 def _facets(page: Page) -> tuple[set[str], ...]:
-    """The conclusion alone, and the page's whole heading."""
+    """Return the conclusion alone, and the page's whole heading."""
     texts = (page.description, " ".join([page.title, page.description, *page.symptoms]))
     return tuple({stem(term) for term in query_terms(text)} for text in texts)
 

@@ -82,7 +82,7 @@ def move(space: Workspace, page: Page, operation: Move) -> Page:
 
 
 def accept(space: Workspace, page: Page, operation: Accept) -> Page:
-    """A person vouches for the page as it is, whatever its broken conditions say."""
+    """Accept a page in review. A person vouches for the page as it is, whatever its broken conditions say."""
     document = space.open(page)
     contesting = held.contested(space.catalog.pages()).get(page.id, [])
     document.set("conflicts_with", None)

@@ -26,7 +26,7 @@ def text_of(state: str, **fields: Any) -> str:
 
 
 def state_in(text: str | None) -> str:
-    """Empty for a file that is missing or damaged, as by a merge in git."""
+    """Return a proposal's state. It is empty for a file that is missing or damaged, as by a merge in git."""
     try:
         record = json.loads(text or "")
     except ValueError:

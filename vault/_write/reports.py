@@ -21,14 +21,17 @@ Report = dict[str, Any]
 
 
 def _wording(page: Page) -> str:
-    """A report lapses once someone has changed what the page concludes, or when it is pushed."""
+    """Return a hash of what the page says.
+
+    A report lapses once someone has changed what the page concludes, or when it is pushed.
+    """
     # Stored reports hold this hash, so what a page does not have must not change it.
     more = filter(None, [page.line, page.when.fields()])
     return short_hash(repr([page.description, page.symptoms, page.acts, page.project, *more]))
 
 
 def about(page: Page, stored: dict[str, Report]) -> dict[str, Report]:
-    """The open ones, by id, oldest first."""
+    """Return the open reports about a page, by id, oldest first."""
     own = [(name, r) for name, r in stored.items() if r["state"] == "reported" and r["page"] == page.id]
     current = [(name, report) for name, report in own if report["wording"] == _wording(page)]
     return dict(sorted(current, key=lambda item: item[1]["at"]))
@@ -39,7 +42,7 @@ def said(report: Report) -> str:
 
 
 def add(scope: Scope, page: Page, verdict: str, reason: str, author: str) -> bool:
-    """False when it adds nothing: it has been made before, or the page has enough."""
+    """Store a report. False when it adds nothing: it has been made before, or the page has enough."""
     if not (reason := one_line(redact(reason), _MOST_REASON)):
         raise InvalidInput("A report needs its reason. Say what the page got wrong, or what the task was.")
     if not page.can_be_pushed:

@@ -22,7 +22,10 @@ class Entry(NamedTuple):
         return bool(re.search(self.sign, repr((self.keys, found)))) if self.sign else found == self.value
 
     def is_met_by(self, found: Any) -> bool:
-        """What the user or the agent added to a table of recall's may stay."""
+        """Say whether what is in the file has all that the entry asks for.
+
+        What the user or the agent added to a table of recall's may stay.
+        """
         if isinstance(found, dict) and isinstance(self.value, dict):
             return all(found.get(key) == value for key, value in self.value.items())
         return bool(found == self.value)

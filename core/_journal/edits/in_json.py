@@ -71,7 +71,7 @@ def _ours(text: str, entry: Entry) -> list[_Node]:
 
 
 def _chain(text: str, keys: tuple[str, ...]) -> list[_Node]:
-    """The root, and the node at each of the keys for as far as they exist."""
+    """Return the root, and the node at each of the keys for as far as they exist."""
     chain = [_parse(text)]
     for key in keys:
         if text[chain[-1].opens] != "{":
@@ -108,7 +108,10 @@ def _parse(text: str) -> _Node:
 def _insert(
     text: str, parent: _Node, keys: tuple[str, ...], key: str | None, value: Any, traces: Traces
 ) -> str:
-    """As the last of its container, since some agents know a hook by its place in the list."""
+    """Add a value to a container.
+
+    As the last of its container, since some agents know a hook by its place in the list.
+    """
     newline, close = newline_of(text), parent.end - 1
     at = _after_last_token(text, parent.opens, close)
     outer, name = _indent(text, parent.start), "" if key is None else json.dumps(key) + ": "
@@ -148,7 +151,10 @@ def _remove(text: str, parent: _Node, start: int) -> str:
 
 
 def _tidy(text: str, keys: tuple[str, ...], traces: Traces) -> str:
-    """A container that is empty again goes if it was made for recall, or else gets its white space back."""
+    """Clear up around a value that was taken out.
+
+    A container that is empty again goes if it was made for recall, or else gets its white space back.
+    """
     chain, trace = _chain(text, keys), json.dumps(keys)
     node, close = chain[-1], chain[-1].end - 1
     if node.children or trace not in traces:
@@ -167,7 +173,7 @@ def _after_last_token(text: str, start: int, end: int) -> int:
 
 
 def _cut_from(text: str, start: int, end: int, following: str) -> int:
-    """Where the white space before `end` begins, unless a comment would then swallow what follows."""
+    """Return where the white space before `end` begins, unless a comment would then swallow what follows."""
     token = list(_TOKEN.finditer(text, start, end))[-1]
     return end if token[0].startswith("//") and not following.startswith(("\r", "\n")) else token.end()
 

@@ -30,7 +30,7 @@ def take(text: str, entry: Entry, traces: Traces) -> str:
 
 
 def append(text: str, lines: str, traces: Traces, *, apart: bool) -> str:
-    """`apart` puts a blank line in front."""
+    """Add lines at the end of the text. `apart` puts a blank line in front."""
     newline = newline_of(text)
     if text and not text.endswith("\n"):
         text, traces[_UNENDED] = text + newline, None
@@ -38,7 +38,7 @@ def append(text: str, lines: str, traces: Traces, *, apart: bool) -> str:
 
 
 def cut(text: str, start: int, end: int, traces: Traces, *, apart: bool) -> str:
-    """The inverse of `append`, for the whole lines from `start` to `end`."""
+    """Undo `append`, for the whole lines from `start` to `end`."""
     newline = newline_of(text)
     before, after = text[:start], re.sub(r"\A\r?\n", "", text[end:])
     if apart and before.endswith("\n" + newline):

@@ -91,7 +91,7 @@ def _as_table(entry: Entry) -> str:
 
 
 def _as_pairs(entry: Entry) -> tuple[str, str]:
-    """For an inline table that holds more, and for one that does not."""
+    """Return the entry as text for an inline table that holds more, and for one that does not."""
     pair = _pair(entry.keys[-1], entry.value)
     return f"{pair}, ", pair
 

@@ -29,7 +29,7 @@ class _Answer(msgspec.Struct):
 
 
 def address(url: str) -> str:
-    """Where requests go. The setting may end at the API's base or at /embeddings."""
+    """Return where requests go. The setting may end at the API's base or at /embeddings."""
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -47,7 +47,10 @@ def _record(scope: Scope) -> str:
 
 
 def needs_consent(scope: Scope) -> bool:
-    """An agreement covers one vault and one endpoint, and the history only if that was named."""
+    """Say whether the user has still to agree to sending text to the endpoint.
+
+    An agreement covers one vault and one endpoint, and the history only if that was named.
+    """
     url = scope.settings["embed.url"]
     if not url or is_loopback(address(url)):
         return False
@@ -63,7 +66,7 @@ def record_consent(scope: Scope) -> None:
 
 
 def parse(answer: bytes, expected: int) -> list[list[float]]:
-    """The vectors in the order of the texts. Raises ValueError for anything else."""
+    """Return the vectors in the order of the texts. Raises ValueError for anything else."""
     try:
         items = msgspec.json.decode(answer, type=_Answer).data
     except msgspec.DecodeError as error:
