@@ -139,8 +139,8 @@ def descriptions(model: type[BaseModel] = Settings, prefix: str = "") -> dict[st
 
 def explain(error: ValidationError) -> str:
     """Return a validation error on one line, without the rejected values, which may be secret."""
-    return "; ".join(
-        (".".join(map(str, item["loc"])) + ": " if item["loc"] else "")
-        + item["msg"].removeprefix("Value error, ")
+    faults = (
+        (".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, "))
         for item in error.errors()[:8]
     )
+    return "; ".join(f"{place}: {fault}" if place else fault for place, fault in faults)

@@ -46,7 +46,8 @@ def _fetched(run: Transfer, path: str, item: Item) -> list[_Arrival]:
     if (data := run.read(path)) is not None:
         here, there = run.changes(path, item, data)
         if not there:
-            run.report.kept += [path] * here
+            if here:
+                run.report.kept.append(path)
             run.report.unchanged += not here
             return []
     text = _text_of(run, item)

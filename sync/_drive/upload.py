@@ -78,7 +78,8 @@ class _Sender:
             raise Skip("a folder has that name on Drive")
         here, there = self.run.changes(path, item, data)
         if not here:
-            self.report.kept += [path] * there
+            if there:
+                self.report.kept.append(path)
             self.report.unchanged += not there
             return
         if item.type == DOC:

@@ -132,7 +132,9 @@ def _carry_out(space: Workspace, operation: Operation) -> Page:
 def _hold(space: Workspace, operation: Operation, why: NeedsReview) -> str:
     fields = operation.model_dump(exclude_defaults=True, exclude={"revision"})
     # Other words for the title or the reason do not make it another proposal.
-    incidental = ("reason", "title", "overturns", *["evidence"] * (operation.op != "update"))
+    incidental = ["reason", "title", "overturns"]
+    if operation.op != "update":
+        incidental.append("evidence")
     essence = {key: value for key, value in fields.items() if key not in incidental}
     proposal_id = proposals.id_of([space.project, essence])
     path = proposals.path_of(proposal_id)
