@@ -26,7 +26,7 @@ def check_drive(scope: Scope) -> Iterator[Check]:
         yield Check("drive", "warn", message, "Take the secret out, then run `recall sync upload`.")
     if last.get("folder"):
         try:
-            with drive_copy.connected(retries=1, patience=10) as drive:
+            with drive_copy.connected(retries=1, timeout=10) as drive:
                 folder = drive_copy.remembered_folder(drive, scope)
                 check = Check("drive", "ok", f"{folder.name} ({folder.id}) can be read. Login: {drive.login}")
         except RecallError as error:

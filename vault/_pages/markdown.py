@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _RULE = re.compile(r"^-{3,}[^\S\n]*$", re.MULTILINE)
 _MAY_OPEN_FENCE = re.compile(r"^[-+*>.)\d \t]*(?:```|~~~)", re.MULTILINE)
-_MARKED_LINE = re.compile(r"^(#{1,6}) +(.*)", re.MULTILINE)
+# Opening with `#` rather than `^` makes the search of a long index or log several times quicker.
+_MARKED_LINE = re.compile(r"(#(?<![^\n]#)#{0,5}) +(.*)")
 
 
 class Heading(NamedTuple):
