@@ -6,22 +6,28 @@ Project settings live here and not in the project, so a cloned repository can ch
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from recall.core._config.memo import remembered
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.paths import Home
 from recall.core._lean.text import decode
+from recall.core._locks import locked
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
 
+    from recall.core._config.setting_values import SettingValues
+
 _OFF = ("0", "false", "no", "off")
 
 
-def load(home: Home, project: str, *, ignore_file: bool = False) -> dict[str, Any]:
-    """Settings by dotted key, with `vaults`, `rates` and `unknown`. Environment beats project beats user."""
+def load(home: Home, project: str, *, ignore_file: bool = False) -> SettingValues:
+    """Return settings by dotted key, with `vaults`, `rates` and `unknown`.
+
+    Environment beats project beats user.
+    """
     # Validating needs pydantic, whose import alone would double the time that wrap adds.
     settings = remembered(
         home,
@@ -48,7 +54,7 @@ def check_key(key: str) -> str:
 
 
 def parse_value(key: str, text: str) -> Any:
-    """What a person typed for a setting, as the type that the setting has."""
+    """Return what a person typed for a setting, as the type that the setting has."""
     from pydantic import ValidationError
 
     from recall.core._config.settings import Settings, explain, flat
@@ -66,7 +72,7 @@ def store(home: Home, keys: list[str], value: Any) -> None:
     """Set one value, or remove it when None. Comments, order and line endings stay."""
     import tomlkit
 
-    with fileio.Lock(os.path.join(home.state, "config.lock")):
+    with locked(os.path.join(home.state, "config.lock")):
         document = _read(home)
         table: Any = document
         for depth, key in enumerate(keys[:-1], 2):
@@ -98,7 +104,7 @@ def _read(home: Home) -> TOMLDocument:
         raise InvalidInput(f"{home.config_file} cannot be read ({error}). Correct it by hand.") from None
 
 
-def _resolve(document: dict[str, Any], project: str, home: Home) -> dict[str, Any]:
+def _resolve(document: dict[str, Any], project: str, home: Home) -> SettingValues:
     from pydantic import TypeAdapter, ValidationError
 
     from recall.core._config.projects import normalise
@@ -116,4 +122,4 @@ def _resolve(document: dict[str, Any], project: str, home: Home) -> dict[str, An
     except ValidationError as error:
         raise InvalidInput(f"{home.config_file}: {explain(error)}. Correct it by hand.") from None
     unknown = sorted({key for layer in layers for key in flat(layer)} - set(settings))
-    return {**settings, "vaults": vaults, "rates": rates, "unknown": unknown}
+    return cast("SettingValues", {**settings, "vaults": vaults, "rates": rates, "unknown": unknown})

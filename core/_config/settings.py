@@ -120,7 +120,7 @@ class Settings(_Table):
 
 
 def flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested tables as dotted keys."""
+    """Return nested tables as dotted keys."""
     result = {}
     for key, value in table.items():
         result.update(flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value})
@@ -138,8 +138,9 @@ def descriptions(model: type[BaseModel] = Settings, prefix: str = "") -> dict[st
 
 
 def explain(error: ValidationError) -> str:
-    """A validation error on one line, without the rejected values, which may be secret."""
-    return "; ".join(
-        ".".join(map(str, item["loc"])) + ": " * bool(item["loc"]) + item["msg"].removeprefix("Value error, ")
+    """Return a validation error on one line, without the rejected values, which may be secret."""
+    faults = (
+        (".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, "))
         for item in error.errors()[:8]
     )
+    return "; ".join(f"{place}: {fault}" if place else fault for place, fault in faults)

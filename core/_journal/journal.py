@@ -11,10 +11,10 @@ import copy
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import cast
 
 from recall.core._journal import claims
-from recall.core._journal.claims import Changes, Record
+from recall.core._journal.claims import Changes, LiveWrap, Record, Released, Wrap
 from recall.core._journal.edits.entry import Entry
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, StorageFailed
@@ -29,25 +29,25 @@ class Journal:
         self.path = os.path.join(home.state, "journal.json")
         self._locks = os.path.join(home.state, "wraps")
 
-    def live_wraps(self) -> list[dict[str, Any]]:
+    def live_wraps(self) -> list[LiveWrap]:
         return [wrap for owner, wrap in self._load()["wraps"].items() if self._alive(owner)]
 
     def installs(self) -> list[dict[str, str]]:
         return list(self._load()["installs"].values())
 
     def leftovers(self) -> list[str]:
-        """Files that hold something which no install or live wrap owns."""
+        """Return files that hold something which no install or live wrap owns."""
         record = self._load()
         return claims.paths_without(record, lambda owner: owner in record["installs"] or self._alive(owner))
 
-    def clear(self) -> dict[str, list[str]]:
+    def clear(self) -> Released:
         """Remove what dead wraps left. Returns the paths `removed`, and the edited ones `kept`."""
         with self._editing() as record:
             return self._sweep(record)
 
     def join(
         self,
-        wrap: dict[str, Any],
+        wrap: Wrap,
         files: Mapping[str, str],
         folders: Sequence[str],
         entries: Sequence[Entry] = (),
@@ -73,7 +73,7 @@ class Journal:
         self.clear()
 
     def preview(self, install: dict[str, str], changes: Changes) -> list[str]:
-        """The files that `install` would write."""
+        """Return the files that `install` would write."""
         return list(_drafted(self._load(), _owner(install), changes, install)[1])
 
     def install(self, install: dict[str, str], changes: Changes) -> list[str]:
@@ -96,8 +96,8 @@ class Journal:
         with self._editing() as record:
             return claims.follow_move(record, old, new)
 
-    def uninstall(self, installs: Sequence[dict[str, str]]) -> dict[str, list[str]]:
-        """Returns what `clear` does."""
+    def uninstall(self, installs: Sequence[dict[str, str]]) -> Released:
+        """Remove what only these installs own. Returns what `clear` does."""
         with self._editing() as record:
             record["installs"] = {key: one for key, one in record["installs"].items() if one not in installs}
             return self._sweep(record)
@@ -118,7 +118,7 @@ class Journal:
         for write in writes.values():
             write()
 
-    def _sweep(self, record: Record) -> dict[str, list[str]]:
+    def _sweep(self, record: Record) -> Released:
         record["wraps"] = live = {owner: w for owner, w in record["wraps"].items() if self._alive(owner)}
         for owner in set(os.listdir(self._locks)) - set(live):
             if not self._alive(owner):
@@ -130,7 +130,7 @@ class Journal:
         return fileio.is_locked(os.path.join(self._locks, owner))
 
     def _load(self) -> Record:
-        return {part: {} for part in _PARTS} | fileio.read_record(self.path, _FORMAT)
+        return cast(Record, {part: {} for part in _PARTS} | fileio.read_record(self.path, _FORMAT))
 
     def _save(self, record: Record) -> None:
         fileio.write_record(self.path, _FORMAT, record)
@@ -139,7 +139,7 @@ class Journal:
     @contextlib.contextmanager
     def _editing(self) -> Iterator[Record]:
         fileio.make_private_folder(self._locks)
-        with fileio.Lock(self.path + ".lock", patience=5):
+        with fileio.Lock(self.path + ".lock", timeout=5):
             try:
                 record = self._load()
             except StorageFailed:
@@ -161,7 +161,10 @@ def _owner(install: dict[str, str]) -> str:
 def _drafted(
     record: Record, owner: str, changes: Changes, install: dict[str, str] | None = None
 ) -> tuple[Record, claims.Writes]:
-    """On a copy, so that a refusal halfway leaves the record as it was."""
+    """Return the record with the changes claimed, and what is to be written.
+
+    On a copy, so that a refusal halfway leaves the record as it was.
+    """
     draft = copy.deepcopy(record)
     if install:
         claims.keep_owners(draft, {*draft["wraps"], *draft["installs"]} - {owner})

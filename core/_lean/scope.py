@@ -8,7 +8,9 @@ from recall.core._lean.paths import Home, short_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Final
+
+    from recall.core._config.setting_values import SettingValues
 
 # Set by wrap for its agent. The vault has its own variable so that a nested wrap chooses afresh.
 WRAP_MARKER = "RECALL_WRAP"
@@ -18,11 +20,11 @@ DISTILLING = "RECALL_DISTILLING"
 NAMED_OUTRIGHT = ("--vault", "RECALL_VAULT", "a live wrap")  # values of `chosen_by`
 
 
-HANDOFF = "handoff"  # in the settings of a launch with --continue: the file that holds the handoff
+HANDOFF: Final = "handoff"  # a key of the settings
 
 
 def named_vault_record(home: Home, agent: str, session: str) -> str:
-    """The file that holds a hash of the vault, for a session whose wrap named one outright."""
+    """Return the file that holds a hash of the vault, for a session whose wrap named one outright."""
     return os.path.join(home.history, "vaults", short_hash(f"{agent} {session}"))
 
 
@@ -33,7 +35,7 @@ class Scope:
         vault: str,
         project: str,
         root: str,
-        settings: dict[str, Any],
+        settings: SettingValues,
         chosen_by: str = "",
         former: str = "",
     ) -> None:
@@ -46,7 +48,7 @@ class Scope:
         self.former = former  # for a project with a remote, the folder that was its name until it had one
 
     def serves(self, project: str) -> bool:
-        """Whether something that belongs to `project` (empty: to every project) applies here."""
+        """Say whether something that belongs to `project` (empty: to every project) applies here."""
         return not project or project in (self.project, self.former)
 
     def but(self, **changes: Any) -> Scope:

@@ -20,14 +20,14 @@ _CLOCK_SLACK = 2.0
 def exact(
     database: sqlite3.Connection, output: str, where: Filter, root: str, limit: int
 ) -> list[dict[str, Any]]:
-    """Newest first, for errors that are distinctive and the same."""
+    """Return the fixes of the same distinctive errors, newest first."""
     return _found(database, distinctive(output), where, root, limit)
 
 
 def similar(
     database: sqlite3.Connection, text: str, where: Filter, root: str, limit: int
 ) -> list[dict[str, Any]]:
-    """For an error as a person gives it: perhaps only a part, perhaps not word for word."""
+    """Return the fixes for an error as a person gives it: perhaps in part, or not word for word."""
     if found := exact(database, text, where, root, limit):
         return found
     wanted = [set(key.split()) for key in distinctive(text)] or [set(signature(text).split())]
@@ -73,7 +73,7 @@ def _since(path: str, moment: float) -> str:
 
 
 def summary(fix: dict[str, Any]) -> str:
-    """What was done, on one line."""
+    """Say what was done, on one line."""
     states = {file["path"]: file["since"] for file in fix["files"]}
     steps = [
         f"edited {one_line(target, 80)} ({states[target]} since)"

@@ -21,7 +21,7 @@ def tokens(session: dict[str, Any]) -> int:
 
 
 def _distinct(sessions: list[dict[str, Any]]) -> int:
-    """A session and its forks count once."""
+    """Count the sessions. One and its forks count once."""
     ids = {(session["agent"], session["id"]) for session in sessions if not session["fork_of"]}
     origins = {session["fork_of"] for session in sessions if session["fork_of"]}
     return len(ids) + len(origins - {name for _, name in ids})

@@ -25,7 +25,7 @@ TOTALS = (*_COUNTS, *TOKENS, "active_seconds", "wall_seconds")
 def listed(
     database: sqlite3.Connection, where: Filter, only: sqlite3.Row | None = None
 ) -> list[dict[str, Any]]:
-    """Newest first, each with its totals within the filter's dates."""
+    """Return the sessions, newest first, each with its totals within the filter's dates."""
     counts = ", ".join(f"sum(kind = '{kind}') AS {name}" for name, kind in _COUNTS.items())
     rows = database.execute(
         f"SELECT agent, session, max(project) AS project, max(folder) AS folder, {counts}, {TOKEN_SUMS}, "
@@ -40,7 +40,7 @@ def listed(
 
 
 def with_corrections(database: sqlite3.Connection, where: Filter) -> list[dict[str, Any]]:
-    """`listed`, with the number of prompts, interrupts and refusals that corrected the agent in each."""
+    """Return `listed`, with how many prompts, interrupts and refusals corrected the agent in each."""
     rows = database.execute(
         f"SELECT agent, session, count(DISTINCT number) FROM signals CROSS JOIN items USING (number) "
         f"CROSS {JOIN_PARTS} WHERE {where.parts} AND {where.items} AND signals.kind IN {CORRECTIONS} "
@@ -108,7 +108,7 @@ def find(database: sqlite3.Connection | None, prefix: str, where: Filter) -> sql
 
 
 def touching(database: sqlite3.Connection, path: str, where: Filter, limit: int) -> list[dict[str, Any]]:
-    """The sessions that edited or read a file or a folder's files, each with the prompt that led to it."""
+    """Return the sessions that edited or read a file or in a folder, each with the prompt that led to it."""
     rows = database.execute(
         "SELECT agent, session, title, part, turn, max(time) AS time, sum(action = 'edit') AS edits, "
         f"sum(action != 'edit') AS reads FROM files CROSS JOIN items USING (number) CROSS {JOIN_PARTS} "

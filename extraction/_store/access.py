@@ -5,8 +5,8 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 
-from recall.core._lean import fileio
 from recall.core._lean.paths import Home
+from recall.core._locks import locked
 from recall.extraction._store import index_db
 
 Progress = Callable[[int, int], None]
@@ -20,7 +20,7 @@ def lock_path(home: Home) -> str:
 @contextlib.contextmanager
 def writing(home: Home, *, afresh: bool = False) -> Iterator[sqlite3.Connection]:
     cache = index_db.cache(home)
-    with fileio.Lock(lock_path(home), _PATIENCE):
+    with locked(lock_path(home), _PATIENCE):
         if afresh:
             cache.discard()
         with cache.reporting(), contextlib.closing(cache.open_or_create(wal=True)) as database:

@@ -12,7 +12,7 @@ from recall.vault._index.compiler import compile_in_memory
 
 
 def pages_about(catalog: Catalog, scope: Scope, path: str) -> list[dict[str, Any]]:
-    """`path` is from the project's root."""
+    """Return the pages that bear on a file. `path` is from the project's root."""
     acting = Finder(compile_in_memory(catalog), scope).for_action(
         Action("", [path], scope.root, scope.root), []
     )

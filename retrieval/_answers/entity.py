@@ -23,6 +23,7 @@ from recall.retrieval._answers.plan_check import claim_statuses
 from recall.retrieval._push.briefing.observed import may_show
 from recall.vault._index.catalog import Catalog
 from recall.vault._match.conditions import broken
+from recall.vault._pages.document import split_records
 
 LONGEST_NAME = 200
 FEWEST_SESSIONS = 2  # without a page, one session is an anecdote
@@ -40,7 +41,7 @@ _Test = Callable[[str], bool]
 def profile_of(
     name: str, catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, where: Filter
 ) -> dict[str, Any]:
-    """`where` picks the sessions. Pages are those of its project, or else of the scope's."""
+    """Gather what is known of a name. `where` picks the sessions, and the scope the pages."""
     name = one_line(name)
     if len(name) > LONGEST_NAME or not pieces(name):
         raise InvalidInput(f"Give a name with a letter or a digit, of at most {LONGEST_NAME} characters.")
@@ -89,7 +90,7 @@ def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> l
             continue
         is_about_it = any(map(names_it, [page.title, page.description, *page.tags, *page.symptoms]))
         # What a page once said stands under its revisions.
-        lines = page.body.partition("## Evidence")[0].partition("## Revisions")[0].splitlines()
+        lines = split_records(page.body)[0].splitlines() if not is_about_it and names_it(page.body) else []
         text = page.description if is_about_it else next(filter(names_it, lines[:2000]), "")
         if text and may_show(scope, text) and not broken(page.conditions, scope.root, claim_status):
             evidence = [{"page": page.id, "time": page.written or None}]
@@ -128,7 +129,7 @@ def _said(occurrences: Occurrences, is_wanted: _Test) -> list[query.Found]:
 
 
 def _claims(history: sqlite3.Connection, found: list[query.Found]) -> list[Claim]:
-    """One for all that say the same, the most widespread first and then the newest."""
+    """Return one claim for all that say the same, the most widespread first and then the newest."""
     groups: list[list[query.Found]] = []
     for item in found:
         alike = (g for g in groups if g[0]["kind"] == item["kind"] and _say_the_same(g[0], item))

@@ -38,7 +38,7 @@ def explain(catalog: Catalog, scope: Scope, text: str, source: str, folder: str 
 
 
 def _barred(catalog: Catalog, scope: Scope, terms: set[str]) -> list[dict[str, Any]]:
-    """Pages that look relevant but never reach the scorer."""
+    """Return the pages that look relevant but never reach the scorer."""
     found: list[dict[str, Any]] = []
     for page in catalog.pages():
         if why := _bar(page, scope):

@@ -13,6 +13,7 @@ from recall.core._lean.words import words
 from recall.vault._index.catalog import Catalog
 from recall.vault._match import conditions, predicates, stance
 from recall.vault._match.claim_status import can_settle, standings, status_in
+from recall.vault._pages.document import split_records
 from recall.vault._pages.page import Page
 
 _MOST_SHOWN = 10
@@ -150,7 +151,7 @@ def _judge_current(
 
 
 def _judge_retired(page: Page, text: str, is_endorsed: bool, is_replaced: bool) -> tuple[int, dict[str, Any]]:
-    """History matters when the plan returns to it, or when nothing took its place."""
+    """Judge a retired decision. It matters when the plan returns to it, or nothing took its place."""
     positions = _positions(page)
     is_revived = bool(stance.goes_along(text, positions))
     is_open = not is_replaced and not stance.runs_against(text, positions)
@@ -165,7 +166,7 @@ def _entry(page: Page, why: str, broken: list[str], questions: list[str]) -> dic
 
 
 def _reason(page: Page) -> str:
-    """The body's prose, without its headings and the bookkeeping below it."""
-    prose = f"\n{page.body}".split("\n## Evidence")[0].split("\n## Revisions")[0]
+    """Return the body's prose, without its headings and the bookkeeping below it."""
+    prose = split_records(page.body)[0]
     text = one_line(" ".join(line for line in prose.splitlines() if not line.startswith("#")))
     return one_line(text.removeprefix(page.description), _MOST_REASON)

@@ -53,7 +53,7 @@ def evaluate(
 
 
 def push_figures(outcomes: list[_Outcome]) -> dict[str, Any]:
-    """Each outcome has `expect`, `pushed` and `kind`. A share of nothing is None."""
+    """Sum up how well pages were pushed. A share of nothing is None."""
     needy = [outcome for outcome in outcomes if outcome["expect"]]
     others = [outcome for outcome in outcomes if not outcome["expect"]]
     kinds = sorted({outcome["kind"] for outcome in others} - {""})

@@ -33,7 +33,7 @@ def chain(catalog: Catalog, page: Page) -> list[Page]:
 
 
 def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list[Event]:
-    """Oldest first. `time` is only a day where the vault records no more."""
+    """Return the page's events, oldest first. `time` is only a day where the vault records no more."""
     scored = judge.mentions.get(page.id, [])
     since = judge.recurrences.existed_since(page, scored)
     found = list(_changes(page, judge, since))

@@ -108,7 +108,7 @@ def by_agent(entries: list[Entry]) -> Iterator[dict[str, Any]]:
 
 
 def totals(entries: list[Entry]) -> dict[str, int]:
-    """`tokens` has briefs, handoffs and earlier fixes too."""
+    """Sum up the hook's calls. `tokens` has briefs, handoffs and earlier fixes too."""
     prompts = [entry for entry in entries if entry.get("event") == PROMPT]
     pushing = sum("pushed" in entry for entry in prompts)
     return {

@@ -12,6 +12,7 @@ from recall.core._fulltext import query_terms
 from recall.core._lean import fileio
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import one_line
+from recall.core._locks import locked
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
@@ -39,7 +40,7 @@ def _promoted(scope: Scope) -> dict[str, str]:
 
 
 def promote(scope: Scope, signal: Found, everywhere: bool) -> None:
-    with fileio.Lock(_promotions(scope) + ".lock"):
+    with locked(_promotions(scope) + ".lock"):
         signals = _promoted(scope) | {signal["id"]: "" if everywhere else scope.project}
         fileio.write_record(_promotions(scope), _FORMAT, {"signals": signals})
 
@@ -98,7 +99,7 @@ def suggested(
 
 
 def _reason(scope: Scope, summary: Found, promoted_to: str | None) -> tuple[str | None, str]:
-    """The project of the page, or None if it is not this one's business, and why it is proposed."""
+    """Return the page's project, or None if it is not this one's business, and why it is proposed."""
     here, day = {scope.project, scope.root}, summary["time"][:10]
     if promoted_to is not None:
         why = f"promoted from the {summary['kind']} of {day}"

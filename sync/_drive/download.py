@@ -46,7 +46,8 @@ def _fetched(run: Transfer, path: str, item: Item) -> list[_Arrival]:
     if (data := run.read(path)) is not None:
         here, there = run.changes(path, item, data)
         if not there:
-            run.report.kept += [path] * here
+            if here:
+                run.report.kept.append(path)
             run.report.unchanged += not here
             return []
     text = _text_of(run, item)
@@ -70,7 +71,10 @@ def _text_of(run: Transfer, item: Item) -> str:
 
 
 def _as_note(name: str, text: str) -> str:
-    """Without the pictures' data. A rule at the top would read as frontmatter, so a title goes first."""
+    """Return a Doc's text without the pictures' data.
+
+    A rule at the top would read as frontmatter, so a title goes first.
+    """
     title = f"# {' '.join(name.split())}\n\n" if text.lstrip().startswith("---") else ""
     return title + _PICTURE.sub("picture-left-out", text)
 

@@ -6,11 +6,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from recall.sync._git.repository import git
-from recall.vault._pages.links import prose
+from recall.core._git import git
+from recall.vault._pages import markdown
 
 Item = TypeVar("Item")
-_HEADING = re.compile(r"#{1,2} ")
 _LISTS = ("## evidence", "## revisions")
 _DAY = re.compile(r"## \d{4}-\d\d-\d\d")
 _MARKER = re.compile(r"([<|=>])\1{6}(?: .*)?\n?")
@@ -18,13 +17,16 @@ _NEXT_MARKERS = {"": "<", "<": "|=", "|": "=", "=": ">"}
 
 
 def merged_list(base: Sequence[Item], ours: Sequence[Item], theirs: Sequence[Item]) -> list[Item]:
-    """What either side added is in, and what either took out is out."""
+    """Merge two lists. What either side added is in, and what either took out is out."""
     kept = [item for item in theirs if item in ours or item not in base]
     return kept + [item for item in ours if item not in base and item not in theirs]
 
 
 def merged_body(base: str, ours: str, theirs: str) -> str:
-    """Section by section, so that two additions at the end do not land under one another's headings."""
+    """Merge two texts.
+
+    Section by section, so that two additions at the end do not land under one another's headings.
+    """
     if ours in (base, theirs) or theirs == base:
         return ours if theirs == base else theirs
     before, mine, other = map(_sections, (base, ours, theirs))
@@ -42,23 +44,20 @@ def merged_body(base: str, ours: str, theirs: str) -> str:
 
 
 def _with_fences(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is code."""
-    outside = {number for number, _ in prose(text)}
+    """Yield each line, and whether it is code."""
+    outside = {number for number, _ in markdown.prose(text)}
     for number, line in enumerate(re.findall(r".*\n|.+", text), 1):
         yield line, number not in outside
 
 
 def _sections(text: str) -> dict[tuple[str, int], str]:
-    """By heading and, for a heading that is used again, its number."""
-    sections: dict[tuple[str, int], list[str]] = {("", 0): []}
-    lines = sections["", 0]
-    for line, is_code in _with_fences(text):
-        if not is_code and _HEADING.match(line):
-            heading = line.strip().lower()
-            number = next(n for n in range(len(sections) + 1) if (heading, n) not in sections)
-            lines = sections[heading, number] = []
-        lines.append(line)
-    texts = {name: "".join(lines).strip("\n") for name, lines in sections.items()}
+    """Return the text's sections, by heading and, for a heading that is used again, its number."""
+    sections = markdown.sections(text)
+    texts = {("", 0): text[: sections[0].start if sections else None].strip("\n")}
+    for section in sections:
+        heading = text[section.start : section.content].strip().lower()
+        number = next(n for n in range(len(texts) + 1) if (heading, n) not in texts)
+        texts[heading, number] = text[section.start : section.end].strip("\n")
     return {name: text and text + "\n" for name, text in texts.items()}
 
 
@@ -82,7 +81,10 @@ def _without_repeats(text: str) -> str:
 
 
 def marked_sides(text: str) -> tuple[str, str] | None:
-    """The two versions in a file that git merged by itself. Markers shown in a code block are left alone."""
+    """Return the two versions in a file that git merged by itself.
+
+    Markers shown in a code block are left alone.
+    """
     if "\n=======" not in text:
         return None
     ours, theirs, state = "", "", ""
@@ -91,6 +93,8 @@ def marked_sides(text: str) -> tuple[str, str] | None:
         if marker and marker[1] in _NEXT_MARKERS[state] and (state or not is_code):
             state = marker[1].strip(">")
             continue
-        ours += line * (state in ("", "<"))
-        theirs += line * (state in ("", "="))
+        if state in ("", "<"):
+            ours += line
+        if state in ("", "="):
+            theirs += line
     return (ours, theirs) if ours != text and not state else None

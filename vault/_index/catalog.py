@@ -133,7 +133,7 @@ def open_catalog(home: Home, vault: str, progress: Progress | None = None) -> It
         _sync(database, vault, listing, progress)
 
     try:
-        with fileio.Lock(path + ".lock", patience=30):
+        with fileio.Lock(path + ".lock", timeout=30):
             database, _ = cache.updated(update, wal=True)
     except (OSError, StorageFailed):
         database, _ = cache.updated_in_memory(update)

@@ -5,7 +5,7 @@ import re
 
 from recall.core._lean.redaction import redact
 from recall.vault._index.catalog import Catalog
-from recall.vault._pages import bundle, links
+from recall.vault._pages import bundle, links, markdown
 from recall.vault._pages.page import Page
 from recall.vault._pages.reader import read_text
 from recall.vault._pages.scan import FOLDERS, SUFFIXES
@@ -14,17 +14,20 @@ _ENTRY = re.compile(r"[*+-] +\[(?:\\.|[^\]\\])*\]\([^\s]+\)(?: - .*)?\s*$")
 
 
 def has_index(catalog: Catalog) -> bool:
-    """In a folder of plain notes, a file of that name is somebody's note."""
+    """Say whether `index.md` is the vault's index.
+
+    In a folder of plain notes, a file of that name is somebody's note.
+    """
     return "index.md" not in catalog.listing.files and os.path.isfile(os.path.join(catalog.vault, "index.md"))
 
 
 def unlisted(catalog: Catalog, index: str) -> list[Page]:
-    """Pages in force that neither this index nor a folder's own one links to."""
-    listed = set(links.all_targets(index, "index.md"))
+    """Return pages in force that neither this index nor a folder's own one links to."""
+    listed = set(links.targets(index, "index.md"))
     for path in catalog.listing.files:
         if path.endswith("/index.md"):
             try:
-                listed.update(links.all_targets(read_text(os.path.join(catalog.vault, path)), path))
+                listed.update(links.targets(read_text(os.path.join(catalog.vault, path)), path))
             except OSError:
                 continue  # lint reports it
     pages = (page for page in catalog.pages() if page.is_page and page.status != "deprecated")
@@ -32,9 +35,12 @@ def unlisted(catalog: Catalog, index: str) -> list[Page]:
 
 
 def without_dead_lines(vault: str, index: str) -> tuple[str, list[str]]:
-    """Also returns the missing files. Only a plain entry goes: a sentence with a dead link is a person's."""
+    """Return the index without entries for missing files, and those files.
+
+    Only a plain entry goes: a sentence with a dead link is a person's.
+    """
     dead = {}
-    for number, line in links.prose(index):
+    for number, line in markdown.prose(index):
         found = links.targets(line, "index.md") if _ENTRY.match(line) else []
         if found and found[0].lower().endswith(SUFFIXES) and not any(links.exists(vault, t) for t in found):
             dead[number] = found[0]
@@ -58,12 +64,12 @@ def _entry(page: Page) -> str:
 
 
 def relisted(index: str, pages: dict[str, Page | None]) -> str:
-    """The index with one true entry for each of these paths that holds a page in force, and none else."""
+    """Return the index with one true entry for each of these paths with a page in force, and none else."""
     wanted = {
         path: page for path, page in pages.items() if page and page.is_page and page.status != "deprecated"
     }
     dropped = set()
-    for number, line in links.prose(index):
+    for number, line in markdown.prose(index):
         path = "".join(links.targets(line, "index.md")[:1]) if _ENTRY.match(line) else ""
         if path in wanted and line == _entry(wanted[path]):
             del wanted[path]
@@ -74,5 +80,5 @@ def relisted(index: str, pages: dict[str, Page | None]) -> str:
 
 
 def _is_note(page: Page | None) -> bool:
-    """Only a person lists one."""
+    """Say whether it is a plain note, which only a person lists."""
     return page is not None and not page.is_page

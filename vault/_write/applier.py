@@ -45,7 +45,7 @@ def apply(
     verify: distilled.Verifier | None = None,
     propose: str = "",
 ) -> dict[str, Any]:
-    """Returns `results`, one for each operation, and for a dry run the `diff`.
+    """Apply the operations. Returns `results`, one for each, and for a dry run the `diff`.
 
     A result's status is applied, unchanged, waiting (for review) or refused. `settles` names the proposal
     that these operations carry out. With `verify` they were distilled, and must quote their sessions. With
@@ -83,7 +83,7 @@ def apply(
 
 
 def reject(scope: Scope, proposal_id: str) -> None:
-    """Only the proposal's hash is kept, by which it is known if it comes again."""
+    """Reject a proposal. Only the proposal's hash is kept, by which it is known if it comes again."""
     with changing(scope.home, scope.vault) as change:
         change.write(proposals.path_of(proposal_id), proposals.text_of("rejected"))
         change.commit()
@@ -132,7 +132,9 @@ def _carry_out(space: Workspace, operation: Operation) -> Page:
 def _hold(space: Workspace, operation: Operation, why: NeedsReview) -> str:
     fields = operation.model_dump(exclude_defaults=True, exclude={"revision"})
     # Other words for the title or the reason do not make it another proposal.
-    incidental = ("reason", "title", "overturns", *["evidence"] * (operation.op != "update"))
+    incidental = ["reason", "title", "overturns"]
+    if operation.op != "update":
+        incidental.append("evidence")
     essence = {key: value for key, value in fields.items() if key not in incidental}
     proposal_id = proposals.id_of([space.project, essence])
     path = proposals.path_of(proposal_id)

@@ -12,6 +12,7 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition
 from recall.core._lean.paths import Home, short_hash
 from recall.core._lean.text import decode
+from recall.core._locks import locked
 
 _FORMAT = 1
 _TAG = "recall"
@@ -25,7 +26,7 @@ class Change:
         self._after: dict[str, str | None] = {}
 
     def read(self, path: str) -> str | None:
-        """The file as it will be once this change is made."""
+        """Return the file as it will be once this change is made."""
         if path in self._after:
             return self._after[path]
         if path not in self._before:
@@ -34,7 +35,7 @@ class Change:
         return None if data is None else decode(data)
 
     def write(self, path: str, text: str | None) -> None:
-        """None deletes the file."""
+        """Plan to write a file, or with None to delete it."""
         self.read(path)
         self._after[path] = text
 
@@ -93,7 +94,7 @@ def _fingerprint(data: bytes | None) -> str | None:
 @contextlib.contextmanager
 def changing(home: Home, vault: str) -> Iterator[Change]:
     state = home.vault_state(vault)
-    with fileio.Lock(os.path.join(state, "write.lock"), patience=60):
+    with locked(os.path.join(state, "write.lock"), timeout=60):
         change = Change(vault, os.path.join(state, "intent.json"))
         change.finish()
         yield change
