@@ -2,14 +2,19 @@
 
 import getpass
 import os
+from collections.abc import Callable
 
 from recall.adapters import _registry
 from recall.core._lean.errors import Precondition
 from recall.core._lean.scope import WRAP_MARKER
 
+# How an action reaches the person who asked for it. The way in supplies these.
+Tell = Callable[[str], None]
+Confirm = Callable[[str], None]  # given a question, it raises unless they agree
+
 
 def _enclosing_agent() -> tuple[str, str] | None:
-    """Its name, and the variable that gives it away."""
+    """Return the name of the agent that this runs inside, and the variable that gives it away."""
     if name := os.environ.get(WRAP_MARKER):
         return name, WRAP_MARKER
     marked = ((agent.name, marker) for agent in _registry.agents() for marker in agent.markers)
@@ -17,7 +22,7 @@ def _enclosing_agent() -> tuple[str, str] | None:
 
 
 def author() -> str:
-    """As OKF names actors."""
+    """Return who is writing, as OKF names actors."""
     if agent := _enclosing_agent():
         return f"process:{agent[0]}"
     try:

@@ -18,8 +18,9 @@ def _is_distilled(envelope: Any) -> bool:
 
 def applied(
     scope: Scope, envelope: Any, author: str, *, everywhere: bool = False, dry_run: bool = False
-) -> Result:
-    """Operations from a file or a model, so only those in the contract."""
+) -> Result[applier.Applied]:
+    """Apply operations from a file or a model, and so only those in the contract."""
+    data: applier.Applied
     if _is_distilled(envelope):
         from recall.actions._history.distilling import by_hand  # which is slow to import
 

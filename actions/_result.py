@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Generic, TypeVar
 
 from recall.core._lean.text import one_line, printable
 
+_Data = TypeVar("_Data", covariant=True)
+
 
 @dataclass(frozen=True)
-class Result:
-    kind: str
-    data: Any
+class Result(Generic[_Data]):
+    kind: str  # each is listed, with the type of its data, in launcher/_cli/json_kinds.py
+    data: _Data
     text: str
     rows: Sequence[Sequence[object]] = ()
     exit_status: int = 0
     remarks: Sequence[str] = ()  # for a person, beside the result and not in it
 
 
-def as_text(result: Result) -> str:
+def as_text(result: Result[object]) -> str:
     return printable(result.text)
 
 

@@ -2,19 +2,19 @@
 
 import json
 import sys
-from typing import Any
 
 from recall.actions._result import Result, as_text
+from recall.core._lean.errors import Cancelled, Precondition
 from recall.core._lean.text import one_line, printable
 
 _VERSION = 1
 
 
-def _envelope(kind: str, **fields: Any) -> str:
-    return json.dumps({"version": _VERSION, "kind": kind, **fields})
+def _envelope(kind: str, **fields: object) -> str:
+    return json.dumps({"version": _VERSION, "kind": kind, **fields}, default=vars)  # for dataclasses
 
 
-def emit(result: Result, as_json: bool, minimal: bool = False) -> None:
+def emit(result: Result[object], as_json: bool, minimal: bool = False) -> None:
     for remark in result.remarks:
         say(f"recall: {remark}")
     if as_json:
@@ -34,6 +34,16 @@ def emit_error(code: str, message: str, as_json: bool) -> None:
 
 
 def say(line: str) -> None:
-    """For the person at the terminal. stdout is left to results, and to the wrapped agent."""
+    """Print a line for the person, on stderr. stdout is left to results, and to the wrapped agent."""
     if sys.stderr:
         print(printable(line), file=sys.stderr, flush=True)
+
+
+def confirm_sending(question: str, *, yes: bool) -> None:
+    """Raise unless the person agrees that something leaves the machine. `yes` stands in for the answer."""
+    import typer
+
+    if not yes and not sys.stdin.isatty():
+        raise Precondition("Nothing was sent, since there is no terminal to ask at. Pass --yes to agree.")
+    if not yes and not typer.confirm(question, err=True):
+        raise Cancelled("Nothing was sent.")

@@ -21,6 +21,7 @@ from recall.launcher._cli import main
 from recall.launcher._launch import rehearsal
 from recall.launcher._launch.launches import LaunchFolder
 from recall.retrieval._push.briefing import builder
+from tests.json_types import check_output
 
 RECALL = str(Path(sys.executable).with_name("recall"))
 ROOT = Path(__file__).parent.parent
@@ -40,6 +41,9 @@ class Outcome:
     code: int
     out: str
     err: str
+
+    def __post_init__(self):
+        check_output(self.out)
 
     @property
     def data(self):

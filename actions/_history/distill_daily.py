@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import TypedDict
 
 from recall.actions._history import distilling
 from recall.actions._pages import guarding
@@ -21,7 +21,16 @@ from recall.vault._lint import checks
 
 # A session that is still going on may yet correct itself.
 _SETTLED_SECONDS = 1800
-_Prover = Callable[[Listed], dict[str, Any]]  # tries a guard in the real hook
+_Prover = Callable[[Listed], guarding.Proof]  # tries a guard in the real hook
+
+
+class DistillStatus(TypedDict):
+    auto: bool
+    spent: budget.Spent
+    caps: dict[str, int]  # calls and tokens a day
+    last: ledger.LastCall | None
+    upkeep: ledger.LastUpkeep | None  # the last daily run
+    failures: int  # in a row
 
 
 def run(scope: Scope, prove: _Prover) -> None:
@@ -37,7 +46,7 @@ def run(scope: Scope, prove: _Prover) -> None:
 
 
 def _learn(scope: Scope) -> str:
-    """The first failure ends the day's calls: a rate limit is not helped by asking again."""
+    """Distil one batch and audit, and return a summary. A failure ends the day's calls."""
     try:
         backend = backends.choose(scope, None)
         distilling.catch_up(scope)
@@ -53,7 +62,7 @@ def _learn(scope: Scope) -> str:
             return "no session was pending"
         distilled = distilling.distil(scope, backend, record, waiting, require_agreement)
         if distilled.exit_status:
-            return str(distilled.data["summary"])
+            return distilled.data["summary"]
         project = distilling.in_project_of(scope, waiting[0])
         audited = distilling.audited(project, backend, require_agreement)
         return f"{distilled.data['summary']}; {audited.text.rstrip('.')}"
@@ -68,12 +77,18 @@ def _inspect(scope: Scope, prove: _Prover) -> list[str]:
     return [f"lint: {count(errors, 'error')}", f"guards that fail their test: {', '.join(failing) or 'none'}"]
 
 
-def status(scope: Scope) -> Result:
+def status(scope: Scope) -> Result[DistillStatus]:
     record, spent, settings = ledger.read(scope), budget.today(scope.home), scope.settings
     caps = {"calls": settings["distill.daily_calls"], "tokens": settings["distill.daily_tokens"]}
-    data = {"auto": settings["distill.auto"], "spent": spent, "caps": caps}
-    data |= {key: record[key] for key in ("last", "upkeep", "failures")}
-    spend = ", ".join(f"{spent[name]:,} of {cap:,} {name}" for name, cap in caps.items())
+    data: DistillStatus = {
+        "auto": settings["distill.auto"],
+        "spent": spent,
+        "caps": caps,
+        "last": record["last"],
+        "upkeep": record["upkeep"],
+        "failures": record["failures"],
+    }
+    spend = f"{spent['calls']:,} of {caps['calls']:,} calls, {spent['tokens']:,} of {caps['tokens']:,} tokens"
     rows = [("distill", f"{'daily' if data['auto'] else 'only when asked'}; today {spend}")]
     rows += [
         ("", f"{label}, {run['time']}: {run['summary']}")

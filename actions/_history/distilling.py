@@ -1,17 +1,19 @@
 """A distilling run, by request, by hand through `--print-prompt` and `add`, or once a day from wrap."""
 
 import contextlib
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
+from recall.actions._actor import Confirm, Tell, require_person
 from recall.actions._history import indexing, looking_back
 from recall.actions._pages import briefing, writing
 from recall.actions._result import Result
 from recall.adapters._base.headless import NoReply
 from recall.core._config import config_file
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition, StorageFailed
-from recall.core._lean.scope import Scope
+from recall.core._lean.scope import DISTILLING, Scope
 from recall.core._lean.text import count
 from recall.core._locks import locked
 from recall.core._times import iso
@@ -23,10 +25,57 @@ from recall.extraction._query.filters import Filter
 from recall.extraction._store import retention
 from recall.skills._texts import text
 from recall.vault._index.catalog import open_catalog
+from recall.vault._write.applier import Attempt
 
 # Given what would be sent, to whom, and its size in characters. It raises unless the user agrees.
 Consent = Callable[[str, str, int], None]
 _KEPT_BATCHES = 20
+_SENDING = "send sessions to a model (an agent can use --print-prompt)"
+
+
+class Queued(TypedDict):
+    id: str
+    agent: str
+    project: str
+    title: str
+    ended: str
+    state: Literal["pending", "deferred"]
+    refusal: str | None  # why its last answer was refused
+
+
+class Queue(TypedDict):
+    sessions: list[Queued]
+    baseline: str  # sessions from before this are sent only with --requeue
+    before_baseline: int
+
+
+class Deferred(TypedDict):
+    id: str
+    days: int
+
+
+class Prompt(TypedDict):
+    batch: str
+    sessions: list[str]
+    prompt: str
+
+
+class Distilled(TypedDict):
+    results: list[Attempt]
+    still_pending: list[str]  # sessions whose operations were refused
+    sessions: list[str]
+    backend: str
+    tokens: int
+    pending: int
+    summary: NotRequired[str]  # absent if no session was pending, as are the next two
+    dry_run: NotRequired[bool]
+    diff: NotRequired[str | None]
+
+
+class Audit(TypedDict):
+    pages: int
+    proposals: list[Attempt]
+    tokens: int
 
 
 def here(scope: Scope) -> Filter:
@@ -51,7 +100,7 @@ def catch_up(scope: Scope) -> None:
 
 
 def queue(scope: Scope, where: Filter, requeue: int = 0) -> tuple[ledger.Ledger, list[DistillSession]]:
-    """The ledger, and every session that it could concern."""
+    """Return the ledger, and every session that it could concern."""
     with looking_back.opened(scope) as database, ledger.editing(scope) as record:
         sessions = pending.in_scope(database, scope, where, record["baseline"]) if database else []
         pending.requeue(record, sessions, requeue)
@@ -68,7 +117,7 @@ def in_project_of(scope: Scope, session: DistillSession) -> Scope:
 def next_batch(
     scope: Scope, record: ledger.Ledger, waiting: list[DistillSession]
 ) -> tuple[Scope, batch.Batch]:
-    """One project at a time, so that no project's sessions end up in another's pages."""
+    """Assemble the next batch. It has one project, lest its sessions end up in another's pages."""
     scope = in_project_of(scope, waiting[0])
     alike = [session for session in waiting if here(scope).is_about(session.project)]
     with open_catalog(scope.home, scope.vault) as catalog, looking_back.opened(scope) as database:
@@ -76,11 +125,69 @@ def next_batch(
         return scope, batch.assemble(database, catalog, scope, record, alike)
 
 
-def listed(record: ledger.Ledger, sessions: list[DistillSession]) -> Result:
+def refuse_nesting() -> None:
+    if os.environ.get(DISTILLING):
+        raise Precondition("This is running inside a distilling call, which must not start another.")
+
+
+def previewed(scope: Scope, where: Filter, requeue: int, *, as_prompt: bool) -> Result[Queue | Prompt]:
+    """Return the queue, or the next batch's prompt. Nothing is sent."""
+    if requeue:
+        require_person(_SENDING)
+    catch_up(scope)
+    record, sessions = queue(scope, where, requeue)
+    return _printed(scope, record, sessions) if as_prompt else _listed(record, sessions)
+
+
+def requested(
+    scope: Scope, where: Filter, name: str | None, model: str | None, requeue: int, consent: Consent
+) -> Result[Distilled]:
+    """Distil the next batch with the back end `name`, because a person asks for it."""
+    require_person(_SENDING)
+    backend = backends.choose(scope, name, model)
+    with alone(scope):
+        catch_up(scope)
+        record, sessions = queue(scope, where, requeue)
+        if waiting := pending.waiting(record, sessions):
+            return distil(scope, backend, record, waiting, consent)
+    idle: Distilled = {
+        "sessions": [],
+        "results": [],
+        "still_pending": [],
+        "backend": backend.name,
+        "tokens": 0,
+        "pending": 0,
+    }
+    return Result("distill", idle, _listed(record, sessions).text)
+
+
+def requested_audit(scope: Scope, name: str | None, model: str | None, consent: Consent) -> Result[Audit]:
+    require_person(_SENDING)
+    with alone(scope):
+        return audited(scope, backends.choose(scope, name, model), consent)
+
+
+def once_for_each_recipient(scope: Scope, tell: Tell, confirm: Confirm) -> Consent:
+    """Return a consent that always says what is sent, but asks only about a new recipient."""
+
+    def consent(what: str, recipient: str, size: int) -> None:
+        tell(f"Sending {what}, redacted ({size:,} characters), to {recipient}.")
+        if recipient not in ledger.read(scope)["agreed"]:
+            confirm("Send it, now and on later runs? --print-prompt shows it all")
+            with ledger.editing(scope) as record:
+                record["agreed"].append(recipient)
+
+    return consent
+
+
+def _listed(record: ledger.Ledger, sessions: list[DistillSession]) -> Result[Queue]:
     waiting = pending.waiting(record, sessions)
-    shown = [
+    shown: list[Queued] = [
         {
-            **{key: getattr(session, key) for key in ("id", "agent", "project", "title")},
+            "id": session.id,
+            "agent": session.agent,
+            "project": session.project,
+            "title": session.title,
             "ended": iso(session.ended),
             "state": "pending" if session in waiting else "deferred",
             "refusal": record["sessions"].get(session.key, {}).get("refusal"),
@@ -89,18 +196,20 @@ def listed(record: ledger.Ledger, sessions: list[DistillSession]) -> Result:
         if pending.done(record, session) < session.size
     ]
     older = len(pending.before_baseline(record, sessions))
-    lines = [looking_back.session_table(shown, "state") or "No session is pending."]
+    lines = [
+        looking_back.session_table([(item, item["state"]) for item in shown]) or "No session is pending."
+    ]
     if older:
         lines.append(
             f"{count(older, 'session')} from before {iso(record['baseline'])} will not be sent, "
             "unless you ask for the latest N with --requeue N."
         )
-    data = {"sessions": shown, "baseline": iso(record["baseline"]), "before_baseline": older}
+    data: Queue = {"sessions": shown, "baseline": iso(record["baseline"]), "before_baseline": older}
     rows = [(item["id"], item["agent"], item["state"], item["title"]) for item in shown]
     return Result("distill-queue", data, "\n".join(lines), rows)
 
 
-def defer(scope: Scope, name: str, days: int) -> Result:
+def defer(scope: Scope, name: str, days: int) -> Result[Deferred]:
     with looking_back.opened(scope) as database:
         row = session_list.find(database, name, Filter())
     with ledger.editing(scope) as record:
@@ -109,7 +218,7 @@ def defer(scope: Scope, name: str, days: int) -> Result:
     return Result("distill-defer", {"id": row["session"], "days": days}, f"{row['session']} {outcome}.")
 
 
-def printed(scope: Scope, record: ledger.Ledger, sessions: list[DistillSession]) -> Result:
+def _printed(scope: Scope, record: ledger.Ledger, sessions: list[DistillSession]) -> Result[Prompt]:
     if not (waiting := pending.waiting(record, sessions)):
         raise NotFound("No session is pending. `recall distill --list` shows the queue.")
     _, made = next_batch(scope, record, waiting)
@@ -117,12 +226,12 @@ def printed(scope: Scope, record: ledger.Ledger, sessions: list[DistillSession])
         kept = list(record["batches"].items())[-_KEPT_BATCHES:]
         record["batches"] = dict(kept) | {made.id: {session.key: session.size for session in made.sessions}}
     prompt = f"{made.prompt}\n\n{made.system}\nSave the answer as FILE, then run: recall add FILE"
-    data = {"batch": made.id, "sessions": [session.id for session in made.sessions], "prompt": prompt}
+    data: Prompt = {"batch": made.id, "sessions": [session.id for session in made.sessions], "prompt": prompt}
     return Result("distill-prompt", data, prompt)
 
 
-def by_hand(scope: Scope, envelope: dict[str, Any], *, dry_run: bool) -> dict[str, Any]:
-    """The answer to a printed prompt is held to the same rules as any other."""
+def by_hand(scope: Scope, envelope: dict[str, Any], *, dry_run: bool) -> answers.Answered:
+    """Apply the answer to a printed prompt, under the same rules as any other."""
     record, sessions = queue(scope, here(scope))
     sent = record["batches"].get(str(envelope.get("batch")), {})
     with looking_back.opened(scope) as database:
@@ -142,8 +251,8 @@ def _asked(scope: Scope, backend: Backend, system: str, prompt: str, key: str) -
 
 def distil(
     scope: Scope, backend: Backend, record: ledger.Ledger, waiting: list[DistillSession], consent: Consent
-) -> Result:
-    """One batch. The caller holds `alone`."""
+) -> Result[Distilled]:
+    """Distil one batch. The caller holds `alone`."""
     scope, made = next_batch(scope, record, waiting)
     agents = ", ".join(f"{n} from {agent}" for agent, n in Counter(s.agent for s in made.sessions).items())
     what = (
@@ -167,20 +276,21 @@ def distil(
     ledger.end_call(scope, summary, ok=list(outcomes) != ["refused"])
     lines = [writing.describe(result, "Applied") for result in data["results"]]
     lines.append(f"{summary}. About {tokens:,} tokens; {left:,} still pending.")
-    data |= {
+    done: Distilled = {
+        **data,
         "sessions": [s.id for s in made.sessions],
         "backend": backend.name,
         "tokens": tokens,
         "pending": left,
         "summary": summary,
     }
-    return Result("distill", data, "\n".join(lines), exit_status=4 if outcomes["refused"] else 0)
+    return Result("distill", done, "\n".join(lines), exit_status=4 if outcomes["refused"] else 0)
 
 
-def audited(scope: Scope, backend: Backend, consent: Consent) -> Result:
+def audited(scope: Scope, backend: Backend, consent: Consent) -> Result[Audit]:
     with open_catalog(scope.home, scope.vault) as catalog:
         pages = audit.pages_for(catalog, scope)
-    found, tokens = [], 0
+    found, tokens = list[Attempt](), 0
     if len(pages) > 1:
         system, prompt = text("distill", "audit.md"), audit.prompt(pages)
         consent(

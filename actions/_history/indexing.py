@@ -4,11 +4,11 @@ import contextlib
 import os
 import shutil
 import sqlite3
-import sys
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, TypedDict
 
+from recall.actions._result import Result
 from recall.adapters import _registry
 from recall.adapters._base.reading import Places
 from recall.core._config import config_file, projects
@@ -16,9 +16,10 @@ from recall.core._config.locate import locate
 from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import InvalidInput, RecallError, StorageFailed
 from recall.core._lean.paths import Home, absolute
+from recall.core._lean.text import count
 from recall.core._locks import locked
 from recall.extraction._ingest import catching_up, discovery
-from recall.extraction._ingest.indexer import IndexRun
+from recall.extraction._ingest.indexer import IndexRun, Read
 from recall.extraction._profiles import skill
 from recall.extraction._store import access, derived_caches, retention
 from recall.retrieval._push.briefing.builder import follow_history
@@ -26,14 +27,30 @@ from recall.retrieval._push.briefing.builder import follow_history
 _SECONDS_BEHIND = 1  # for an agent to start undisturbed, or to finish its transcript
 
 
+class Indexed(Read):
+    problems: list[str]
+
+
+class Excluded(TypedDict):
+    excluded: str
+    purged: int  # sessions
+
+
 def index(
-    paths: list[str], agent: str | None, jobs: int | None, progress: access.Progress | None, *, rebuild: bool
-) -> dict[str, Any]:
+    paths: list[str],
+    agent: str | None,
+    jobs: int | None,
+    progress: access.Progress | None,
+    *,
+    rebuild: bool,
+    piped: IO[bytes] | None = None,
+) -> Result[Indexed]:
+    """Read transcripts into the history. `piped` is what the path `-` stands for."""
     home = Home.find()
     retention.require_enabled(config_file.load(home, ""))
     if not paths and not agent and not rebuild and progress:  # asking for it all is consent
         retention.set_consent(home, True)
-    with _spooled(paths, agent) as named, access.writing(home, afresh=rebuild) as database:
+    with _spooled(paths, agent, piped) as named, access.writing(home, afresh=rebuild) as database:
         run = IndexRun(home, database, progress)
         run.follow_archive()
         if named:
@@ -47,7 +64,13 @@ def index(
         run.finish()
         _refresh_skill(home, database, has_news=bool(report["read"]) or rebuild)
     follow_history(home)
-    return report | {"problems": run.problems}
+    lines = [f"Read {report['read']:,} new or changed of {count(report['transcripts'], 'transcript')}."]
+    if report["skipped_records"]:
+        lines.append(f"Skipped {count(report['skipped_records'], 'unknown record')}.")
+    if report["empty"]:
+        lines.append(f"{report['empty']:,} held no message.{' Is --agent right?' if agent else ''}")
+    status = StorageFailed.exit_status if run.problems else 0
+    return Result("index", {**report, "problems": run.problems}, " ".join(lines), exit_status=status)
 
 
 def is_busy() -> bool:
@@ -56,7 +79,7 @@ def is_busy() -> bool:
 
 
 def _refresh_skill(home: Home, database: sqlite3.Connection, *, has_news: bool) -> None:
-    """For this folder's vault. Wrap indexes at each launch, so every vault in use has its turn."""
+    """Refresh write-like-me for this folder's vault. Each wrap indexes, so every vault has its turn."""
     try:
         scope = locate(os.getcwd())
         if has_news or not skill.is_stored(scope):
@@ -68,9 +91,9 @@ def _refresh_skill(home: Home, database: sqlite3.Connection, *, has_news: bool) 
 
 
 @contextlib.contextmanager
-def _spooled(paths: list[str], agent: str | None) -> Iterator[list[str]]:
-    """Readers take paths, and some a database, so standard input passes through a private temporary file."""
-    if "-" not in paths:
+def _spooled(paths: list[str], agent: str | None, piped: IO[bytes] | None) -> Iterator[list[str]]:
+    """Yield the paths, with a private temporary file in place of `-`, since readers take only paths."""
+    if piped is None:
         yield paths
         return
     if not agent:
@@ -79,12 +102,12 @@ def _spooled(paths: list[str], agent: str | None) -> Iterator[list[str]]:
 
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
         with open(path := os.path.join(folder, "stdin"), "wb") as file:
-            shutil.copyfileobj(sys.stdin.buffer, file)
+            shutil.copyfileobj(piped, file)
         yield [path if name == "-" else name for name in paths]
 
 
 def in_background() -> None:
-    """One run at a time, and at most one waiting: that one will see all that a third would."""
+    """Index after any run in progress. At most one waits, since it will see all that a third would."""
     home = Home.find()
     time.sleep(_SECONDS_BEHIND)
     if not retention.consent(home):  # withdrawn meanwhile, or recall's folders were removed
@@ -104,7 +127,7 @@ def in_background() -> None:
     tuning.daily(home)
 
 
-def exclude(name: str) -> dict[str, Any]:
+def exclude(name: str) -> Result[Excluded]:
     home = Home.find()
     is_folder = os.path.isdir(os.path.expanduser(name)) or name.startswith(("/", "~", "."))
     names = [absolute(name) if is_folder else projects.normalise(name)]
@@ -118,4 +141,5 @@ def exclude(name: str) -> dict[str, Any]:
     derived_caches.drop(home)
     purged = catching_up.enforce_policy(home)
     follow_history(home)
-    return {"excluded": names[-1], "purged": purged}
+    text = f"{names[-1]} stays out of the history. Purged {count(purged, 'session')}."
+    return Result("index-exclude", {"excluded": names[-1], "purged": purged}, text)

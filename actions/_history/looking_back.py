@@ -2,10 +2,11 @@
 
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TypedDict
 
+from recall.actions._actor import require_person
 from recall.actions._result import Result, table
 from recall.adapters._base.reading import Places
 from recall.core._lean.errors import InvalidInput
@@ -14,16 +15,70 @@ from recall.core._lean.scope import Scope
 from recall.core._lean.text import count, one_line, well_formed
 from recall.core._times import iso
 from recall.extraction._handoff import latest
-from recall.extraction._handoff.digest import as_text
+from recall.extraction._handoff.digest import Handoff, as_text
 from recall.extraction._ingest.loader import relative
 from recall.extraction._query import earlier_fixes, session_list
 from recall.extraction._query.filters import Filter
-from recall.extraction._store import archive, retention
-from recall.retrieval._answers.blame import pages_about
+from recall.extraction._store import access, archive, retention
+from recall.retrieval._answers.blame import Concerned, pages_about
 from recall.retrieval._search.search import history_of
 from recall.vault._index.catalog import Catalog
 
 _NO_HISTORY = "`recall index` reads your agents' transcripts."
+
+
+class Headline(TypedDict):
+    """What a table shows of a session."""
+
+    id: str
+    agent: str
+    ended: str
+    title: str
+
+
+class Sessions(TypedDict):
+    sessions: list[session_list.CorrectedSession]
+
+
+class ShownRecord(TypedDict):
+    id: str | None  # the agent's own
+    key: str
+    time: str
+    files: list[str]
+    kind: str
+    text: str
+    tool: str
+    command: str
+    outcome: str
+    in_subagent: bool
+
+
+class ShownSession(TypedDict):
+    id: str
+    title: str
+    started: str
+    ended: str
+    agent: str
+    project: str
+    folder: str
+    source: str
+    records: list[ShownRecord]
+
+
+class Forgotten(TypedDict):
+    id: str
+    agent: str
+    shared_with: list[str]  # sessions that still hold its first turns
+
+
+class Fixes(TypedDict):
+    fixes: list[earlier_fixes.Fix]
+
+
+class Blame(TypedDict):
+    path: str
+    sessions: list[session_list.Touch]
+    pages: list[Concerned]
 
 
 def opened(scope: Scope) -> AbstractContextManager[sqlite3.Connection | None]:
@@ -31,8 +86,9 @@ def opened(scope: Scope) -> AbstractContextManager[sqlite3.Connection | None]:
     return history_of(scope)
 
 
-def session_table(found: list[dict[str, Any]], figure: str) -> str:
-    ids = [session["id"] for session in found]
+def session_table(found: Sequence[tuple[Headline, str]]) -> str:
+    """Return a table of sessions, each with the figure that it is paired with."""
+    ids = [session["id"] for session, _ in found]
     # Some agents' ids begin with the time, so their first characters are all alike.
     size = next(size for size in (13, 18, 1000) if len({name[:size] for name in ids}) == len(set(ids)))
     return table(
@@ -41,58 +97,73 @@ def session_table(found: list[dict[str, Any]], figure: str) -> str:
                 s["id"][:size],
                 s["agent"],
                 s["ended"][:16].replace("T", " "),
-                s[figure],
+                figure,
                 one_line(s["title"], 70),
             )
-            for s in found
+            for s, figure in found
         ]
     )
 
 
-def sessions(scope: Scope, where: Filter, limit: int, by: str = "time") -> Result:
+def sessions(scope: Scope, where: Filter, limit: int, by: str = "time") -> Result[Sessions]:
     with opened(scope) as database:
         found = session_list.with_corrections(database, where) if database else []
     unit = "correction" if by == "corrections" else "prompt"
     found = (sorted(found, key=lambda s: -s["corrections"]) if by == "corrections" else found)[:limit]
-    text = session_table([session | {"size": count(session[f"{unit}s"], unit)} for session in found], "size")
-    rows = [(s["id"], s["agent"], s["ended"], str(s[f"{unit}s"]), s["project"], s["title"]) for s in found]
+    figures = [(s, s["corrections"] if by == "corrections" else s["prompts"]) for s in found]
+    text = session_table([(s, count(figure, unit)) for s, figure in figures])
+    rows = [(s["id"], s["agent"], s["ended"], str(figure), s["project"], s["title"]) for s, figure in figures]
     empty = f"No sessions{' in this project (try --all-projects)' if where.project else ''}. {_NO_HISTORY}"
     return Result("sessions", {"sessions": found}, text or empty, rows)
 
 
-def session(scope: Scope, where: Filter, prefix: str) -> Result:
+def session(scope: Scope, where: Filter, prefix: str) -> Result[ShownSession]:
     with opened(scope) as database:
         row = session_list.find(database, prefix, where)
     with archive.reading(scope.home, row["name"]) as (header, records):
-        shown = [
-            {"id": r.id or None, "key": r.key, "time": iso(r.time), "files": list(r.files)}
-            | {key: getattr(r, key) for key in ("kind", "text", "tool", "command", "outcome", "in_subagent")}
+        shown: list[ShownRecord] = [
+            {
+                "id": r.id or None,
+                "key": r.key,
+                "time": iso(r.time),
+                "files": list(r.files),
+                "kind": r.kind,
+                "text": r.text,
+                "tool": r.tool,
+                "command": r.command,
+                "outcome": r.outcome,
+                "in_subagent": r.in_subagent,
+            }
             for r in records
             if r.kind != "usage"
         ]
-    about = {
+    data: ShownSession = {
         "id": header.session,
         "title": row["title"],
         "started": iso(header.started),
         "ended": iso(header.ended),
+        "agent": header.agent,
+        "project": header.project,
+        "folder": header.folder,
+        "source": header.source,
+        "records": shown,
     }
-    about |= {key: getattr(header, key) for key in ("agent", "project", "folder", "source")}
-    head = "{id}: {title}\n{agent}, in {project}, {started} to {ended}\n".format(**about)
-    return Result("session", about | {"records": shown}, "\n".join([head, *map(_record_text, shown)]))
+    head = "{id}: {title}\n{agent}, in {project}, {started} to {ended}\n".format(**data)
+    return Result("session", data, "\n".join([head, *map(_record_text, shown)]))
 
 
-def _record_text(record: dict[str, Any]) -> str:
+def _record_text(record: ShownRecord) -> str:
     if record["kind"] == "tool":
         target = one_line(record["command"] or " ".join(record["files"]), 200)
         error = f": {one_line(record['text'][-200:])}" if record["outcome"] == "failed" else ""
         return f"    {record['tool']} {target} [{record['outcome'] or 'no result'}{error}]"
     labels = {"prompt": f"\nYou, {record['time'][11:16]}: ", "reply": "  Agent: "}
-    return labels.get(record["kind"], f"    [{record['kind']}]") + str(record["text"]).replace(
-        "\n", "\n      "
-    )
+    return labels.get(record["kind"], f"    [{record['kind']}]") + record["text"].replace("\n", "\n      ")
 
 
-def brief(scope: Scope, where: Filter, prefix: str, environment: Mapping[str, str] = os.environ) -> Result:
+def brief(
+    scope: Scope, where: Filter, prefix: str, environment: Mapping[str, str] = os.environ
+) -> Result[Handoff]:
     retention.require_enabled(scope.settings)
     digest = latest.digest(scope.home, Places(environment, (scope.root,)), where, prefix)
     is_here = digest.header.project in (scope.project, scope.root) and not os.path.isdir(digest.header.root)
@@ -100,13 +171,32 @@ def brief(scope: Scope, where: Filter, prefix: str, environment: Mapping[str, st
     return Result("brief", data, as_text(data))
 
 
-def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result:
+def forget(scope: Scope, where: Filter, prefix: str) -> Result[Forgotten]:
+    """Remove a session from the history for good."""
+    from recall.extraction._ingest import catching_up, forgetting
+    from recall.retrieval._push.briefing.builder import follow_history
+
+    require_person("forget a session")
+    catching_up.enforce_policy(scope.home)
+    with access.writing(scope.home) as database:
+        row = session_list.find(database, prefix, where)
+        shared = forgetting.forget(scope.home, database, row["agent"], row["session"])
+    follow_history(scope.home)
+    lines = [f"Forgot {row['session']}. The agent's own transcript, if any, is still at {row['source']}"]
+    lines += [
+        f"Its first turns are those of {other}, and stay there until you forget that too." for other in shared
+    ]
+    data: Forgotten = {"id": row["session"], "agent": row["agent"], "shared_with": shared}
+    return Result("session-forget", data, "\n".join(lines))
+
+
+def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result[Fixes]:
     if not error.strip():
         raise InvalidInput("The error is empty. Give its text, or - to read it from standard input.")
     with opened(scope) as database:
         found = earlier_fixes.similar(database, error, where, scope.root, limit) if database else []
     text = "\n\n".join(
-        f"{fix['date']}, {fix['agent']}, session {fix['session']}{' (similar)' * (not fix['exact'])}\n"
+        f"{fix['date']}, {fix['agent']}, session {fix['session']}{'' if fix['exact'] else ' (similar)'}\n"
         f"  `{one_line(fix['command'], 200)}` failed with: "
         f"{fix['error']}\n  It worked after the agent {earlier_fixes.summary(fix)}."
         for fix in found
@@ -116,7 +206,7 @@ def fixes(scope: Scope, where: Filter, error: str, limit: int) -> Result:
     return Result("fix", {"fixes": found}, text or empty, rows)
 
 
-def blamed(catalog: Catalog, scope: Scope, name: str, limit: int) -> Result:
+def blamed(catalog: Catalog, scope: Scope, name: str, limit: int) -> Result[Blame]:
     path = relative(absolute(well_formed(name)), scope.root, scope.root)
     with history_of(scope) as database:
         found = (
@@ -134,5 +224,5 @@ def blamed(catalog: Catalog, scope: Scope, name: str, limit: int) -> Result:
     rows = [("page", page["id"], page["why"]) for page in pages] + [
         ("session", s["session"], s["time"]) for s in found
     ]
-    data = {"path": path, "sessions": found, "pages": pages}
+    data: Blame = {"path": path, "sessions": found, "pages": pages}
     return Result("blame", data, "\n".join(lines) or f"No session or page concerns {path}.", rows)

@@ -3,9 +3,9 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
+from recall.actions._actor import require_person
 from recall.actions._history import looking_back
 from recall.actions._result import Result
 from recall.core._lean.errors import InvalidInput, NotFound, StorageFailed
@@ -16,9 +16,45 @@ from recall.extraction._profiles import edits, parts, voice
 from recall.extraction._profiles.claims import Claim
 from recall.extraction._profiles.corpus import Corpus
 
-_Profile = dict[str, list[Claim]]
+_Claims = dict[str, list[Claim]]
 _MOST_CORRECTION = 300
 _OTHER_NAMES = {"implicit": "preferences", "terms": "vocabulary", "graph": "projects", "hosts": "machines"}
+
+
+class Graph(TypedDict):
+    nodes: list[str]
+    edges: list[dict[str, Any]]  # the `details` of each link, with its `count`
+
+
+class ProfilePart(TypedDict):
+    enough: bool
+    needs: str  # the evidence that would be enough
+    more: int  # lines beyond the limit
+    claims: list[Claim]
+    graph: NotRequired[Graph]  # only for `projects`
+
+
+class Profile(TypedDict):
+    sessions: int
+    parts: dict[str, ProfilePart]
+    not_refined: str | None  # why --refine failed
+
+
+class EditedLine(TypedDict):
+    id: str
+    status: str  # corrected, hidden or restored
+
+
+class ProfileEdit(TypedDict):
+    id: str
+    part: str
+    status: Literal["corrected", "hidden"]
+    observed: str
+    text: str
+
+
+class ProfileEdits(TypedDict):
+    edits: list[ProfileEdit]
 
 
 def known_part(name: str) -> str:
@@ -29,8 +65,8 @@ def known_part(name: str) -> str:
     return found[0]
 
 
-def _observed(scope: Scope, names: tuple[str, ...]) -> tuple[_Profile, int]:
-    """With the number of sessions that there are."""
+def _observed(scope: Scope, names: tuple[str, ...]) -> tuple[_Claims, int]:
+    """Return the lines of these parts, and how many sessions there are."""
     with looking_back.opened(scope) as database:
         if not database:
             return {name: [] for name in names}, 0
@@ -46,35 +82,41 @@ def profile(
     *,
     quotes: int = 1,
     refine: bool = False,
-) -> Result:
-    """With `text`, only the lines that hold it. `quotes` is how many the text gives for each line."""
+) -> Result[Profile]:
+    """Return the profile, or its lines that hold `text`. The text gives `quotes` for each line."""
     observed, sessions = _observed(scope, names)
     changes, wanted = edits.load(scope), text.strip().lower()
     whole = {name: edits.applied(changes, name, claims) for name, claims in observed.items()}
     matching = {name: [c for c in claims if wanted in _about(c)] for name, claims in whole.items()}
     shown = {name: _first(claims, limit) for name, claims in matching.items()}
     skipped = _refine(scope, shown) if refine else None
-    data: dict[str, Any] = {"sessions": sessions, "parts": {}, "not_refined": skipped}
+    data: Profile = {"sessions": sessions, "parts": {}, "not_refined": skipped}
     lines = [] if sessions else ["There are no sessions yet. `recall index` reads your agents' transcripts."]
     for name, claims in shown.items():
         is_enough, more = bool(observed[name] or whole[name]), len(matching[name]) - len(claims)
-        data["parts"][name] = {"enough": is_enough, "needs": parts.needs(name), "more": more}
-        data["parts"][name]["claims"] = [asdict(one) for one in claims]
+        data["parts"][name] = {
+            "enough": is_enough,
+            "needs": parts.needs(name),
+            "more": more,
+            "claims": claims,
+        }
         # A heading like this one keeps a pasted profile from yielding signals.
         lines += [f"## {name.capitalize()}", *(_describe(one, quotes) for one in claims)]
         if not is_enough:
             lines.append(f"Too little evidence. This needs {parts.needs(name)}.")
         elif not claims:
             lines.append(f"Nothing about {one_line(text, 60)!r}." if wanted else "Every line is hidden.")
-        lines += [f"And {more:,} more: recall profile {name} --limit {len(matching[name])}"] * bool(more) + [
-            ""
-        ]
+        if more:
+            lines.append(f"And {more:,} more: recall profile {name} --limit {len(matching[name])}")
+        lines.append("")
+    if skipped:
+        lines.append(f"Not refined. {skipped}")
     if "projects" in shown:
         data["parts"]["projects"]["graph"] = _graph(matching["projects"])
     rows = [
         (c.id, name, str(c.count), str(c.sessions), c.source, c.text) for name in shown for c in shown[name]
     ]
-    return Result("profile", data, "\n".join(lines + [f"Not refined. {skipped}"] * bool(skipped)), rows)
+    return Result("profile", data, "\n".join(lines), rows)
 
 
 def _about(one: Claim) -> str:
@@ -83,12 +125,12 @@ def _about(one: Claim) -> str:
 
 
 def _first(claims: list[Claim], limit: int) -> list[Claim]:
-    """Of each kind, so that many projects do not crowd out their links."""
+    """Return the first of each kind, so that many projects do not crowd out their links."""
     places: dict[str, Iterator[int]] = defaultdict(itertools.count)
     return [one for one in claims if next(places[one.kind]) < limit]
 
 
-def _graph(claims: list[Claim]) -> dict[str, Any]:
+def _graph(claims: list[Claim]) -> Graph:
     edges = [one.details | {"count": one.count} for one in claims if "from" in one.details]
     nodes = [one.details["project"] for one in claims if "project" in one.details]
     ends = [edge[end] for edge in edges for end in ("from", "to")]
@@ -105,8 +147,8 @@ def _describe(one: Claim, quotes: int) -> str:
     return "\n".join([f"{one.id}  {one_line(one.text)} [{basis}]", *lines])
 
 
-def _refine(scope: Scope, shown: _Profile) -> str | None:
-    """Rewords lines in place, or says why not."""
+def _refine(scope: Scope, shown: _Claims) -> str | None:
+    """Reword lines in place, or return why not."""
     from recall.extraction._profiles.refining import refined
 
     try:
@@ -118,8 +160,9 @@ def _refine(scope: Scope, shown: _Profile) -> str | None:
     return None
 
 
-def edit(scope: Scope, name: str, text: str | None) -> Result:
+def edit(scope: Scope, name: str, text: str | None) -> Result[EditedLine]:
     """Correct a line, or with no text hide it."""
+    require_person("change the profile")
     if text is not None and not 0 < len(text := one_line(redact(text))) <= _MOST_CORRECTION:
         raise InvalidInput(
             f"A correction has 1 to {_MOST_CORRECTION} characters. To drop a line, use --hide."
@@ -132,7 +175,8 @@ def edit(scope: Scope, name: str, text: str | None) -> Result:
     return _edited(scope, name, "corrected" if text else "hidden", f"To undo: recall profile --undo {name}")
 
 
-def undo(scope: Scope, name: str) -> Result:
+def undo(scope: Scope, name: str) -> Result[EditedLine]:
+    require_person("change the profile")
     name = _find(
         list(edits.load(scope)), name, "{} is not hidden or corrected. See `recall profile --edits`."
     )
@@ -149,25 +193,30 @@ def _find(names: list[str], start: str, missing: str) -> str:
     return found[0]
 
 
-def _edited(scope: Scope, name: str, status: str, advice: str) -> Result:
+def _edited(scope: Scope, name: str, status: str, advice: str) -> Result[EditedLine]:
     with looking_back.opened(scope) as database:
         if database:
             voice.fill_skill(database, scope)
     return Result("profile-edit", {"id": name, "status": status}, f"{name} is {status}. {advice}".strip())
 
 
-def listed_edits(scope: Scope) -> Result:
+def listed_edits(scope: Scope) -> Result[ProfileEdits]:
     changes = edits.load(scope)
     names = tuple(name for name in parts.NAMES if any(change["part"] == name for change in changes.values()))
     observed = {one.id: one.text for claims in _observed(scope, names)[0].values() for one in claims}
-    found = [
-        {"id": name, "part": change["part"], "status": "corrected" if "text" in change else "hidden"}
-        | {"observed": observed.get(name, ""), "text": change.get("text", "")}
+    found: list[ProfileEdit] = [
+        {
+            "id": name,
+            "part": change["part"],
+            "status": "corrected" if "text" in change else "hidden",
+            "observed": observed.get(name, ""),
+            "text": change.get("text", ""),
+        }
         for name, change in changes.items()
     ]
     lines = [
         f"{e['id']}  {e['status']}: {e['observed'] or '(no longer seen)'}"
-        + f" -> {e['text']}" * bool(e["text"])
+        + (f" -> {e['text']}" if e["text"] else "")
         for e in found
     ]
     rows = [list(change.values()) for change in found]

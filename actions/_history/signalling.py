@@ -1,6 +1,6 @@
 """Results about signals, which the CLI and the MCP server share."""
 
-from typing import Any
+from typing import Literal, TypedDict
 
 from recall.actions._history import looking_back
 from recall.actions._pages import guarding, reviewing
@@ -11,13 +11,22 @@ from recall.core._lean.text import one_line
 from recall.extraction._query.belonging import parts_of
 from recall.extraction._query.filters import Filter
 from recall.extraction._signals import query
-from recall.extraction._signals.query import Found
+from recall.extraction._signals.query import Signal
 from recall.extraction._signals.sameness import gist, gist_of
-from recall.extraction._signals.topics import topics_of
 from recall.extraction._store.signal_kinds import EVENT, KINDS
 from recall.retrieval._review import suggestions
 
 _COLUMNS = ("id", "kind", "time", "agent", "session", "project", "quote")
+
+
+class Signals(TypedDict):
+    signals: list[Signal]
+
+
+class Promoted(TypedDict):
+    id: str  # of the item in review
+    status: Literal["waiting"]
+    signal: str
 
 
 def known_kinds(given: list[str]) -> tuple[str, ...]:
@@ -28,7 +37,7 @@ def known_kinds(given: list[str]) -> tuple[str, ...]:
     return kinds
 
 
-def _describe(signal: Found, where: Filter) -> str:
+def _describe(signal: Signal, where: Filter) -> str:
     # This layout is one that extraction/_signals/prose.py knows, so that a pasted listing yields no signal.
     head = f"{signal['id']} {signal['time'][:10]} {signal['kind']}"
     head += f" ({signal['state']})" if signal["state"] else ""
@@ -36,34 +45,34 @@ def _describe(signal: Found, where: Filter) -> str:
     return f"{head}{'' if where.project else ', in ' + signal['project']}\n  > {one_line(signal['quote'])}"
 
 
-def _result(signals: list[Found], where: Filter, empty: str) -> Result:
+def _result(signals: list[Signal], where: Filter, empty: str) -> Result[Signals]:
     text = "\n".join(_describe(signal, where) for signal in signals)
-    rows = [[signal[name] for name in _COLUMNS] for signal in signals]
+    rows = [[signal.get(name) for name in _COLUMNS] for signal in signals]
     return Result("signals", {"signals": signals}, text or empty, rows)
 
 
-def listed(scope: Scope, where: Filter, kinds: tuple[str, ...], text: str, limit: int) -> Result:
+def listed(scope: Scope, where: Filter, kinds: tuple[str, ...], text: str, limit: int) -> Result[Signals]:
     with looking_back.opened(scope) as database:
         if not database:
             return _result([], where, "No signals. `recall index` reads your agents' transcripts.")
         parts = parts_of(database, scope)
-        signals = query.found(database, where, parts, kinds, text.strip(), limit)
-        signals = query.with_states(database, where, parts, signals)
-    return _result(signals, where, f"No such signals{' in this project' * bool(where.project)}.")
+        found = query.found(database, where, parts, kinds, text.strip(), limit)
+        signals = query.with_states(database, where, parts, found)
+    return _result(signals, where, f"No such signals{' in this project' if where.project else ''}.")
 
 
-def banned(scope: Scope, where: Filter, text: str, limit: int) -> Result:
-    """The bans in force; with a thing or a plan, those that concern it."""
+def banned(scope: Scope, where: Filter, text: str, limit: int) -> Result[Signals]:
+    """Return the bans in force; with a thing or a plan, those that concern it."""
     with looking_back.opened(scope) as database:
         bans = query.bans(database, where, parts_of(database, scope)) if database else []
     if asked := gist(text):
         shares = [(len(asked & gist_of(ban)) / min(len(asked), len(gist_of(ban))), ban) for ban in bans]
         bans = [ban for share, ban in sorted(shares, key=lambda pair: -pair[0]) if share >= 0.5]
-    empty = f"No ban{' on this' * bool(asked)} was seen in this project. `check` knows recorded decisions."
-    return _result([ban | {"state": "in force"} for ban in bans[:limit]], where, empty)
+    empty = f"No ban{' on this' if asked else ''} was seen in this project. `check` knows recorded decisions."
+    return _result([{**ban, "state": "in force"} for ban in bans[:limit]], where, empty)
 
 
-def promoted(scope: Scope, name: str, everywhere: bool) -> Result:
+def promoted(scope: Scope, name: str, everywhere: bool) -> Result[Promoted]:
     with looking_back.opened(scope) as database:
         signals = (
             query.found(database, Filter(), parts_of(database, scope), limit=query.ALL) if database else []
@@ -80,10 +89,5 @@ def promoted(scope: Scope, name: str, everywhere: bool) -> Result:
             f"What {signal['id']} says was settled in `recall review` before, or waits there already. "
             "To record it anew, use `recall remember`."
         )
-    data = {"id": item["id"], "status": "waiting", "signal": signal["id"]}
+    data: Promoted = {"id": item["id"], "status": "waiting", "signal": signal["id"]}
     return Result("promote", data, f"Waiting in `recall review` as {item['id']}: {item['text']}")
-
-
-def topics(scope: Scope, where: Filter, limit: int) -> list[dict[str, Any]]:
-    with looking_back.opened(scope) as database:
-        return topics_of(database, where, parts_of(database, scope))[:limit] if database else []

@@ -3,11 +3,11 @@
 import contextlib
 import os
 import stat
-import sys
 import tempfile
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, TypedDict
 
+from recall.actions._actor import require_person
 from recall.actions._result import Result
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
@@ -29,32 +29,46 @@ _REASONS = {
 }
 
 
-def exported(scope: Scope, name: str, where: Filter, progress: access.Progress) -> Result:
+class Exported(TypedDict):
+    path: str | None  # null for standard output
+    sessions: int
+    forgotten: int  # how many hashes of forgotten sessions
+    problems: list[str]
+
+
+def exported(
+    scope: Scope, target: str | IO[bytes], where: Filter, progress: access.Progress
+) -> Result[Exported]:
     retention.require_enabled(scope.settings)
-    _check_target(name)
+    _check_target(target)
     with access.writing(scope.home) as database:
         run = IndexRun(scope.home, database)
         run.follow_archive()
         database.commit()
         export = Export(scope.home, database, where, progress)
-        if name == "-":
-            sys.stdout.buffer.writelines(export.chunks())
-            sys.stdout.buffer.flush()
+        if isinstance(target, str):
+            fileio.write_atomic(target, export.chunks())
         else:
-            fileio.write_atomic(name, export.chunks())
+            target.writelines(export.chunks())
+            target.flush()
     problems = list(dict.fromkeys(run.problems + export.problems))
-    path = None if name == "-" else os.path.abspath(name)
-    data = {"path": path, "sessions": len(export.sessions), "forgotten": len(export.forgotten)}
+    path = os.path.abspath(target) if isinstance(target, str) else None
+    data: Exported = {
+        "path": path,
+        "sessions": len(export.sessions),
+        "forgotten": len(export.forgotten),
+        "problems": problems,
+    }
     text = f"Exported {count(len(export.sessions), 'session')}{f' to {path}' if path else ''}"
     text += f", and the hashes of {len(export.forgotten):,} forgotten." if export.forgotten else "."
     text += "" if export.sessions else " Only what `recall index` has read is exported."
     status = 4 if problems else 0
-    return Result("sessions-export", data | {"problems": problems}, "\n".join([*problems, text]), (), status)
+    return Result("sessions-export", data, "\n".join([*problems, text]), (), status)
 
 
-def _check_target(name: str) -> None:
-    if name == "-":
-        if sys.stdout.isatty():
+def _check_target(name: str | IO[bytes]) -> None:
+    if not isinstance(name, str):
+        if name.isatty():
             raise InvalidInput("An export is compressed, and not for a terminal. Name a file, or pipe it.")
     elif not name or name.endswith(os.sep) or (os.path.exists(name) and not os.path.isfile(name)):
         raise InvalidInput(f"{name!r} is not a file's name. Name a file, or - for standard output.")
@@ -68,30 +82,32 @@ def _check_target(name: str) -> None:
                 raise Precondition(f"{name} exists and is not an export. Name another file.") from None
 
 
-def imported(scope: Scope, name: str, progress: access.Progress) -> Result:
+def imported(scope: Scope, source: str | IO[bytes], progress: access.Progress) -> Result[receiving.Received]:
+    require_person("import sessions")
     retention.require_enabled(scope.settings)
-    label = "The input" if name == "-" else name
-    with _seekable(scope, name) as file:
+    label = source if isinstance(source, str) else "The input"
+    with _seekable(scope, source) as file:
         surveyed = receiving.survey(file, label)
         with access.writing(scope.home) as database:
             data = receiving.receive(scope.home, database, lines.Reader(file, label), surveyed, progress)
     follow_history(scope.home)
     text = ["Sessions: {added:,} added, {updated:,} updated, {unchanged:,} unchanged.".format(**data)]
-    text += [f"Removed {count(data['removed'], 'session')} that you forgot there."] * bool(data["removed"])
+    if data["removed"]:
+        text.append(f"Removed {count(data['removed'], 'session')} that you forgot there.")
     text += [f"Skipped {number:,} {_REASONS[why]}." for why, number in data["skipped"].items() if number]
     status = 4 if data["problems"] else 0
     return Result("sessions-import", data, "\n".join([*data["problems"], *text]), (), status)
 
 
 @contextlib.contextmanager
-def _seekable(scope: Scope, name: str) -> Iterator[IO[bytes]]:
-    """It is read twice, so a pipe passes through a file that has no name."""
-    if os.path.isdir(name):
+def _seekable(scope: Scope, name: str | IO[bytes]) -> Iterator[IO[bytes]]:
+    """Open an export so that it can be read twice. A pipe passes through a file that has no name."""
+    if isinstance(name, str) and os.path.isdir(name):
         raise InvalidInput(f"{name} is a folder. Name the file that `recall sessions export` wrote.")
-    if name != "-" and not os.path.exists(name):
+    if isinstance(name, str) and not os.path.exists(name):
         raise NotFound(f"There is no file {name}. Check the path.")
-    with contextlib.nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as source:
-        if name != "-" and stat.S_ISREG(os.fstat(source.fileno()).st_mode):
+    with open(name, "rb") if isinstance(name, str) else contextlib.nullcontext(name) as source:
+        if isinstance(name, str) and stat.S_ISREG(os.fstat(source.fileno()).st_mode):
             yield source
             return
         fileio.make_private_folder(scope.home.cache)

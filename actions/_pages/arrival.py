@@ -1,7 +1,7 @@
 """Tell a writer when their page will reach the model, and warn if that is hardly ever or nearly always."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import TypedDict
 
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
@@ -26,29 +26,33 @@ _LEAST_RARITY = 1.0
 _MOST_NAMED = 6
 
 
-class Arrival(NamedTuple):
-    in_brief: bool | None  # None when that is still being worked out
-    triggers: list[dict[str, object]]
+class ListedTrigger(TypedDict):
+    kind: str
     text: str
-    warnings: list[str]
-
-    def fields(self) -> dict[str, object]:
-        """Return it for a command's JSON."""
-        return {"in_brief": self.in_brief, "triggers": self.triggers, "text": self.text}
+    declared: bool  # false if it is drawn from the page's text
+    sessions: int  # earlier ones in which it would have fired
 
 
-def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
-    """`brief` is the project's present one, if that is known."""
+class Arrival(TypedDict):
+    in_brief: bool | None  # null while that is still being worked out
+    triggers: list[ListedTrigger]
+    text: str
+
+
+def _never(text: str) -> tuple[Arrival, list[str]]:
+    return {"in_brief": False, "triggers": [], "text": text}, []
+
+
+def arrival(scope: Scope, page: Page, brief: Brief | None) -> tuple[Arrival, list[str]]:
+    """Return when a page arrives, and warnings. `brief` is the project's present one, if that is known."""
     if not page.can_be_pushed or not scope.serves(page.project):
         why = f"it belongs to {page.project}" if page.can_be_pushed else page.held or f"it is {page.status}"
-        return Arrival(False, [], f"It will not arrive here: {why}.", [])
+        return _never(f"It will not arrive here: {why}.")
     if not scope.settings["push.enabled"]:
-        return Arrival(
-            False, [], "It will not arrive while pushing is off (push.enabled, RECALL_INJECT).", []
-        )
+        return _never("It will not arrive while pushing is off (push.enabled, RECALL_INJECT).")
     reasons = {item.page.id: reason for item, reason in brief.left_out} if brief else {}
     if reasons.get(page.id, "").startswith(FLAGGED):
-        return Arrival(False, [], "It will not arrive until its conditions hold.", [])
+        return _never("It will not arrive until its conditions hold.")
     in_brief = any(item.page.id == page.id for item in brief.placed) if brief else None
     in_brief = in_brief if scope.settings["wake.max_chars"] else False
     triggers, sessions = trigger_index.triggers_of(page), builder.sessions_of(scope)
@@ -83,14 +87,14 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> Arrival:
         warnings.append(
             f"Its line has over {MOST_LINE_WORDS} words. A shorter one leaves room for other pages."
         )
-    listed: list[dict[str, object]] = [
+    listed: list[ListedTrigger] = [
         {"kind": one.kind, "text": one.text, "declared": one.is_declared, "sessions": len(fired[one.key()])}
         for one in triggers
     ]
     text = _sentence(page, triggers, in_brief)
     if not page.when.always and (folders := existing(scope, trigger_index.folders_of(page))):
         text += f" It holds only in {', '.join(folders)}."
-    return Arrival(in_brief, listed, text, warnings)
+    return {"in_brief": in_brief, "triggers": listed, "text": text}, warnings
 
 
 def _sentence(page: Page, triggers: list[Trigger], in_brief: bool | None) -> str:

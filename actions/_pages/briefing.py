@@ -1,7 +1,7 @@
 """Show the brief, and keep it ready for the next session after each write."""
 
 import os
-from typing import Any
+from typing import TypedDict
 
 from recall.actions._result import Result
 from recall.core._lean.scope import Scope
@@ -19,6 +19,26 @@ _MOST_FILES_AT_ONCE = 400
 _MOST_LISTED = 15
 
 
+class BriefLine(TypedDict):
+    id: str
+    line: str
+    why: str
+
+
+class LeftOut(BriefLine):
+    reason: str
+
+
+class ShownBrief(TypedDict):
+    text: str
+    sections: dict[str, list[str]]  # lines, by heading
+    pages: list[BriefLine]
+    left_out: list[LeftOut]
+    total: int
+    max_chars: int
+    tokens: int
+
+
 def after_write(scope: Scope) -> Brief | None:
     """Renew the brief. It is returned unless the vault is so large that this goes on in the background."""
     if len(scan(scope.vault).files) <= _MOST_FILES_AT_ONCE:
@@ -29,7 +49,7 @@ def after_write(scope: Scope) -> Brief | None:
     return None
 
 
-def woken(scope: Scope, most: int | None = None, *, with_recent: bool = False) -> Result:
+def woken(scope: Scope, most: int | None = None, *, with_recent: bool = False) -> Result[ShownBrief]:
     """Return the brief. `most` stands in for `wake.max_chars`, and then nothing is stored."""
     if most is None:
         worked = builder.renew(scope)
@@ -42,11 +62,11 @@ def woken(scope: Scope, most: int | None = None, *, with_recent: bool = False) -
     # These change with every session, so the hook leaves them out for the sake of prompt caches.
     longer = "\n".join([text, f"{observed.RECENT}:", *(f"- {line}" for line in recent)]).strip()
     text = longer if recent and with_recent and len(longer) < most else text
-    data = {
+    data: ShownBrief = {
         "text": text,
         "sections": _sections(brief) | {observed.RECENT: recent if most else []},
         "pages": [_about(item) for item in brief.placed],
-        "left_out": [_about(item) | {"reason": reason} for item, reason in brief.left_out],
+        "left_out": [{**_about(item), "reason": reason} for item, reason in brief.left_out],
         "total": brief.total,
         "max_chars": most,
         "tokens": estimate_tokens(text) if text else 0,
@@ -54,7 +74,7 @@ def woken(scope: Scope, most: int | None = None, *, with_recent: bool = False) -
     return Result("wake", data, text)
 
 
-def _about(item: Ranked) -> dict[str, Any]:
+def _about(item: Ranked) -> BriefLine:
     return {"id": item.page.id, "line": item.text, "why": item.why}
 
 
@@ -70,7 +90,7 @@ def _sections(brief: Brief) -> dict[str, list[str]]:
     }
 
 
-def explanation(data: dict[str, Any]) -> str:
+def explanation(data: ShownBrief) -> str:
     """Say, for a person, how full the brief is and what is not in it."""
     if not data["max_chars"]:
         return "There is no brief, since its size is set to 0."

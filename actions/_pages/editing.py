@@ -1,17 +1,19 @@
 """Let a person change a page in their editor."""
 
 import os
-import subprocess
+from collections.abc import Callable
 from typing import Literal, TypedDict
 
 from recall.actions._actor import require_person
 from recall.actions._pages import briefing
 from recall.actions._result import Result
 from recall.core._lean import fileio
-from recall.core._lean.errors import Cancelled, InvalidInput
+from recall.core._lean.errors import InvalidInput
 from recall.core._lean.scope import Scope
 from recall.vault._index.catalog import open_catalog
 from recall.vault._pages.reader import read_page
+
+Editor = Callable[[str], None]  # lets the person change the file at this path
 
 
 class Edited(TypedDict):
@@ -20,12 +22,12 @@ class Edited(TypedDict):
     status: Literal["applied", "unchanged"]
 
 
-def edit_page(scope: Scope, name: str) -> Result:
+def edit_page(scope: Scope, name: str, open_editor: Editor) -> Result[Edited]:
     require_person("open a page in an editor")
     with open_catalog(scope.home, scope.vault) as catalog:
         page = catalog.find(name)
     before = fileio.read_bytes(file := os.path.join(scope.vault, page.path))
-    edit_and_check(scope, page.path, page.id)
+    edit_and_check(scope, page.path, page.id, open_editor)
     if fileio.read_bytes(file) == before:
         return Result("edit", Edited(id=page.id, path=page.path, status="unchanged"), "Nothing changed.")
     briefing.after_write(scope)
@@ -34,14 +36,8 @@ def edit_page(scope: Scope, name: str) -> Result:
     )
 
 
-def edit_and_check(scope: Scope, path: str, page_id: str) -> None:
+def edit_and_check(scope: Scope, path: str, page_id: str, open_editor: Editor) -> None:
     """Open a file of the vault in the editor, and raise if it is then no sound page."""
     open_editor(file := os.path.join(scope.vault, path))
     if problems := read_page(scope.vault, path, page_id).problems:
         raise InvalidInput(f"{file} is saved, but {'; '.join(problems)}. Correct that file.")
-
-
-def open_editor(path: str) -> None:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    if subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", path]).returncode:
-        raise Cancelled(f"{editor} failed, so nothing was done. Check $EDITOR.")

@@ -1,26 +1,44 @@
 """The results of `recall usage` and `recall show --life`, which the web page shares."""
 
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from recall.actions._result import Result, table
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count, one_line
 from recall.extraction._query.filters import Filter
 from recall.retrieval._feedback import life, usage
-from recall.retrieval._feedback.outcomes import OUTCOMES, Judge
+from recall.retrieval._feedback.outcomes import OUTCOMES, Judge, PageOutcome
 from recall.retrieval._feedback.recurrence import Recurrences
 from recall.retrieval._search.search import history_of
 from recall.vault._index.catalog import Catalog
-from recall.vault._pages.page import Page
+from recall.vault._pages.page import Page, Summary
 
 _NO_LOG = "The hook has not run on this vault yet. Start an agent with `recall wrap`."
 _MOST_NAMED = 10
 _MOST_EVENTS = 40
 
 
+class Usage(usage.Pushes):
+    log_since: str | None
+    agents: list[usage.AgentUsage]
+    pages: list[usage.PageUsage]
+
+
+class Outcomes(TypedDict):
+    counts: dict[str, int]  # pages, by outcome
+    pages: list[PageOutcome]
+
+
+class Life(Summary):
+    outcome: str | None  # null for a page that is not pushed
+    move: str
+    chain: list[Summary]  # what it replaced, itself, and what replaced it
+    events: list[life.Event]
+
+
 def _pushable(catalog: Catalog, where: Filter) -> list[Page]:
-    """A case is evidence for another page, and a handoff has no problem to prevent."""
+    """Return the pages that are meant to prevent a problem, which a case or a handoff is not."""
     pages = catalog.visible(where.project)
     return [page for page in pages if page.can_be_pushed and page.type not in ("case", "handoff")]
 
@@ -30,8 +48,8 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def used(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
-    """`limit` shortens only the text."""
+def used(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result[Usage]:
+    """Return how often each page was pushed. `limit` shortens only the text."""
     entries = usage.logged(scope, where)
     scored = usage.mentions(entries)
     wanted = [p for p in catalog.pages() if p.id in scored or p.can_be_pushed and _is_in(p, where)]
@@ -39,17 +57,21 @@ def used(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
     pages.sort(
         key=lambda page: (-page["pushed"] - page["guarded"], -page["lost"], -page["near"], -page["briefed"])
     )
-    data = {"log_since": entries[0]["time"] if entries else None, **usage.totals(entries)}
-    data |= {"agents": list(usage.by_agent(entries)), "pages": pages}
-    rows = [(p["id"], p["state"], *(str(p[key]) for key in (*usage.FATES, "tokens"))) for p in pages]
-    return Result("usage", data, _usage_text(data, limit) if entries else _NO_LOG, rows)
+    data: Usage = {
+        "log_since": entries[0]["time"] if entries else None,
+        **usage.totals(entries),
+        "agents": list(usage.by_agent(entries)),
+        "pages": pages,
+    }
+    rows = [(p["id"], p["state"], *(str(p.get(key)) for key in (*usage.FATES, "tokens"))) for p in pages]
+    return Result("usage", data, _usage_text(data, entries[0]["time"], limit) if entries else _NO_LOG, rows)
 
 
 def _is_in(page: Page, where: Filter) -> bool:
     return where.project is None or page.project in ("", where.project)
 
 
-def _usage_text(data: dict[str, Any], limit: int) -> str:
+def _usage_text(data: Usage, since: str, limit: int) -> str:
     scored = [page for page in data["pages"] if page["state"] != "never_scored" or page["briefed"]]
     never = [page["id"] for page in data["pages"] if page["state"] == "never_scored" and not page["briefed"]]
     rows = [
@@ -67,13 +89,13 @@ def _usage_text(data: dict[str, Any], limit: int) -> str:
     ]
     close = [
         f"  {page['id']} ({one['score']:.2f} of 1, on {', '.join(one['words']) or 'its words'})"
-        + f': "{one_line(one["text"], 100)}"' * bool(one["text"])
+        + (f': "{one_line(one["text"], 100)}"' if one["text"] else "")
         for page in scored[:limit]
         for one in page["wordings"]
     ]
     agents = [("agent", "prompts", "with a push", "pushes from tools", "tokens", "briefs", "tokens in those")]
     parts = [
-        f"Since {data['log_since'][:10]}: {data['prompt_pushes']:,} of {count(data['prompts'], 'prompt')} "
+        f"Since {since[:10]}: {data['prompt_pushes']:,} of {count(data['prompts'], 'prompt')} "
         f"brought a page, and {count(data['briefs'], 'brief')} went out. All that came to about "
         f"{count(data['tokens'], 'token')}, {data['brief_tokens']:,} of them in briefs.",
         table([*agents, *(tuple(agent.values()) for agent in data["agents"])]),
@@ -96,7 +118,7 @@ def _judge(catalog: Catalog, scope: Scope, where: Filter, entries: list[usage.En
         return Judge(scope, where, entries, Recurrences(catalog, database, scope, where))
 
 
-def outcomes(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result:
+def outcomes(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Result[Outcomes]:
     judge = _judge(catalog, scope, where, usage.logged(scope, where))
     names = [outcome.name for outcome in OUTCOMES.values()]
     pages = sorted(
@@ -116,7 +138,7 @@ def outcomes(catalog: Catalog, scope: Scope, where: Filter, limit: int) -> Resul
     return Result("usage-outcomes", {"counts": counts, "pages": pages}, "\n".join(lines), rows)
 
 
-def _needing_work(page: dict[str, Any]) -> str:
+def _needing_work(page: PageOutcome) -> str:
     latest = page["recurrences"][-1]
     return (
         f"  {page['id']}: pushed {count(page['pushed'], 'time')}, came again "
@@ -125,14 +147,19 @@ def _needing_work(page: dict[str, Any]) -> str:
     )
 
 
-def life_of(catalog: Catalog, scope: Scope, name: str) -> Result:
+def life_of(catalog: Catalog, scope: Scope, name: str) -> Result[Life]:
     page, everywhere = catalog.find(name), Filter()
     entries = usage.logged(scope, everywhere)
     judge = _judge(catalog, scope, everywhere, entries)
     chain, events = life.chain(catalog, page), life.events(scope, page, judge, entries)
-    outcome = judge.outcome(page) if page.can_be_pushed else {"outcome": None, "move": ""}
-    data = {**page.summary(), "outcome": outcome["outcome"], "move": outcome["move"]}
-    data |= {"chain": [one.summary() for one in chain], "events": events}
+    outcome = judge.outcome(page) if page.can_be_pushed else None
+    data: Life = {
+        **page.summary(),
+        "outcome": outcome["outcome"] if outcome else None,
+        "move": outcome["move"] if outcome else "",
+        "chain": [one.summary() for one in chain],
+        "events": events,
+    }
     rows = [
         (e["time"][:16].replace("T", " "), e["kind"], e["agent"] or "", one_line(e["text"], 110))
         for e in events[-_MOST_EVENTS:]
@@ -140,10 +167,9 @@ def life_of(catalog: Catalog, scope: Scope, name: str) -> Result:
     standing = next((f"{o.label}: {o.meaning}" for o in OUTCOMES.values() if o.name == data["outcome"]), "")
     lines = [f"{page.id}: {page.title}", page.description]
     lines += [f"Superseded: {one.id} -> {one.superseded_by}" for one in chain if one.superseded_by]
-    lines += [
-        "",
-        *[f"({len(events) - len(rows):,} earlier events are in --json)"] * (len(events) > len(rows)),
-    ]
+    lines.append("")
+    if len(events) > len(rows):
+        lines.append(f"({len(events) - len(rows):,} earlier events are in --json)")
     lines += [table(rows), "", f"Now {standing or _why_not_pushed(page)}. {data['move']}".strip()]
     return Result("show-life", data, "\n".join(lines))
 

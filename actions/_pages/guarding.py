@@ -1,11 +1,15 @@
 """Guards as a person manages them: from a page to a rule, and their states."""
 
 import os
-from collections.abc import Mapping
-from typing import TypeVar
+import time
+from collections.abc import Callable, Mapping
+from typing import TypedDict, TypeVar
 
+from recall.actions._actor import require_person
+from recall.actions._result import Result, table
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
 from recall.core._lean.scope import Scope
+from recall.core._times import iso
 from recall.vault._guard import arming
 from recall.vault._guard.patterns import first_match
 from recall.vault._guard.rule import Listed, Proposed, Rule
@@ -14,6 +18,32 @@ from recall.vault._index.catalog import open_catalog
 from recall.vault._pages.page import Page
 
 _Named = TypeVar("_Named", bound=Mapping[str, object])
+
+
+class Guards(TypedDict):
+    guards: list[Listed]
+
+
+class Disarmed(TypedDict):
+    id: str
+
+
+class Miss(TypedDict):
+    """An example that an agent's hook let through."""
+
+    agent: str
+    example: str
+
+
+class Proof(TypedDict):
+    id: str
+    state: str
+    checks: int
+    misses: list[Miss]
+
+
+class Proofs(TypedDict):
+    guards: list[Proof]
 
 
 def _as_rule(page: Page, guard: Proposed, scope: Scope) -> Rule:
@@ -34,6 +64,49 @@ def rule_to_arm(page: Page, scope: Scope) -> Rule:
                 f"The pattern of {page.id} misses its own example `{example}`. Correct the page."
             )
     return _as_rule(page, page.guard, scope)
+
+
+def arm(scope: Scope, name: str, confirm: Callable[[Rule], None], *, dry_run: bool = False) -> Result[Rule]:
+    """Put a page's guard in force. `confirm` is given the rule, and raises unless the person agrees."""
+    require_person("arm a guard")
+    with open_catalog(scope.home, scope.vault) as catalog:
+        rule = rule_to_arm(catalog.find(name), scope)
+    confirm(rule)
+    rule["armed_at"] = iso(time.time())
+    if not dry_run:
+        arming.store(scope, rule["id"], rule)
+    return Result("guard-arm", rule, f"Armed {rule['id']}. It holds in running sessions too.")
+
+
+def disarm(scope: Scope, name: str) -> Result[Disarmed]:
+    require_person("disarm a guard")
+    rule = find(arming.armed(scope), name, "armed guard")
+    arming.store(scope, rule["id"], None)
+    return Result("guard-disarm", {"id": rule["id"]}, f"Disarmed {rule['id']}.")
+
+
+def listed(scope: Scope) -> Result[Guards]:
+    guards = overview(scope)
+    rows = [(guard["id"], guard["state"], guard["action"], guard["match"]) for guard in guards]
+    text = table(rows) or "No page has a guard."
+    if any(guard["state"] == "changed" for guard in guards):
+        text += "\n\nchanged: the page has another rule now. The one shown holds until you arm again."
+    return Result("guard-list", {"guards": guards}, text, rows)
+
+
+def tested(scope: Scope, name: str | None, prove: Callable[[Listed], Proof]) -> Result[Proofs]:
+    """Try one guard, or all, on their examples. `prove` runs the real hook."""
+    guards = overview(scope)
+    proofs = [prove(guard) for guard in ([find(guards, name, "guard")] if name else guards)]
+    lines = []
+    for proof in proofs:
+        misses = [f"\n      {miss['agent']} lets through: {miss['example']}" for miss in proof["misses"]]
+        verdict = "FAIL" if misses else "ok" if proof["checks"] else "none"
+        outcome = f"{proof['checks']} checks" if proof["checks"] else "it has no examples; add some"
+        lines.append(f"{verdict:4}  {proof['id']} ({proof['state']}): {outcome}{''.join(misses)}")
+    status = Precondition.exit_status if any(proof["misses"] for proof in proofs) else 0
+    text = "\n".join(lines) or "No page has a guard."
+    return Result("guard-test", {"guards": proofs}, text, exit_status=status)
 
 
 def overview(scope: Scope) -> list[Listed]:

@@ -13,7 +13,7 @@ from recall.vault._write import applier
 from recall.vault._write.operations import ANY
 
 
-def move_here(scope: Scope, old: str, dry_run: bool) -> Result:
+def move_here(scope: Scope, old: str, dry_run: bool) -> Result[applier.Applied]:
     require_person("move pages to another project")
     if (old := normalise(old)) in ("", scope.project):
         raise InvalidInput(

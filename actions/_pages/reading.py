@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 from recall.actions._result import Result, table
 from recall.core._lean.errors import InvalidInput, NotFound, RecallError
@@ -11,9 +11,45 @@ from recall.core._lean.text import count, one_line, well_formed
 from recall.retrieval._search.broad_questions import subject_of
 from recall.retrieval._search.hits import Hit
 from recall.retrieval._search.search import LANES, Request, check, history_of, search
+from recall.vault._guard.rule import Proposed
 from recall.vault._index.catalog import Catalog
 from recall.vault._pages.page import Summary
 from recall.vault._pages.selection import Selection
+
+if TYPE_CHECKING:
+    from recall.retrieval._answers.entity import Entity
+
+
+class Searched(TypedDict):
+    query: str
+    results: list[Hit]
+    left_out: int  # to fit --max-chars
+    profile: NotRequired["Entity"]  # for a broad question
+
+
+class Listing(TypedDict):
+    vault: str
+    pages: list[Summary]
+
+
+class ShownPage(Summary):
+    symptoms: list[str]
+    acts: list[str]
+    guard: Proposed | None
+    body: str
+    problems: list[str]
+    source: str  # the whole file
+    revision: str
+
+
+class ShownDoc(TypedDict):
+    id: str
+    kind: Literal["doc"]
+    path: str
+    lines: list[int]  # the first and the last
+    title: str
+    hash: str
+    body: str
 
 
 def _label(item: Summary) -> str:
@@ -62,14 +98,14 @@ def _found(catalog: Catalog, scope: Scope, request: Request) -> list[Hit]:
 
 
 def _row_text(hit: Hit) -> str:
-    """Tab-separated output has no lanes, and a retired page must not pass for a current one."""
+    """Return a hit's text for TSV. That has no lanes, so a retired page is labelled."""
     if hit["kind"] == "history" or hit["kind"] == "doc" or hit["status"] != "deprecated":
         return hit["text"]
     return f"[{hit['validity']}] {hit['text']}"
 
 
-def _profile(catalog: Catalog, scope: Scope, request: Request, profiles: str) -> dict[str, Any] | None:
-    """Of the thing that a broad question asks about. Whoever filters or quotes is after something exact."""
+def _profile(catalog: Catalog, scope: Scope, request: Request, profiles: str) -> "Entity | None":
+    """Return the profile of what a broad question asks about. A filter or a quote makes it not broad."""
     where = request.where
     is_filtered = request.kind or request.role or request.source or request.is_about_pages
     is_exact = request.literal or is_filtered or where.agent or where.since or where.until
@@ -86,8 +122,10 @@ def _profile(catalog: Catalog, scope: Scope, request: Request, profiles: str) ->
     return profile if profile["enough"] or profiles == "on" else None
 
 
-def _with_profile(result: Result, profile: dict[str, Any], most_characters: int | None) -> Result:
-    """It gets the room that the results leave, and loses its last claims to fit."""
+def _with_profile(
+    result: Result[Searched], profile: "Entity", most_characters: int | None
+) -> Result[Searched]:
+    """Add the profile in the room that the results leave. It loses its last claims to fit."""
     from recall.actions._pages.entities import entity_text
 
     for kept in range(len(profile["claims"]), 0, -1) or [0]:
@@ -106,7 +144,7 @@ def searched(
     request: Request,
     most_characters: int | None = None,
     profiles: str = "auto",
-) -> Result:
+) -> Result[Searched]:
     remarks: list[str] = []
     found = _found(catalog, scope, request._replace(docs=_mined_docs(scope, remarks)))
     hits = list(found)
@@ -116,7 +154,7 @@ def searched(
             hits = [hits[0] | {"text": one_line(hits[0]["text"], room)}]
         else:
             hits.pop()
-    data = {"query": request.query, "results": hits, "left_out": len(found) - len(hits)}
+    data: Searched = {"query": request.query, "results": hits, "left_out": len(found) - len(hits)}
     rows = [(hit["id"], hit["kind"], _row_text(hit)) for hit in hits]
     text = _hits_text(hits) or ("Nothing fits." if found else "Nothing found.")
     result, profile = (
@@ -136,7 +174,9 @@ def summaries(catalog: Catalog, scope: Scope, selection: Selection, *, all_proje
     ]
 
 
-def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool = False) -> Result:
+def listed(
+    catalog: Catalog, scope: Scope, selection: Selection, *, all_projects: bool = False
+) -> Result[Listing]:
     pages = summaries(catalog, scope, selection, all_projects=all_projects)
     labels = [
         f"retired: {page['validity']}" if page["status"] == "deprecated" else _label(page) for page in pages
@@ -147,8 +187,10 @@ def listed(catalog: Catalog, scope: Scope, selection: Selection, *, all_projects
     return Result("list", {"vault": scope.vault, "pages": pages}, f"{text} in {scope.vault}", rows)
 
 
-def shown(catalog: Catalog, scope: Scope, name: str, *, all_projects: bool = False) -> Result:
-    """A page or note, else a part of this project's mined docs."""
+def shown(
+    catalog: Catalog, scope: Scope, name: str, *, all_projects: bool = False
+) -> Result[ShownPage | ShownDoc]:
+    """Return a page or note, else a part of this project's mined docs."""
     try:
         return _shown_page(catalog, name, None if all_projects else scope.project)
     except NotFound:
@@ -157,7 +199,7 @@ def shown(catalog: Catalog, scope: Scope, name: str, *, all_projects: bool = Fal
         raise
 
 
-def _shown_doc(scope: Scope, name: str) -> Result | None:
+def _shown_doc(scope: Scope, name: str) -> Result[ShownDoc] | None:
     if not (store := _mined_docs(scope, [])):
         return None
     from recall.vault._mined import docs_store
@@ -168,11 +210,19 @@ def _shown_doc(scope: Scope, name: str) -> Result | None:
         return None
     start, lines = chunks[0], [chunks[0].first, chunks[-1].last]
     source, body = f"{start.path}:{lines[0]}-{lines[1]}", "\n\n".join(chunk.text for chunk in chunks)
-    about = {"path": start.path, "lines": lines, "title": start.heading, "hash": start.hash, "body": body}
-    return Result("show", {"id": source, "kind": "doc", **about}, f"{source} (doc)\n\n{body}")
+    data: ShownDoc = {
+        "id": source,
+        "kind": "doc",
+        "path": start.path,
+        "lines": lines,
+        "title": start.heading,
+        "hash": start.hash,
+        "body": body,
+    }
+    return Result("show", data, f"{source} (doc)\n\n{body}")
 
 
-def _shown_page(catalog: Catalog, name: str, project: str | None) -> Result:
+def _shown_page(catalog: Catalog, name: str, project: str | None) -> Result[ShownPage]:
     from recall.vault._pages.reader import read_text
     from recall.vault._write.workspace import revision
 
@@ -180,13 +230,18 @@ def _shown_page(catalog: Catalog, name: str, project: str | None) -> Result:
     if project and page.validity == "forgotten":
         raise NotFound(f"There is no page {name!r}: it was forgotten.")
     source = read_text(os.path.join(catalog.vault, page.path))
-    details = {key: getattr(page, key) for key in ("symptoms", "acts", "guard", "body", "problems")}
     warnings = [f"Problem: {problem}\n" for problem in page.problems]
     if page.status in ("draft", "deprecated"):
         warnings.append(f"This page is {page.status}: do not take it as current.\n")
     heading = f"{page.id} ({page.path}, revision {revision(source)})\n{''.join(warnings)}\n"
-    return Result(
-        "show",
-        {**page.summary(), **details, "source": source, "revision": revision(source)},
-        heading + source,
-    )
+    data: ShownPage = {
+        **page.summary(),
+        "symptoms": page.symptoms,
+        "acts": page.acts,
+        "guard": page.guard,
+        "body": page.body,
+        "problems": page.problems,
+        "source": source,
+        "revision": revision(source),
+    }
+    return Result("show", data, heading + source)

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-import time
+from typing import Literal, TypedDict
 
 from recall.actions._actor import author, require_person
 from recall.actions._pages import editing, guarding, writing
@@ -12,12 +12,21 @@ from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, Precondition, RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import decode
-from recall.core._times import iso
 from recall.retrieval._review.item import Item
 from recall.retrieval._review.queue import queue
-from recall.vault._guard import arming
 from recall.vault._index.catalog import open_catalog
 from recall.vault._write import applier
+
+
+class Review(TypedDict):
+    items: list[Item]
+
+
+class Settled(TypedDict):
+    """An item that was dealt with without writing a page."""
+
+    id: str  # the item's
+    status: Literal["applied", "waiting"]
 
 
 def items(scope: Scope) -> list[Item]:
@@ -32,6 +41,12 @@ def describe(item: Item) -> str:
     return "\n  ".join([f"{item['id']} ({item['kind']}): {item['why']}", *filter(None, lines)])
 
 
+def listed(waiting: list[Item]) -> Result[Review]:
+    rows = [(item["id"], item["kind"], item["why"], item["text"]) for item in waiting]
+    text = "\n\n".join(map(describe, waiting)) or "Nothing waits for review."
+    return Result("review", {"items": waiting}, text, rows)
+
+
 def chosen(scope: Scope, name: str) -> Item:
     require_person("settle what is in review")
     return guarding.find(items(scope), name, "item", "recall review")
@@ -39,8 +54,8 @@ def chosen(scope: Scope, name: str) -> Item:
 
 def carry_out(
     scope: Scope, item: Item, operation: dict[str, object], everywhere: bool = False, dry_run: bool = False
-) -> Result:
-    """A proposal's operation, as it was made or as a person has edited it."""
+) -> Result[writing.Written]:
+    """Apply a proposal's operation, as it was made or as a person has edited it."""
     is_wide = everywhere or not item["project"]
     result = writing.one(
         scope,
@@ -61,7 +76,9 @@ def carry_out(
     return result
 
 
-def accept(scope: Scope, item: Item, everywhere: bool = False, dry_run: bool = False) -> Result:
+def accept(
+    scope: Scope, item: Item, everywhere: bool = False, dry_run: bool = False
+) -> Result[writing.Written | Settled]:
     if item["kind"] == "proposal":
         return carry_out(scope, item, item["operation"], everywhere, dry_run)
     if item["kind"] == "guard":
@@ -77,21 +94,18 @@ def accept(scope: Scope, item: Item, everywhere: bool = False, dry_run: bool = F
     return writing.one(scope, "review", "Accepted", operation, author(), dry_run=dry_run)
 
 
-def _arm(scope: Scope, item: Item, dry_run: bool) -> Result:
-    with open_catalog(scope.home, scope.vault) as catalog:
-        rule = guarding.rule_to_arm(catalog.find(item["page"] or ""), scope)
-    if not dry_run:
-        arming.store(scope, rule["id"], rule | {"armed_at": iso(time.time())})
+def _arm(scope: Scope, item: Item, dry_run: bool) -> Result[Settled]:
+    rule = guarding.arm(scope, item["page"] or "", lambda _: None, dry_run=dry_run).data
     text = f"Armed {rule['id']}: {rule['action']} on {rule['match']}"
     return Result("review", {"id": item["id"], "status": "applied"}, text)
 
 
-def _retire(scope: Scope, item: Item, validity: str, dry_run: bool = False) -> Result:
+def _retire(scope: Scope, item: Item, validity: str, dry_run: bool = False) -> Result[writing.Written]:
     operation = {"op": "mark", "id": item["page"], "validity": validity}
     return writing.one(scope, "review", "Retired", operation, author(), dry_run=dry_run)
 
 
-def reject(scope: Scope, item: Item) -> Result:
+def reject(scope: Scope, item: Item) -> Result[writing.Written | Settled]:
     if item["kind"] in ("proposal", "guard", "report"):
         for key in item.get("keys") or [item.get("key") or item["id"]]:
             applier.reject(scope, key)
@@ -99,13 +113,13 @@ def reject(scope: Scope, item: Item) -> Result:
     return _retire(scope, item, "stale" if item["kind"] in ("flagged", "question") else "rejected")
 
 
-def edit(scope: Scope, item: Item) -> Result:
+def edit(scope: Scope, item: Item, open_editor: editing.Editor) -> Result[writing.Written | Settled]:
     if item["kind"] != "proposal":
-        return _edit_page(scope, item)
+        return _edit_page(scope, item, open_editor)
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:
         with open(path := os.path.join(folder, "proposal.json"), "w", encoding="utf-8") as file:
             json.dump(item["operation"], file, indent=2, ensure_ascii=False)
-        editing.open_editor(path)
+        open_editor(path)
         text = decode(fileio.read_bytes(path) or b"")
     try:
         return carry_out(scope, item, dict(json.loads(text)))
@@ -117,9 +131,9 @@ def edit(scope: Scope, item: Item) -> Result:
         ) from None
 
 
-def _edit_page(scope: Scope, item: Item) -> Result:
+def _edit_page(scope: Scope, item: Item, open_editor: editing.Editor) -> Result[Settled]:
     assert item["path"] and item["page"]  # only a proposal has none
-    editing.edit_and_check(scope, item["path"], item["page"])
+    editing.edit_and_check(scope, item["path"], item["page"], open_editor)
     if any(other["id"] == item["id"] for other in items(scope)):
         return Result(
             "review", {"id": item["id"], "status": "waiting"}, f"{item['id']} is still in the queue."

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator
+from typing import TypedDict
 
 from recall.actions._actor import author
 from recall.actions._pages import writing
@@ -25,6 +26,23 @@ _Progress = Callable[[int, int], None]
 _MOST_PHRASE = 200
 
 
+class NewSymptoms(TypedDict):
+    id: str
+    page: str
+    symptoms: list[str]
+    gained: list[str]  # the texts that they would have caught
+
+
+class Tuned(TypedDict):
+    replayed: int
+    missed: int
+    proposals: list[NewSymptoms]
+
+
+class Learned(writing.Written):
+    gained: list[str]  # the texts that it would have caught
+
+
 @contextlib.contextmanager
 def _replay(scope: Scope, progress: _Progress) -> Iterator[Replay]:
     with history_of(scope) as history:
@@ -33,12 +51,15 @@ def _replay(scope: Scope, progress: _Progress) -> Iterator[Replay]:
         yield Replay(catalog, scope, typed, progress)
 
 
-def tune(scope: Scope, progress: _Progress = lambda *_: None) -> Result:
+def tune(scope: Scope, progress: _Progress = lambda *_: None) -> Result[Tuned]:
     with _replay(scope, progress) as replay:
         missed = tuner.misses(replay)
         found = list(tuner.proposals(replay, missed, proposals.stored(scope.vault), progress))
     waiting.store(scope, found)
-    shown = [{key: item[key] for key in ("id", "page", "symptoms", "gained")} for item in found]
+    shown: list[NewSymptoms] = [
+        {"id": item["id"], "page": item["page"], "symptoms": item["symptoms"], "gained": item["gained"]}
+        for item in found
+    ]
     lines = [
         f"Replayed {count(len(replay.typed), 'text')}; {len(missed):,} came close to a page and got none."
     ]
@@ -47,12 +68,12 @@ def tune(scope: Scope, progress: _Progress = lambda *_: None) -> Result:
         lines += [f"  catches: {text}" for text in item["gained"][:3]]
     lines += ["\nAccept or reject them in `recall review`." if found else "No new symptom passes the replay."]
     rows = [(item["id"], item["page"], "; ".join(item["symptoms"])) for item in found]
-    data = {"replayed": len(replay.typed), "missed": len(missed), "proposals": shown}
+    data: Tuned = {"replayed": len(replay.typed), "missed": len(missed), "proposals": shown}
     return Result("tune", data, "\n".join(lines), rows)
 
 
 def daily(home: Home) -> None:
-    """After wrap's indexing, for that wrap's vault."""
+    """Tune this folder's vault, if that is due. It runs after wrap's indexing."""
     try:
         scope = locate(os.getcwd())
         if scope.settings["tune.auto"] and waiting.is_due(scope):
@@ -62,7 +83,7 @@ def daily(home: Home) -> None:
         hook_log.append(home, {"event": "tune", "errors": [f"Tuning failed: {error}"]})
 
 
-def learn(scope: Scope, name: str, phrase: str, dry_run: bool, progress: _Progress) -> Result:
+def learn(scope: Scope, name: str, phrase: str, dry_run: bool, progress: _Progress) -> Result[Learned]:
     if not 0 < len(phrase := one_line(redact(phrase))) <= _MOST_PHRASE:
         raise InvalidInput(f"A symptom has 1 to {_MOST_PHRASE} characters. Give a few words of the problem.")
     with _replay(scope, progress) as replay:
@@ -78,7 +99,7 @@ def learn(scope: Scope, name: str, phrase: str, dry_run: bool, progress: _Progre
     operation = {"op": "update", "id": page.id, "symptoms": [phrase]}
     result = writing.one(scope, "learn", "Updated", operation, author(), dry_run=dry_run)
     lines = [result.text, *(f"  catches: {text}" for text in outcome["gained"][:5])]
-    return Result(result.kind, result.data | {"gained": outcome["gained"]}, "\n".join(lines))
+    return Result(result.kind, {**result.data, "gained": outcome["gained"]}, "\n".join(lines))
 
 
 def _objection(outcome: tuner.Outcome) -> str:

@@ -1,10 +1,12 @@
 """The everyday writes, which the CLI and the MCP server share. Each becomes an operation for the applier."""
 
 import os
-from typing import Any, NamedTuple
+import shutil
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
+from recall.actions._actor import require_person
 from recall.actions._pages import briefing
-from recall.actions._pages.arrival import arrival
+from recall.actions._pages.arrival import Arrival, arrival
 from recall.actions._result import Result
 from recall.core._fulltext import query_terms
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
@@ -16,7 +18,7 @@ from recall.retrieval._answers.plan_check import claim_statuses
 from recall.vault._index.catalog import open_catalog
 from recall.vault._match import conditions, predicates
 from recall.vault._pages import titles
-from recall.vault._pages.page import When
+from recall.vault._pages.page import Page, Summary, When
 from recall.vault._write import applier, reports
 from recall.vault._write.operations import ANY
 
@@ -25,8 +27,28 @@ _MOST_CONCLUSION = 600
 _TELL_ARRIVAL = ("remember", "decide", "supersede", "triggers")
 
 
+class Written(TypedDict):
+    id: str  # the page's, or the proposal's if it waits for review
+    path: str | None
+    status: applier.Status
+    redacted: int  # how many secrets
+    diff: str | None  # for a dry run
+    arrives: NotRequired[Arrival]  # from commands that take triggers, once the page is written
+    warnings: NotRequired[list[str]]
+
+
+class Remembered(Written):
+    close: list[Summary]  # pages that it may replace
+
+
+class Reported(TypedDict):
+    id: str
+    verdict: str
+    status: Literal["waiting", "unchanged"]
+
+
 def wording(text: str) -> dict[str, str]:
-    """A title, a conclusion and, if the text is longer than that can be, a body."""
+    """Return a title, a conclusion and, if the text is longer than that can be, a body."""
     text = redact(text).strip()  # before it is cut
     if not (line := one_line(text)):
         raise InvalidInput("The text is empty. Say what there is to record.")
@@ -39,7 +61,7 @@ def wording(text: str) -> dict[str, str]:
     }
 
 
-def describe(item: dict[str, Any], verb: str, dry_run: bool = False) -> str:
+def describe(item: applier.Attempt, verb: str, dry_run: bool = False) -> str:
     if item["status"] == "refused":
         return f"Refused operation {item['index'] + 1}: {item['reason']}"
     if item["status"] == "waiting":
@@ -60,8 +82,8 @@ def one(
     everywhere: bool = False,
     dry_run: bool = False,
     settles: str = "",
-) -> Result:
-    """A command's own operation. A refusal is the command's error."""
+) -> Result[Written]:
+    """Apply a command's own operation. A refusal is the command's error."""
     if isinstance(when := operation.get("when"), dict) and kind in _TELL_ARRIVAL:
         operation = operation | {
             "when": when | {"paths": [_from_root(scope, path) for path in when.get("paths", [])]}
@@ -78,8 +100,14 @@ def one(
     )
     [item] = data["results"]
     if item["status"] == "refused":
-        raise _ERRORS[item["code"]](f"Nothing was changed: {item['reason']}")
-    fields = {key: item[key] for key in ("id", "path", "status", "redacted")} | {"diff": data["diff"]}
+        raise _ERRORS[item["code"] or InvalidInput.code](f"Nothing was changed: {item['reason']}")
+    fields: Written = {
+        "id": item["id"] or "",
+        "path": item["path"],
+        "status": item["status"],
+        "redacted": item["redacted"],
+        "diff": data["diff"],
+    }
     result = Result(kind, fields, (data["diff"] or "") + describe(item, verb, dry_run))
     if dry_run or item["status"] == "waiting":
         return result
@@ -87,9 +115,20 @@ def one(
     if kind not in _TELL_ARRIVAL:
         return result
     with open_catalog(scope.home, scope.vault) as catalog:
-        comes = arrival(scope, catalog.find(item["id"]), brief)
-    fields |= {"arrives": comes.fields(), "warnings": comes.warnings}
-    return Result(kind, fields, "\n".join([result.text, comes.text, *comes.warnings]))
+        comes, warnings = arrival(scope, catalog.find(fields["id"]), brief)
+    fields |= {"arrives": comes, "warnings": warnings}
+    return Result(kind, fields, "\n".join([result.text, comes["text"], *warnings]))
+
+
+def forgotten(scope: Scope, name: str, author: str, *, destroy: bool, dry_run: bool) -> Result[Written]:
+    """Take a page out of use, or with `destroy` delete it and the caches that hold its text."""
+    if not destroy:
+        return one(scope, "forget", "Forgot", {"op": "forget", "id": name}, author, dry_run=dry_run)
+    require_person("destroy a page")
+    result = one(scope, "forget", "Destroyed", {"op": "destroy", "id": name}, author, dry_run=dry_run)
+    if not dry_run:
+        shutil.rmtree(scope.home.vault_cache(scope.vault), ignore_errors=True)
+    return result
 
 
 def _from_root(scope: Scope, path: str) -> str:
@@ -115,7 +154,9 @@ class TriggerChange(NamedTuple):
     line: str | None
 
 
-def retriggered(scope: Scope, name: str, change: TriggerChange, author: str, *, dry_run: bool) -> Result:
+def retriggered(
+    scope: Scope, name: str, change: TriggerChange, author: str, *, dry_run: bool
+) -> Result[Written]:
     """Change when a page arrives, and say when that now is."""
     with open_catalog(scope.home, scope.vault) as catalog:
         page = catalog.find(name)
@@ -146,31 +187,34 @@ def remembered(
     *,
     everywhere: bool = False,
     dry_run: bool = False,
-) -> Result:
+) -> Result[Remembered]:
     operation = {"op": "remember", **wording(text), **fields}
     with open_catalog(scope.home, scope.vault) as catalog:
         terms = query_terms(operation["description"])
         hits = [page for page, _ in catalog.search(terms, scope.project, 4)] if terms else []
     result = one(scope, kind, "Recorded", operation, author, everywhere=everywhere, dry_run=dry_run)
 
-    def is_close(page: Any) -> bool:
+    def is_close(page: Page) -> bool:
         shared = set(terms).intersection(query_terms(f"{page.title} {page.description}"))
         return page.id != result.data["id"] and page.status != "deprecated" and 3 * len(shared) > len(terms)
 
     close = [page.summary() for page in hits if is_close(page)][:3]
     lines = [f"Close: {page['id']}: {page['description'] or page['title']}" for page in close]
-    lines += ["If this replaces one of them: recall supersede ID TEXT"] * bool(
-        close and not fields.get("claim_key")
-    )
+    if close and not fields.get("claim_key"):
+        lines.append("If this replaces one of them: recall supersede ID TEXT")
     has_terms = fields.get("holds_while") or fields.get("valid_until")
     is_written = result.data["status"] == "applied" and not dry_run
     warnings = _doubts(scope, result.data["id"]) if has_terms and is_written else []
-    data = result.data | {"close": close, "warnings": [*result.data.get("warnings", []), *warnings]}
+    data: Remembered = {
+        **result.data,
+        "close": close,
+        "warnings": [*result.data.get("warnings", []), *warnings],
+    }
     return Result(kind, data, "\n".join([result.text, *warnings, *lines]))
 
 
 def _doubts(scope: Scope, name: str) -> list[str]:
-    """A slip in a predicate would else go unseen, while the page is silent or never lapses."""
+    """Warn of conditions that fail or cannot be judged. A slip in one would else go unseen."""
     labels = {
         predicates.BROKEN: "Flagged already, so not pushed as plain truth",
         predicates.UNKNOWN: "Left as a question for `recall review`",
@@ -181,18 +225,18 @@ def _doubts(scope: Scope, name: str) -> list[str]:
     return [f"{labels[state]}: {reason}" for state, reason in outcomes if state in labels]
 
 
-def reported(scope: Scope, name: str, verdict: str, reason: str, author: str) -> Result:
+def reported(scope: Scope, name: str, verdict: str, reason: str, author: str) -> Result[Reported]:
     with open_catalog(scope.home, scope.vault) as catalog:
         page = catalog.find(name, None if author.startswith("human:") else scope.project)
     is_new = reports.add(scope, page, verdict, reason, author)
     briefing.after_write(scope)
-    data = {"id": page.id, "verdict": verdict, "status": "waiting" if is_new else "unchanged"}
+    data: Reported = {"id": page.id, "verdict": verdict, "status": "waiting" if is_new else "unchanged"}
     said = "The report waits in `recall review`." if is_new else "That has been reported already."
     return Result("report", data, f"{said} {page.id} is still pushed until a person decides otherwise.")
 
 
 def handoff_fields(text: str, decisions: list[str], next_steps: list[str]) -> tuple[str, dict[str, Any]]:
-    """The conclusion of a handoff, and the rest of its operation."""
+    """Return the conclusion of a handoff, and the rest of its operation."""
     parts = {"Decisions": decisions, "Next steps": next_steps}
     body = "\n\n".join(
         f"## {title}\n\n" + "\n".join(f"* {one_line(i)}" for i in items)

@@ -1,1 +1,1 @@
-"""Syncing, restoring and repairing."""
+"""Keeping recall in order: settings, indexes, lint, sync, backups and repair."""

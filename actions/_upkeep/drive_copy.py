@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
 from recall.actions._actor import require_person
 from recall.actions._result import Result
@@ -31,12 +30,30 @@ Direction = Literal["download", "upload"]
 _FORMAT = 1
 
 
+class DriveFolder(TypedDict):
+    id: str
+    name: str
+
+
+class Copied(TypedDict):
+    folder: DriveFolder
+    dry_run: bool
+    created: list[str]
+    updated: list[str]
+    unchanged: int
+    kept: list[str]  # edited only on the side that would be overwritten
+    held_back: list[str]  # for a secret
+    skipped: dict[str, str]  # why, by path
+    failed: dict[str, str]  # why, by path
+    saved_in: str | None  # where what was overwritten is
+
+
 def record_path(scope: Scope) -> str:
     return os.path.join(scope.home.vault_state(scope.vault), "drive.json")
 
 
 def record(scope: Scope) -> dict[str, Any]:
-    """`folder`; `held_back` by the last upload; the `failure` of a download that wrap started."""
+    """Return the vault's `folder`, what the last upload `held_back`, and a download's `failure`."""
     return fileio.read_record(record_path(scope), _FORMAT)
 
 
@@ -69,7 +86,7 @@ def copy(
     wanted: str | None,
     dry_run: bool,
     progress: Callable[[int, int], None],
-) -> Result:
+) -> Result[Copied]:
     known = record(scope).get("folder", {}).get("id")
     if direction == "upload":
         require_person("upload the vault")
@@ -89,13 +106,13 @@ def copy(
             _note(
                 scope, **{"held_back": run.report.held_back} if direction == "upload" else {"failure": None}
             )
-    data = {"folder": about, "dry_run": dry_run, **dataclasses.asdict(run.report)}
+    data = cast(Copied, {"folder": about, "dry_run": dry_run, **vars(run.report)})
     status = StorageFailed.exit_status if run.report.failed else 0
     return Result(f"sync-{direction}", data, _described(direction, folder, run.report, dry_run), (), status)
 
 
 def download_unattended(scope: Scope, wanted: str | None) -> None:
-    """Nobody is watching, so what goes wrong is kept."""
+    """Download, and keep what goes wrong for doctor, since nobody is watching."""
     try:
         failed = copy(scope, "download", wanted, False, lambda *_: None).data["failed"]
         problem = " ".join(_by_reason("Not copied", failed))
@@ -106,7 +123,7 @@ def download_unattended(scope: Scope, wanted: str | None) -> None:
             _note(scope, failure={"time": iso(time.time()), "folder": wanted, "error": problem})
 
 
-def _as_data(folder: Item) -> dict[str, str]:
+def _as_data(folder: Item) -> DriveFolder:
     return {"id": folder.id, "name": folder.name}
 
 

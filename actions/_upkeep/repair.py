@@ -3,9 +3,9 @@
 import os
 import sys
 import tempfile
-from dataclasses import asdict
-from typing import Any
+from typing import TypedDict
 
+from recall.actions._result import Result
 from recall.core._lean import fileio
 from recall.core._lean.errors import RecallError, StorageFailed
 from recall.core._lean.paths import Home
@@ -17,13 +17,31 @@ from recall.vault._guard import arming
 from recall.vault._index.catalog import Catalog, Progress, open_catalog
 from recall.vault._lint import index_page
 from recall.vault._lint.checks import lint
+from recall.vault._lint.finding import Finding
 from recall.vault._match import compiled_vault
 from recall.vault._mined import freshness
 from recall.vault._pages.scan import scan
 from recall.vault._write.change import Change, changing
 
 
-def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> dict[str, Any]:
+class _MendedIndex(TypedDict):
+    index_added: list[str]
+    index_dropped: list[str]
+    diff: str
+
+
+class _Checked(TypedDict):
+    dry_run: bool
+    interrupted_change: bool
+    caches: list[str]  # those that are rebuilt
+    problems: list[str]  # which only a person can mend
+
+
+class Repaired(_Checked, _MendedIndex):
+    errors: list[Finding]  # those that lint still finds
+
+
+def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> Repaired:
     home, vault = scope.home, scope.vault
     scan(vault)  # refuses a vault that is not there, before anything is touched
     intent = os.path.join(home.vault_state(vault), "intent.json")
@@ -31,7 +49,7 @@ def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> 
     has_docs = os.path.isdir(home.mined)
     optional = {"history index": has_history, "index of mined docs": has_docs}
     problems = _check_intent(intent, dry_run) + _check_guards(home)
-    report = {
+    report: _Checked = {
         "dry_run": dry_run,
         "interrupted_change": os.path.exists(intent),
         "caches": ["catalog", "compiled vault", *(name for name, is_used in optional.items() if is_used)],
@@ -43,23 +61,34 @@ def repair(scope: Scope, *, dry_run: bool, progress: Progress | None = None) -> 
             tempfile.TemporaryDirectory(prefix="recall-") as folder,
             open_catalog(Home.under(folder), vault, progress) as catalog,
         ):
-            return report | _mend_index(catalog, Change(vault, intent)) | _errors(catalog)
+            return {**report, **_mend_index(catalog, Change(vault, intent)), "errors": _errors(catalog)}
     with changing(home, vault) as change:
         _drop_caches(home, vault)
         with open_catalog(home, vault, progress) as catalog:
-            report |= _mend_index(catalog, change)
+            mended = _mend_index(catalog, change)
             change.commit()
-            report |= _errors(catalog)
+            errors = _errors(catalog)
     compiled_vault.rebuild(home, vault, 600, problems)
     if has_history:
         problems += _rebuild_history(home, progress)
     if has_docs:
         problems += _rebuild_docs(scope)
-    return report
+    return {**report, **mended, "errors": errors}
+
+
+def described(done: Repaired) -> Result[Repaired]:
+    steps = ["finish an interrupted change"] if done["interrupted_change"] else []
+    steps += [f"rebuild the {cache}" for cache in done["caches"]]
+    steps += [f"add {path} to index.md" for path in done["index_added"]]
+    steps += [f"drop {path} from index.md" for path in done["index_dropped"]]
+    lines = ["Would do:" if done["dry_run"] else "Done:", *(f"  {step}" for step in steps)]
+    if left := [*done["problems"], *(f"{error.path}: {error.message}" for error in done["errors"])]:
+        lines += ["Only you can mend:", *(f"  {problem}" for problem in left)]
+    return Result("repair", done, "\n".join(lines))
 
 
 def _check_intent(intent: str, dry_run: bool) -> list[str]:
-    """A damaged one would block every write for good."""
+    """Set aside a damaged record of the last change, which would block every write for good."""
     with locked(os.path.join(os.path.dirname(intent), "write.lock"), timeout=60):
         try:
             fileio.read_record(intent, sys.maxsize)  # whoever finishes it checks the version
@@ -89,7 +118,7 @@ def _drop_caches(home: Home, vault: str) -> None:
                 fileio.remove(path + suffix)
 
 
-def _mend_index(catalog: Catalog, change: Change) -> dict[str, Any]:
+def _mend_index(catalog: Catalog, change: Change) -> _MendedIndex:
     if not index_page.has_index(catalog):
         return {"index_added": [], "index_dropped": [], "diff": ""}
     index, dropped = index_page.without_dead_lines(catalog.vault, change.read("index.md") or "")
@@ -99,8 +128,8 @@ def _mend_index(catalog: Catalog, change: Change) -> dict[str, Any]:
     return {"index_added": [page.path for page in missing], "index_dropped": dropped, "diff": change.diff()}
 
 
-def _errors(catalog: Catalog) -> dict[str, Any]:
-    return {"errors": [asdict(finding) for finding in lint(catalog) if finding.level == "error"]}
+def _errors(catalog: Catalog) -> list[Finding]:
+    return [finding for finding in lint(catalog) if finding.level == "error"]
 
 
 def _rebuild_docs(scope: Scope) -> list[str]:

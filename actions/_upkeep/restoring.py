@@ -1,37 +1,103 @@
-"""Put a backup back: the vault, then config and guards, then history under today's policy."""
+"""Make a backup, or put one back: the vault, then config and guards, then history under today's policy."""
 
 import os
-from typing import Any
+from typing import TypedDict
 
 from recall.actions._actor import require_person
+from recall.actions._result import Result
 from recall.core._config import config_file
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, Precondition
 from recall.core._lean.paths import Home, is_within
 from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
 from recall.core._locks import locked
 from recall.extraction._ingest.indexer import IndexRun
 from recall.extraction._store import access, index_db, retention
 from recall.vault._guard import arming
 from recall.vault._pages import bundle
 from recall.vault._pages.scan import scan
-from recall.vault._write.backup import CONFIG, HISTORY, MINED, VAULT, Backup, save_aside, verified
+from recall.vault._write.backup import (
+    CONFIG,
+    HISTORY,
+    MINED,
+    VAULT,
+    Backup,
+    Contents,
+    Saved,
+    back_up,
+    save_aside,
+    verified,
+)
 from recall.vault._write.change import changing
 
 _BLANK = {"index.md": bundle.EMPTY_INDEX.encode(), "log.md": bundle.EMPTY_LOG.encode()}
 
 
-def restore(scope: Scope, path: str) -> dict[str, Any]:
+class _Files(TypedDict):
+    files: int
+    replaced: list[str]
+    saved: str | None  # where the replaced files are
+    kept: list[str]  # pages that the backup lacks
+
+
+class _Settings(TypedDict):
+    config: bool
+    guards: int
+
+
+class Restored(Contents, _Files):
+    vault: str
+    notes: list[str]
+
+
+def backed_up(scope: Scope, out: str | None, most: int | None) -> Result[Saved]:
+    report = back_up(scope.home, scope.vault, out, most)
+    return Result("backup", report, _made(report))
+
+
+def restore(scope: Scope, path: str) -> Result[Restored]:
     notes: list[str] = []
     with verified(path) as backup:
-        report = _vault(scope, backup)
-        report |= _settings(scope, backup, notes)
-        report["mined"] = _mined_paths(scope.home, backup, notes)
-        report["history_files"] = _history(scope.home, backup, notes)
-    return {"path": path, "vault": scope.vault, **report, "notes": notes}
+        report: Restored = {
+            "path": path,
+            "vault": scope.vault,
+            **_vault(scope, backup),
+            **_settings(scope, backup, notes),
+            "mined": _mined_paths(scope.home, backup, notes),
+            "history_files": _history(scope.home, backup, notes),
+            "notes": notes,
+        }
+    return Result("backup-restore", report, _restored(report))
 
 
-def _vault(scope: Scope, backup: Backup) -> dict[str, Any]:
+def _contents(report: Contents) -> str:
+    parts = [
+        count(report["files"], "vault file"),
+        count(report["history_files"], "history file"),
+        count(report["guards"], "armed guard"),
+    ]
+    parts += [f"the mined paths of {count(report['mined'], 'project')}"] if report["mined"] else []
+    return ", ".join(parts) + (" and the config" if report["config"] else "")
+
+
+def _made(report: Saved) -> str:
+    lines = [f"Saved {_contents(report)} in {report['path']}"]
+    lines += [f"Not saved as it is (a link, or no ordinary file): {path}" for path in report["skipped"]]
+    return "\n".join(lines + [f"Removed {path}" for path in report["removed"]])
+
+
+def _restored(report: Restored) -> str:
+    lines = [f"Restored {_contents(report)}. The vault is {report['vault']}"]
+    if report["saved"]:
+        lines.append(f"Replaced {count(len(report['replaced']), 'file')}, first saved in {report['saved']}")
+    if report["kept"]:
+        kept = count(len(report["kept"]), "page")
+        lines.append(f"Kept {kept} that the backup lacks. Run `recall repair` to list and check them.")
+    return "\n".join(lines + report["notes"])
+
+
+def _vault(scope: Scope, backup: Backup) -> _Files:
     vault, paths = scope.vault, backup.under(VAULT)
     if os.path.lexists(vault) and not os.path.isdir(vault):
         raise InvalidInput(f"{vault} is not a folder. Name a folder with --to.")
@@ -66,13 +132,13 @@ def _check_place(vault: str, path: str) -> None:
 
 
 def _holds_something(vault: str, path: str) -> bool:
-    """A vault that was only just made has nothing to lose."""
+    """Say whether a file has anything to lose, which those of a new vault have not."""
     place = os.path.join(vault, path)
     return os.path.exists(place) and (path not in _BLANK or fileio.read_bytes(place) != _BLANK[path])
 
 
-def _settings(scope: Scope, backup: Backup, notes: list[str]) -> dict[str, Any]:
-    done = {"config": False, "guards": 0}
+def _settings(scope: Scope, backup: Backup, notes: list[str]) -> _Settings:
+    done: _Settings = {"config": False, "guards": 0}
     if CONFIG not in backup.digests and not backup.guards:
         return done
     try:
@@ -97,7 +163,7 @@ def _settings(scope: Scope, backup: Backup, notes: list[str]) -> dict[str, Any]:
 
 
 def _mined_paths(home: Home, backup: Backup, notes: list[str]) -> int:
-    """They name folders that recall will read, which makes them a person's to restore."""
+    """Restore the lists of mined paths. They name folders that recall will read, so a person must."""
     missing = [name for name in backup.under(MINED) if not os.path.lexists(os.path.join(home.mined, name))]
     try:
         if missing:
@@ -111,7 +177,7 @@ def _mined_paths(home: Home, backup: Backup, notes: list[str]) -> int:
 
 
 def _history(home: Home, backup: Backup, notes: list[str]) -> int:
-    """Only what is missing is added: a session that is here is at least as new as its backup."""
+    """Add what the history lacks. A session that is here is at least as new as its backup."""
     missing = [name for name in backup.under(HISTORY) if not os.path.exists(os.path.join(home.history, name))]
     if not missing:
         return 0

@@ -1,10 +1,10 @@
 """`recall sync git`: asked for, or started by wrap. The last outcome is kept for doctor."""
 
-import dataclasses
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypedDict, cast
 
+from recall.actions._actor import require_person
 from recall.actions._pages import briefing
 from recall.actions._result import Result
 from recall.core._lean import fileio
@@ -23,6 +23,18 @@ _FORMAT = 1
 _MOST_NAMED = 10
 
 
+class Synced(TypedDict):
+    remote: str
+    branch: str
+    commit: str
+    received: list[str]
+    sent: list[str]
+    held_back: list[str]  # for a secret
+    skipped: list[str]
+    unsent_commits: str  # where your own commits are kept, if they held a secret
+    to_review: list[str]
+
+
 def last_outcome(scope: Scope) -> dict[str, Any]:
     return fileio.read_record(scope.home.sync_outcome(scope.vault), _FORMAT)
 
@@ -33,7 +45,9 @@ def sync(
     reviewed: bool | None = None,
     deletions: str = "",
     tell: Callable[[str], None] = lambda _: None,
-) -> Result:
+) -> Result[Synced]:
+    if url is not None or reviewed is False or not last_outcome(scope):
+        require_person("choose or trust a remote")
     scan(scope.vault)  # for its error, if there is no such vault
     with locked(scope.home.sync_outcome(scope.vault) + ".lock", timeout=300):
         repository = Repository(scope.home, scope.vault)
@@ -53,7 +67,7 @@ def sync(
     with open_catalog(scope.home, scope.vault) as catalog:
         waiting = [page.id for page in catalog.pages() if page.held]
     briefing.after_write(scope)
-    data = {"remote": to.shown, **dataclasses.asdict(report), "to_review": waiting}
+    data = cast(Synced, {"remote": to.shown, **vars(report), "to_review": waiting})
     return Result("sync-git", data, _described(to.shown, report, waiting))
 
 
@@ -71,7 +85,7 @@ def _remote(repository: Repository, url: str | None, reviewed: bool | None) -> r
 
 def named(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _described(url: str, report: Report, waiting: list[str]) -> str:

@@ -22,6 +22,10 @@ _LEAST_QUOTE = 15
 _MOST_TRIES = 200
 
 
+class Answered(applier.Applied):
+    still_pending: list[str]  # sessions whose operations were refused
+
+
 def parse(answer: str, key: str) -> dict[str, Any]:
     """Return the JSON object in an answer that has a list under `key`.
 
@@ -112,7 +116,7 @@ def apply(
     sent: dict[str, int],
     *,
     dry_run: bool = False,
-) -> dict[str, Any]:
+) -> Answered:
     """Apply a model's operations to the vault, and note the outcome in the ledger.
 
     Quotes may come from `sessions`. Those in `sent`, with their sizes then, leave the queue.
@@ -122,7 +126,7 @@ def apply(
         scope, envelope, DISTILLER, everywhere=False, dry_run=dry_run, verify=witnesses.verify
     )
     refusals = {
-        session.key: one_line(redact(result["reason"]), 400)
+        session.key: one_line(redact(result["reason"] or ""), 400)
         for result in data["results"]
         if result["status"] == "refused"
         for session in witnesses.behind(envelope["operations"][result["index"]])
@@ -131,4 +135,4 @@ def apply(
         with ledger.editing(scope) as record:
             for key, size in sent.items():
                 pending.settle(record, key, size, refusals.get(key, ""))
-    return data | {"still_pending": [s.id for s in sessions if s.key in refusals and s.key in sent]}
+    return {**data, "still_pending": [s.id for s in sessions if s.key in refusals and s.key in sent]}

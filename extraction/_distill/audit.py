@@ -34,7 +34,7 @@ def prompt(pages: list[Page]) -> str:
     return "\n".join([f"{OWN_PROMPT} Audit the pages below, as your instructions say.\n", *lines])
 
 
-def propose(scope: Scope, pages: list[Page], findings: list[Any]) -> list[dict[str, Any]]:
+def propose(scope: Scope, pages: list[Page], findings: list[Any]) -> list[applier.Attempt]:
     """Propose to retire the doubtful page of each finding that names two, and return the results."""
     by_id, results = {page.id: page for page in pages}, []
     for finding in findings[:_MOST_FINDINGS]:

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
 from recall.adapters._base.records import Record
 from recall.core._git import git_lines
@@ -19,6 +19,28 @@ _CORRECTING = (*CORRECTIONS, "ban")
 _MOST_FILES = 15
 
 
+class Failure(TypedDict):
+    command: str
+    error: str
+    passed_later: bool
+
+
+class Handoff(TypedDict):
+    session: str
+    agent: str
+    project: str
+    ended: str
+    goal: str
+    requests: list[str]
+    corrections: list[str]
+    plan: list[str]  # its open steps
+    files: list[str]  # those edited
+    last_failure: Failure | None
+    last_reply: str
+    uncommitted: list[str]  # the first lines of `git status --short`
+    uncommitted_total: int
+
+
 def _corrects(prompt: str) -> bool:
     return any(signal.kind in _CORRECTING for signal in prompts.signals(prompt, is_first=False))
 
@@ -32,7 +54,7 @@ class Digest:
         self.requests: deque[str] = deque(maxlen=4)
         self.corrections: deque[str] = deque(maxlen=4)
         self.edited: dict[str, None] = {}
-        self.failure: dict[str, Any] | None = None
+        self.failure: Failure | None = None
         self.started = self.ended = 0.0
         self._was_stopped = False
         for record in records:
@@ -70,7 +92,7 @@ class Digest:
         elif record.outcome == "ok" and self.failure and record.command == self.failure["command"]:
             self.failure["passed_later"] = True
 
-    def handoff(self, checkout: str) -> dict[str, Any]:
+    def handoff(self, checkout: str) -> Handoff:
         """Return the handoff's data.
 
         `checkout` is the working tree whose uncommitted changes are reported.
@@ -100,7 +122,7 @@ class Digest:
         }
 
 
-def as_text(handoff: dict[str, Any]) -> str:
+def as_text(handoff: Handoff) -> str:
     """Return a handoff as the text that the next agent reads."""
     failure, more = handoff["last_failure"], handoff["uncommitted_total"] - len(handoff["uncommitted"])
     uncommitted, failing = ", ".join(map(str.strip, handoff["uncommitted"])), []

@@ -7,7 +7,7 @@ import glob
 import os
 import sqlite3
 import time
-from typing import Any
+from typing import TypedDict
 
 from recall.core._lean import fileio, hook_log
 from recall.core._lean.errors import StorageFailed
@@ -19,6 +19,13 @@ from recall.extraction._store.access import Progress
 from recall.extraction._store.index_db import JOIN_PARTS
 
 _SECONDS_BETWEEN_COMMITS = 2
+
+
+class Read(TypedDict):
+    transcripts: int
+    read: int  # those that were new or changed
+    skipped_records: int
+    empty: int  # those that held no message
 
 
 class IndexRun:
@@ -52,13 +59,13 @@ class IndexRun:
         index_db.set_fact(self.database, "whole", 1)
         self._list_fixed_errors()
 
-    def read(self, found: list[FoundSource], jobs: int) -> dict[str, Any]:
+    def read(self, found: list[FoundSource], jobs: int) -> Read:
         """Archive and index the transcripts that have changed, and return counts of them."""
         known = dict(self.database.execute("SELECT name, stamp FROM sources").fetchall())
         waiting = [item for item in found if known.get(item.name) != item.source.stamp]
         waiting = [item for item in waiting if not self.policy.is_too_old(item.source.modified)]
         waiting.sort(key=lambda item: -item.source.modified)  # the newest are the first to be of use
-        report = {"transcripts": len(found), "read": len(waiting), "skipped_records": 0, "empty": 0}
+        report: Read = {"transcripts": len(found), "read": len(waiting), "skipped_records": 0, "empty": 0}
         if not waiting:
             return report
         from recall.extraction._ingest.workers import archive_all

@@ -36,7 +36,7 @@ class Claim:
     count: int
     sessions: int
     evidence: list[dict[str, str]]
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)  # figures that depend on `kind`
     source: str = "observed"  # or refined, or corrected
 
 

@@ -3,15 +3,27 @@
 import os
 import re
 import sqlite3
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from recall.core._lean.errors import InvalidInput
 from recall.extraction._query.filters import Filter
-from recall.extraction._query.session_list import TOKEN_SUMS, TOKENS
+from recall.extraction._query.session_list import TOKEN_SUMS, TOKENS, Tokens
 from recall.extraction._store.index_db import PARTS_AND_ITEMS
 
 _RATE = re.compile(r"\d{1,9}(\.\d+)?(/\d{1,9}(\.\d+)?){1,3}")
 _DECORATION = re.compile(r"^.*/|-\d{4}-?\d\d-?\d\d$|-latest$|\[1m\]$")
+
+
+class ModelCost(Tokens):
+    model: str
+    cost_usd: float | None  # null when its price is not known
+
+
+class Costs(TypedDict):
+    rates_date: str
+    models: list[ModelCost]
+    priced_usd: float
+    unpriced: list[str]  # the models that `priced_usd` leaves out
 
 
 def _plain(model: str) -> str:
@@ -43,16 +55,19 @@ class _Rates:
 
 def _priced(
     database: sqlite3.Connection | None, where: Filter, rates: _Rates, columns: str, groups: str
-) -> list[dict[str, Any]]:
+) -> list[ModelCost]:
     query = (
         f"SELECT {columns}, {TOKEN_SUMS} FROM {PARTS_AND_ITEMS} "
         f"WHERE kind = 'usage' AND {where.parts} AND {where.items} GROUP BY {groups}"
     )
     rows = database.execute(query, where.values) if database else []
-    return [{**row, "model": row["model"] or "unknown", "cost_usd": rates.cost(row)} for row in rows]
+    return [
+        {**cast(Tokens, dict(row)), "model": row["model"] or "unknown", "cost_usd": rates.cost(row)}
+        for row in rows
+    ]
 
 
-def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> dict[str, Any]:
+def by_model(database: sqlite3.Connection | None, where: Filter, overrides: dict[str, str]) -> Costs:
     rates = _Rates(overrides)
     models = _priced(database, where, rates, "model", "model")
     return {

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable
-from typing import Any
+from typing import TypedDict
 
 from recall.core._lean.text import one_line
 from recall.core._times import day, iso
@@ -17,16 +17,35 @@ _CLOSE = 0.8
 _CLOCK_SLACK = 2.0
 
 
-def exact(
-    database: sqlite3.Connection, output: str, where: Filter, root: str, limit: int
-) -> list[dict[str, Any]]:
+class FixStep(TypedDict):
+    action: str
+    target: str  # the file that was edited, or the command that was run
+
+
+class FixedFile(TypedDict):
+    path: str
+    since: str  # changed, unchanged or gone
+
+
+class Fix(TypedDict):
+    agent: str
+    session: str
+    project: str
+    error: str
+    time: str
+    date: str
+    command: str  # the one that failed
+    steps: list[FixStep]
+    files: list[FixedFile]
+    exact: bool  # false for an error that is only similar
+
+
+def exact(database: sqlite3.Connection, output: str, where: Filter, root: str, limit: int) -> list[Fix]:
     """Return the fixes of the same distinctive errors, newest first."""
     return _found(database, distinctive(output), where, root, limit)
 
 
-def similar(
-    database: sqlite3.Connection, text: str, where: Filter, root: str, limit: int
-) -> list[dict[str, Any]]:
+def similar(database: sqlite3.Connection, text: str, where: Filter, root: str, limit: int) -> list[Fix]:
     """Return the fixes for an error as a person gives it: perhaps in part, or not word for word."""
     if found := exact(database, text, where, root, limit):
         return found
@@ -44,7 +63,7 @@ def _cover(weights: dict[str, float], key: str) -> float:
 
 def _found(
     database: sqlite3.Connection, signatures: Iterable[str], where: Filter, root: str, limit: int
-) -> list[dict[str, Any]]:
+) -> list[Fix]:
     rows = database.execute(
         f"SELECT agent, session, project, root, error, fix "
         f"FROM fixes CROSS JOIN items USING (number) CROSS {JOIN_PARTS} "
@@ -55,14 +74,25 @@ def _found(
     return [_describe(row, root if where.is_about(row["project"]) else row["root"]) for row in rows]
 
 
-def _describe(row: sqlite3.Row, root: str) -> dict[str, Any]:
+def _describe(row: sqlite3.Row, root: str) -> Fix:
     fix = json.loads(row["fix"])
-    steps = [{"action": action, "target": target} for action, target in fix["steps"]]
+    steps: list[FixStep] = [{"action": action, "target": target} for action, target in fix["steps"]]
     edited = [step["target"] for step in steps if step["action"] == "edit"]
-    files = [{"path": path, "since": _since(os.path.join(root, path), fix["time"])} for path in edited]
-    about = {key: row[key] for key in ("agent", "session", "project", "error")}
-    dates = {"time": iso(fix["time"]), "date": day(fix["time"])}
-    return about | dates | {"command": fix["command"], "steps": steps, "files": files, "exact": True}
+    files: list[FixedFile] = [
+        {"path": path, "since": _since(os.path.join(root, path), fix["time"])} for path in edited
+    ]
+    return {
+        "agent": row["agent"],
+        "session": row["session"],
+        "project": row["project"],
+        "error": row["error"],
+        "time": iso(fix["time"]),
+        "date": day(fix["time"]),
+        "command": fix["command"],
+        "steps": steps,
+        "files": files,
+        "exact": True,
+    }
 
 
 def _since(path: str, moment: float) -> str:
@@ -72,7 +102,7 @@ def _since(path: str, moment: float) -> str:
         return "gone"
 
 
-def summary(fix: dict[str, Any]) -> str:
+def summary(fix: Fix) -> str:
     """Say what was done, on one line."""
     states = {file["path"]: file["since"] for file in fix["files"]}
     steps = [

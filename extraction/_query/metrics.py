@@ -3,42 +3,71 @@
 import sqlite3
 import time
 from collections import Counter
-from typing import Any
+from typing import TypedDict, cast
 
 from recall.core._lean import hook_log
 from recall.core._lean.paths import Home
 from recall.core._times import iso
 from recall.extraction._query.filters import Filter
-from recall.extraction._query.session_list import TOKENS, TOTALS
+from recall.extraction._query.session_list import TOKENS, SessionTotals, Totals
 from recall.extraction._store import index_db
 
 _RECENT = 5
 _RECENT_DAYS = 14
 
 
-def tokens(session: dict[str, Any]) -> int:
+class Activity(Totals):
+    sessions: int  # a session and its forks count once
+    active_hours: float
+    wall_hours: float
+    cache_share: float | None  # of the tokens sent
+    busiest_project: str | None
+    sessions_by_agent: dict[str, int]
+
+
+class IngestHealth(TypedDict):
+    indexed_at: str | None
+    ingest_age_seconds: int | None
+    skipped_records: int
+    unreadable_agents: list[str]
+    problems: list[str]
+
+
+class HookHealth(TypedDict):
+    hook_calls: int
+    prompts_scored: int
+    hook_fire_rate: float | None
+    hook_p95_ms: float | None
+    hook_errors: int
+
+
+def tokens(session: SessionTotals) -> int:
     return sum(session[name] for name in TOKENS)
 
 
-def _distinct(sessions: list[dict[str, Any]]) -> int:
+def _distinct(sessions: list[SessionTotals]) -> int:
     """Count the sessions. One and its forks count once."""
     ids = {(session["agent"], session["id"]) for session in sessions if not session["fork_of"]}
     origins = {session["fork_of"] for session in sessions if session["fork_of"]}
     return len(ids) + len(origins - {name for _, name in ids})
 
 
-def summary(sessions: list[dict[str, Any]]) -> dict[str, Any]:
-    totals = {name: sum(session[name] for session in sessions) for name in TOTALS}
+def summary(sessions: list[SessionTotals]) -> Activity:
+    def total(name: str) -> int:
+        return sum(cast(dict[str, int], session)[name] for session in sessions)
+
+    names = ("prompts", "tool_calls", "compactions", "interrupts", *TOKENS)
+    totals = cast(Totals, {name: total(name) for name in names})
     sent = totals["input_tokens"] + totals["cache_read_tokens"] + totals["cache_write_tokens"]
     projects: Counter[str] = Counter()
     for session in sessions:
         projects[session["project"]] += session["prompts"]
     agents = sorted({session["agent"] for session in sessions})
-    hours = {f"{kind}_hours": round(totals.pop(f"{kind}_seconds") / 3600, 2) for kind in ("active", "wall")}
     return {
         "sessions": _distinct(sessions),
         **totals,
-        **hours,
+        "active_hours": round(total("active_seconds") / 3600, 2),
+        "wall_hours": round(total("wall_seconds") / 3600, 2),
         "cache_share": round(totals["cache_read_tokens"] / sent, 4) if sent else None,
         "busiest_project": max(filter(None, sorted(projects)), key=projects.__getitem__, default=None),
         "sessions_by_agent": {
@@ -58,7 +87,7 @@ def barren_agents(database: sqlite3.Connection) -> list[str]:
     return [row[0] for row in rows]
 
 
-def ingest_health(database: sqlite3.Connection | None) -> dict[str, Any]:
+def ingest_health(database: sqlite3.Connection | None) -> IngestHealth:
     moment = index_db.fact(database, "indexed_at") if database else None
     if database is None or not isinstance(moment, float):
         return {
@@ -77,7 +106,7 @@ def ingest_health(database: sqlite3.Connection | None) -> dict[str, Any]:
     }
 
 
-def hook_health(home: Home, where: Filter) -> dict[str, Any]:
+def hook_health(home: Home, where: Filter) -> HookHealth:
     since = iso(max(where.since or 0, 0))
     entries = [
         entry

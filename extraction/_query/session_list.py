@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Literal, TypedDict, cast
 
 from recall.core._lean.errors import InvalidInput, NotFound
 from recall.core._lean.text import well_formed
@@ -11,7 +11,8 @@ from recall.extraction._query.filters import Filter
 from recall.extraction._store.index_db import JOIN_PARTS, PARTS_AND_ITEMS
 from recall.extraction._store.signal_kinds import CORRECTIONS
 
-TOKENS = {
+_Token = Literal["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"]
+TOKENS: dict[_Token, str] = {
     "input_tokens": "input",
     "output_tokens": "output",
     "cache_read_tokens": "cache_read",
@@ -19,12 +20,54 @@ TOKENS = {
 }
 TOKEN_SUMS = ", ".join(f"sum({column}) AS {name}" for name, column in TOKENS.items())
 _COUNTS = {"prompts": "prompt", "tool_calls": "tool", "compactions": "compaction", "interrupts": "interrupt"}
-TOTALS = (*_COUNTS, *TOKENS, "active_seconds", "wall_seconds")
+
+
+class Tokens(TypedDict):
+    input_tokens: int
+    output_tokens: int
+    cache_read_tokens: int
+    cache_write_tokens: int
+
+
+class Totals(Tokens):
+    prompts: int  # typed by a person
+    tool_calls: int
+    compactions: int
+    interrupts: int
+
+
+class SessionTotals(Totals):
+    id: str
+    agent: str
+    project: str
+    folder: str
+    title: str
+    started: str
+    ended: str
+    active_seconds: int
+    wall_seconds: int
+    fork_of: str | None  # the first session in its line of forks
+
+
+class CorrectedSession(SessionTotals):
+    corrections: int
+
+
+class Touch(TypedDict):
+    """What one session did to a file."""
+
+    agent: str
+    session: str
+    title: str
+    edits: int
+    reads: int
+    time: str
+    prompt: str  # the one that led to it
 
 
 def listed(
     database: sqlite3.Connection, where: Filter, only: sqlite3.Row | None = None
-) -> list[dict[str, Any]]:
+) -> list[SessionTotals]:
     """Return the sessions, newest first, each with its totals within the filter's dates."""
     counts = ", ".join(f"sum(kind = '{kind}') AS {name}" for name, kind in _COUNTS.items())
     rows = database.execute(
@@ -39,7 +82,7 @@ def listed(
     return [_describe(row, origin_of(row["agent"], row["session"])) for row in rows]
 
 
-def with_corrections(database: sqlite3.Connection, where: Filter) -> list[dict[str, Any]]:
+def with_corrections(database: sqlite3.Connection, where: Filter) -> list[CorrectedSession]:
     """Return `listed`, with how many prompts, interrupts and refusals corrected the agent in each."""
     rows = database.execute(
         f"SELECT agent, session, count(DISTINCT number) FROM signals CROSS JOIN items USING (number) "
@@ -48,7 +91,7 @@ def with_corrections(database: sqlite3.Connection, where: Filter) -> list[dict[s
         where.values,
     )
     counts = {(agent, session): number for agent, session, number in rows}
-    return [s | {"corrections": counts.get((s["agent"], s["id"]), 0)} for s in listed(database, where)]
+    return [{**s, "corrections": counts.get((s["agent"], s["id"]), 0)} for s in listed(database, where)]
 
 
 def origin_finder(database: sqlite3.Connection) -> Callable[[str, str], str | None]:
@@ -74,10 +117,14 @@ def _origins(database: sqlite3.Connection) -> Iterator[tuple[tuple[str, str], tu
     return (((row[0], row[1]), (row[2], row[3])) for row in database.execute(query))
 
 
-def _describe(row: sqlite3.Row, origin: str | None) -> dict[str, Any]:
+def _describe(row: sqlite3.Row, origin: str | None) -> SessionTotals:
     return {
         "id": row["session"],
-        **{key: row[key] for key in ("agent", "project", "folder", "title", *_COUNTS, *TOKENS)},
+        "agent": row["agent"],
+        "project": row["project"],
+        "folder": row["folder"],
+        "title": row["title"],
+        **cast(Totals, {key: row[key] for key in (*_COUNTS, *TOKENS)}),
         "started": iso(row["first"]),
         "ended": iso(row["last"]),
         "active_seconds": round(row["active"]),
@@ -107,7 +154,7 @@ def find(database: sqlite3.Connection | None, prefix: str, where: Filter) -> sql
     return first
 
 
-def touching(database: sqlite3.Connection, path: str, where: Filter, limit: int) -> list[dict[str, Any]]:
+def touching(database: sqlite3.Connection, path: str, where: Filter, limit: int) -> list[Touch]:
     """Return the sessions that edited or read a file or in a folder, each with the prompt that led to it."""
     rows = database.execute(
         "SELECT agent, session, title, part, turn, max(time) AS time, sum(action = 'edit') AS edits, "
@@ -121,7 +168,11 @@ def touching(database: sqlite3.Connection, path: str, where: Filter, limit: int)
     asked = f"SELECT text FROM {PARTS_AND_ITEMS} JOIN texts USING (number) WHERE {is_its_prompt}"
     return [
         {
-            **{key: row[key] for key in ("agent", "session", "title", "edits", "reads")},
+            "agent": row["agent"],
+            "session": row["session"],
+            "title": row["title"],
+            "edits": row["edits"],
+            "reads": row["reads"],
             "time": iso(row["time"]),
             "prompt": (database.execute(asked, [row["part"], row["turn"]]).fetchone() or [""])[0][:300],
         }

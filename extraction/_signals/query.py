@@ -6,7 +6,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from typing import Any
+from typing import TypedDict, cast
 
 from recall.core._times import iso
 from recall.extraction._query.filters import Filter
@@ -16,9 +16,32 @@ from recall.extraction._store.index_db import JOIN_PARTS
 from recall.extraction._store.signal_kinds import EVENT, KINDS, LIFT, TASK
 from recall.vault._write import proposals
 
-Found = dict[str, Any]
 ALL = 10**9
 _STANDS = ("ban", "decision", "standing-decision")  # each of these can end another
+
+
+class Found(TypedDict):
+    """A signal, and where it was seen."""
+
+    id: str
+    kind: str
+    quote: str
+    subject: str
+    reach: str
+    session: str
+    agent: str
+    project: str
+    time: str
+
+
+class Signal(Found):
+    state: str  # active, in force, for one task, lifted, or empty
+
+
+class Repeated(Found):
+    count: int
+    sessions: list[str]
+    projects: list[str]
 
 
 def found(
@@ -45,7 +68,7 @@ def found(
     wanted, signals = gist(text), list[Found]()
     for row in rows:
         if not text or (wanted <= gist(row["quote"]) if wanted else text.lower() in row["quote"].lower()):
-            signals.append(dict(row) | {"time": iso(row["time"])})
+            signals.append(cast(Found, dict(row)) | {"time": iso(row["time"])})
             if len(signals) >= limit:
                 break
     return signals
@@ -63,7 +86,7 @@ def bans(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -
 
 def recurring(
     database: sqlite3.Connection, where: Filter, parts: list[int] | None, kinds: tuple[str, ...]
-) -> list[Found]:
+) -> list[Repeated]:
     """Return what two or more independent sessions say, the most widespread first."""
     summaries = summarised(database, groups(database, where, parts, kinds))
     return sorted((s for s in summaries if len(s["sessions"]) > 1), key=lambda s: -len(s["sessions"]))
@@ -112,15 +135,15 @@ def _in_force(signals: list[Found]) -> list[Found]:
     return kept
 
 
-def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> list[Found]:
+def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> list[Repeated]:
     """Return each group's latest signal, with `count`, `sessions` and `projects`.
 
     A session and its forks count as one.
     """
     origin_of = origin_finder(database)
     return [
-        group[0]
-        | {
+        {
+            **group[0],
             "count": len(group),
             "sessions": list(
                 {origin_of(s["agent"], s["session"]) or s["session"]: s["session"] for s in group}.values()
@@ -133,7 +156,7 @@ def summarised(database: sqlite3.Connection, gathered: list[list[Found]]) -> lis
 
 def with_states(
     database: sqlite3.Connection, where: Filter, parts: list[int] | None, signals: list[Found]
-) -> list[Found]:
+) -> list[Signal]:
     """Return the signals with `state`: whether a ban or preference holds, and which goal is active."""
     # What another agent was told, or a later day, counts too.
     whole = Filter(where.project, where.root)
@@ -146,7 +169,7 @@ def with_states(
             return "active" if signal["id"] in active else ""
         return "for one task" if signal["reach"] == TASK else "" if signal["id"] in holding else "lifted"
 
-    return [signal | {"state": state(signal)} for signal in signals]
+    return [{**signal, "state": state(signal)} for signal in signals]
 
 
 def proposal_key(signal: Found) -> str:

@@ -1,7 +1,7 @@
 """Tell whether two signals say the same."""
 
 import functools
-from typing import Any
+from typing import TypedDict
 
 from recall.core._lean.stem import stem
 from recall.core._lean.words import pieces
@@ -19,13 +19,18 @@ _EMPTY = frozenset(
 _ALIKE = 0.7
 
 
+class Said(TypedDict):
+    quote: str
+    subject: str
+
+
 @functools.lru_cache(4096)
 def gist(text: str) -> frozenset[str]:
     """Return the stems of the words that carry a text's meaning."""
     return frozenset(stem(piece.lower()) for piece in pieces(text)) - _EMPTY
 
 
-def gist_of(signal: dict[str, Any]) -> frozenset[str]:
+def gist_of(signal: Said) -> frozenset[str]:
     return gist(signal["subject"] or signal["quote"])
 
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from typing import Any
+from typing import TypedDict
 
 from recall.core._fulltext import query_terms
 from recall.extraction._query.filters import Filter
@@ -21,12 +21,20 @@ _TALK = gist(
 )
 
 
+class Topic(TypedDict):
+    topic: str
+    sessions: int
+    signals: int
+    kinds: dict[str, int]
+    latest: str  # a quote
+
+
 def _terms(signal: Found) -> list[str]:
     # In lower case first, or a name such as SQLite would be taken apart.
     return [] if signal["reach"] == EVENT else query_terms((signal["subject"] or signal["quote"]).lower())
 
 
-def topics_of(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -> list[dict[str, Any]]:
+def topics_of(database: sqlite3.Connection, where: Filter, parts: list[int] | None) -> list[Topic]:
     spellings: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
     about: dict[frozenset[str], dict[str, Found]] = defaultdict(dict)
     for signal in query.found(database, where, parts, _KINDS, limit=query.ALL):
@@ -35,7 +43,7 @@ def topics_of(database: sqlite3.Connection, where: Filter, parts: list[int] | No
                 spellings[stem][word] += 1
                 about[stem][signal["id"]] = signal
     origin_of = origin_finder(database)
-    topics: list[dict[str, Any]] = [
+    topics: list[Topic] = [
         {
             "topic": spellings[stem].most_common(1)[0][0],
             "sessions": len({origin_of(s["agent"], s["session"]) or s["session"] for s in signals.values()}),

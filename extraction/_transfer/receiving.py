@@ -7,7 +7,7 @@ import heapq
 import os
 import sqlite3
 from collections import Counter, defaultdict
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple, TypedDict
 
 import msgspec
 
@@ -32,6 +32,15 @@ _TAKEN = ("updated", "added", "unchanged")
 SKIPPED = ("forgotten", "excluded", "too_old", "unknown_agent", "unreadable")
 
 
+class Received(TypedDict):
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    skipped: dict[str, int]  # by the reason
+    problems: list[str]
+
+
 class Survey(NamedTuple):
     forgotten: dict[str, set[str]]
     parts: int
@@ -54,7 +63,7 @@ def survey(file: IO[bytes], name: str) -> Survey:
 
 def receive(
     home: Home, database: sqlite3.Connection, reader: lines.Reader, surveyed: Survey, progress: Progress
-) -> dict[str, Any]:
+) -> Received:
     """Merge an export into the history, and return counts of what became of its sessions.
 
     The caller holds the history's lock.
@@ -70,7 +79,9 @@ def receive(
     run.follow_archive()
     counts = Counter(map(_outcome, outcomes.values()))
     return {
-        **{name: counts[name] for name in ("added", "updated", "unchanged")},
+        "added": counts["added"],
+        "updated": counts["updated"],
+        "unchanged": counts["unchanged"],
         "removed": removed,
         "skipped": {name: counts[name] for name in SKIPPED},
         "problems": list(dict.fromkeys(merger.problems + run.problems)),

@@ -22,7 +22,9 @@ class DoctorData(TypedDict):
     fixed: NotRequired[list[CheckData]]  # with --fix: what was wrong, and is no longer
 
 
-def diagnose(vault: str | None, progress: Callable[[int, int], None], *, deep: bool, fix: bool) -> Result:
+def diagnose(
+    vault: str | None, progress: Callable[[int, int], None], *, deep: bool, fix: bool
+) -> Result[DoctorData]:
     checks, fixed = check_all(vault, deep, progress), []
     if fix and (mendable := [check for check in checks if check.mend]):
         failures = _mend(mendable)

@@ -1,14 +1,22 @@
 """MCP settings for editors that recall has no hooks in. They are printed for the user to paste."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 from recall.adapters import _registry
 from recall.launcher._install import starter
 from recall.launcher._launch import launches
 
 
-def settings(names: Sequence[str], project: str) -> list[dict[str, str]]:
-    found = []
+class EditorSettings(TypedDict):
+    agent: str
+    title: str
+    file: str
+    text: str  # to paste into that file
+
+
+def settings(names: Sequence[str], project: str) -> list[EditorSettings]:
+    found: list[EditorSettings] = []
     for name in names:
         client, command = _registry.client(name), [*launches.UNBOUND_MCP, name]
         # The server takes its project from where it runs, and an editor may start it anywhere.
@@ -19,7 +27,7 @@ def settings(names: Sequence[str], project: str) -> list[dict[str, str]]:
     return found
 
 
-def described(client: dict[str, str]) -> str:
+def described(client: EditorSettings) -> str:
     return "{title}: add this to {file}. `recall instruct {agent}` gives a primer.\n{text}".format(
         **client
     ).rstrip()

@@ -3,8 +3,9 @@
 import os
 import shutil
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict, cast
 
+from recall.actions._actor import require_person
 from recall.actions._result import Result
 from recall.adapters import _registry
 from recall.adapters._base.installation import InstallTarget
@@ -15,7 +16,7 @@ from recall.core._lean.errors import InvalidInput, Precondition, RecallError, St
 from recall.core._lean.paths import Home
 from recall.launcher._hook.installed_hook import user_marker
 from recall.launcher._install import starter
-from recall.launcher._install.editors import described, settings
+from recall.launcher._install.editors import EditorSettings, described, settings
 from recall.launcher._launch import offering
 
 SCOPES = ("user", "project")
@@ -24,6 +25,29 @@ _MOST_LISTED = 6
 
 # An install, as the journal has it: agent, scope, project, and the agent's config folder.
 Install = dict[str, str]
+
+
+class InstallOutcome(TypedDict):
+    agent: str
+    scope: str
+    project: str
+    config: str  # the agent's config folder
+    status: str  # installed, updated, unchanged or failed
+    files: list[str]
+    next: str  # a step that is left to the user
+
+
+class Installed(TypedDict):
+    installs: list[InstallOutcome]
+    not_found: list[str]
+    mcp_settings: list[EditorSettings]
+    dry_run: bool
+
+
+class Uninstalled(TypedDict):
+    installs: list[Install]
+    removed: list[str]
+    kept: list[str]  # since they were edited
 
 
 def place_of(home: Home, install: Install) -> InstallTarget:
@@ -70,8 +94,10 @@ def _is_on_this_machine(agent: str) -> bool:
     return bool(shutil.which(agent)) or os.path.isdir(_here(agent, "")["config"])
 
 
-def install(agent: str, project: str, dry_run: bool) -> Result:
+def install(agent: str, project: str, dry_run: bool) -> Result[Installed]:
     """With no `agent`, each that is found. One that is refused does not stop the others."""
+    if not dry_run and agent not in _registry.CLIENTS:
+        require_person("install recall")
     home = Home.find()
     names = [name for name in _registry.WRAPPED if name == agent or (not agent and _is_on_this_machine(name))]
     editors = settings([name for name in _registry.CLIENTS if agent in (name, "")], project)
@@ -86,14 +112,14 @@ def install(agent: str, project: str, dry_run: bool) -> Result:
             if agent:
                 raise failure from None
             failures.append(failure.exit_status)
-            rows.append(_here(name, project) | {"status": "failed", "files": [], "next": str(failure)})
+            rows.append(_outcome(_here(name, project), "failed", [], str(failure)))
     missing = [] if agent else [name for name in _registry.WRAPPED if name not in names]
     # The editors' come first, or they would push a step that is left to the user off the screen.
     lines = [f"{described(editor)}\n" for editor in editors]
     lines += [line for row in rows for line in _described(row, dry_run)]
     lines += [f"Not found, so left out: {', '.join(missing)}. Name one to install it anyway."] * bool(missing)
     lines += [f"For an editor's MCP settings: recall install {'|'.join(_registry.CLIENTS)}"] * (not editors)
-    data = {"installs": rows, "not_found": missing, "mcp_settings": editors, "dry_run": dry_run}
+    data: Installed = {"installs": rows, "not_found": missing, "mcp_settings": editors, "dry_run": dry_run}
     return Result("install", data, "\n".join(lines), exit_status=max(failures, default=0))
 
 
@@ -105,24 +131,29 @@ def _explained(agent: str, error: RecallError | OSError) -> RecallError:
     return type(error)(f"Cannot install for {agent}: {str(error).rstrip('.')}.")
 
 
-def _install_one(home: Home, install: Install, dry_run: bool) -> dict[str, Any]:
+def _install_one(home: Home, install: Install, dry_run: bool) -> InstallOutcome:
     journal, place = Journal(home), place_of(home, install)
     is_new = install not in journal.installs()
     files = (journal.preview if dry_run else journal.install)(install, changes_for(place))
     obstacle = _registry.installer(place.agent).obstacle(place)
     step = f"{obstacle.cause}. {obstacle.fix}" if obstacle else ""
-    return install | {
-        "status": "installed" if is_new else "updated" if files else "unchanged",
-        "files": [path for path in files if path != user_marker(home, place.agent)],
-        "next": step if _registry.agent(place.agent).tested_version else f"This is {UNVERIFIED}.",
-    }
+    return _outcome(
+        install,
+        "installed" if is_new else "updated" if files else "unchanged",
+        [path for path in files if path != user_marker(home, place.agent)],
+        step if _registry.agent(place.agent).tested_version else f"This is {UNVERIFIED}.",
+    )
 
 
-def where(install: Install) -> str:
+def _outcome(install: Install, status: str, files: list[str], step: str) -> InstallOutcome:
+    return cast(InstallOutcome, {**install, "status": status, "files": files, "next": step})
+
+
+def where(install: Install | InstallOutcome) -> str:
     return f"in {install['project']}" if install["project"] else "for this user"
 
 
-def _described(row: dict[str, Any], dry_run: bool) -> list[str]:
+def _described(row: InstallOutcome, dry_run: bool) -> list[str]:
     if row["status"] == "failed":
         return [row["next"]]
     is_same = row["status"] == "unchanged"
@@ -148,8 +179,9 @@ def _parents(path: str) -> list[str]:
     return [os.sep.join(parts[:end]) for end in range(len(parts) - 1, 1, -1)]
 
 
-def uninstall(agent: str, scope: str | None) -> Result:
+def uninstall(agent: str, scope: str | None) -> Result[Uninstalled]:
     """With no `agent`, all. With no `scope`, everywhere, and the blocks that `instruct` wrote as well."""
+    require_person("uninstall recall")
     home, project = Home.find(), project_for(scope or "user")
     journal = Journal(home)
     _adopt_lost(journal, home, [name for name in _registry.WRAPPED if agent in (name, "")])
@@ -177,7 +209,7 @@ def uninstall(agent: str, scope: str | None) -> Result:
         f"Kept {path}, which was edited or cannot be read. Take recall's part out by hand."
         for path in cleared["kept"]
     ]
-    data = {"installs": installs, "removed": removed, "kept": cleared["kept"]}
+    data: Uninstalled = {"installs": installs, "removed": removed, "kept": cleared["kept"]}
     status = Precondition.exit_status if cleared["kept"] else 0
     return Result("uninstall", data, "\n".join(lines) or "Nothing is installed.", exit_status=status)
 

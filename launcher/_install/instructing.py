@@ -1,6 +1,7 @@
 """The primer for agents that have no hooks, printed or kept as a marked block in AGENTS.md."""
 
 import os
+from typing import TypedDict
 
 from recall.actions._result import Result
 from recall.core._config import projects
@@ -13,9 +14,16 @@ from recall.skills._texts import text
 _MARKERS = ("<!-- recall:begin -->", "<!-- recall:end -->")
 
 
-def instruct(agent: str, write: bool) -> Result:
+class Primer(TypedDict):
+    agent: str
+    text: str
+    path: str | None  # where it was written
+    changed: bool
+
+
+def instruct(agent: str, write: bool) -> Result[Primer]:
     primer = text("primer.md").strip()
-    data = {"agent": agent, "text": primer, "path": None, "changed": False}
+    data: Primer = {"agent": agent, "text": primer, "path": None, "changed": False}
     if not write:
         return Result("instruct", data, primer)
     root = projects.identify(os.getcwd()).root

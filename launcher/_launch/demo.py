@@ -3,7 +3,7 @@
 import os
 import shutil
 import textwrap
-from typing import Any
+from typing import TypedDict
 
 from recall.actions._pages import guarding
 from recall.actions._result import Result
@@ -21,12 +21,31 @@ MATCHING_PROMPT = "my teammate's commits vanished after I pushed the rebased bra
 MATCHING_PAGE = "force-push-discards-commits"
 
 
+class NearMiss(TypedDict):
+    id: str
+    score: float
+    words: list[str]
+
+
+class Scene(TypedDict):
+    name: str
+    prompt: str | None
+    command: str | None
+    human: str  # what the person sees
+    model: str  # what the model sees
+    near: list[NearMiss]
+
+
+class Demo(TypedDict):
+    scenes: list[Scene]
+
+
 def copy_example(scope: Scope) -> None:
     shutil.copytree(EXAMPLE_VAULT, scope.vault, copy_function=shutil.copyfile)
     rehearsal.compile_now(scope)
 
 
-def play() -> Result:
+def play() -> Result[Demo]:
     """Put four sample events through the hook, and return what each led to."""
     events = {
         "push": rehearsal.prompt(MATCHING_PROMPT),
@@ -43,7 +62,7 @@ def play() -> Result:
     return Result("demo", {"scenes": scenes}, f"{text}\n\nTo use it: recall wrap {' | '.join(NAMES)}")
 
 
-def _scene(name: str, scope: Scope, event: Event) -> dict[str, Any]:
+def _scene(name: str, scope: Scope, event: Event) -> Scene:
     verdict = rehearsal.rehearse(NAMES[0], scope, event)
     logged = list(hook_log.entries(scope.home))[-1]
     return {
@@ -56,8 +75,8 @@ def _scene(name: str, scope: Scope, event: Event) -> dict[str, Any]:
     }
 
 
-def _show(scene: dict[str, Any]) -> str:
-    rows = [("You type", scene["prompt"]) if scene["prompt"] else ("Agent runs", scene["command"])]
+def _show(scene: Scene) -> str:
+    rows = [("You type", scene["prompt"]) if scene["prompt"] else ("Agent runs", scene["command"] or "")]
     rows += [("You see", scene["human"] or "(nothing)"), ("Model sees", scene["model"] or "(nothing)")]
     for near in scene["near"]:
         rows.append(("Log notes", f"{near['id']} scored {near['score']} of 1 on: {', '.join(near['words'])}"))

@@ -4,8 +4,8 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
-from typing import Any
 
+from recall.actions._pages.guarding import Miss, Proof
 from recall.adapters import _registry
 from recall.adapters._base import events
 from recall.adapters._base.events import Event, Verdict
@@ -62,12 +62,12 @@ def rehearse(agent: str, scope: Scope, event: Event) -> Verdict:
     return dialect.understand(call_hook(folder.hook, dialect.sample(event), environment))
 
 
-def prove(rule: Listed) -> dict[str, Any]:
+def prove(rule: Listed) -> Proof:
     """Try a guard on its examples in each agent.
 
     It is armed alone, so no other rule can pass for it.
     """
-    misses = []
+    misses: list[Miss] = []
     with scratch_scope(project=rule["project"]) as scope:
         scope.settings["push.enabled"] = False
         arming.store(scope, rule["id"], rule)

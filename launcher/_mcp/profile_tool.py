@@ -30,7 +30,7 @@ _Part = Literal[
 ]
 
 
-def _answer(scope: Scope, part: str, name: str) -> Result:
+def _answer(scope: Scope, part: str, name: str) -> Result[object]:
     from recall.actions._history import profiling
 
     if part == "context":

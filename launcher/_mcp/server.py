@@ -14,7 +14,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from pydantic import Field
 
 from recall.actions._history import looking_back
-from recall.actions._pages import briefing
+from recall.actions._pages import briefing, judging
 from recall.actions._pages.reading import listed, searched, shown
 from recall.actions._result import Result, as_text
 from recall.adapters._base import events
@@ -27,7 +27,6 @@ from recall.launcher._launch.launches import call_hook
 from recall.launcher._mcp.profile_tool import offer_profile
 from recall.launcher._mcp.signals_tool import offer_signals
 from recall.launcher._mcp.writing_tools import offer_writing
-from recall.retrieval._answers import plan_check
 from recall.retrieval._search.search import Request
 from recall.skills._texts import text
 from recall.vault._index.catalog import Catalog, open_catalog
@@ -111,7 +110,7 @@ def build(
     here = Filter(scope.project, scope.root)
     reading = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
-    def answer(ask: Callable[[Catalog], Result], failure: type[Exception] = ToolError) -> str:
+    def answer(ask: Callable[[Catalog], Result[object]], failure: type[Exception] = ToolError) -> str:
         try:
             with open_catalog(scope.home, scope.vault) as catalog:
                 return redact(as_text(ask(catalog)))
@@ -142,7 +141,7 @@ def build(
     ) -> str:
         """Evidence from this project's sessions in any agent: list them, sum one up, see what made an
         error go away before, or see which sessions and pages concern a file."""
-        actions: dict[str, Callable[[Catalog], Result]] = {
+        actions: dict[str, Callable[[Catalog], Result[object]]] = {
             "sessions": lambda _: looking_back.sessions(scope, here, limit),
             "digest": lambda _: looking_back.brief(scope, here, target, environment),
             "fix": lambda _: looking_back.fixes(scope, here, target, limit),
@@ -176,11 +175,7 @@ def build(
         claim_key: str | None = None,
     ) -> str:
         """See whether a plan runs against a decision of the user's, and why."""
-        return answer(
-            lambda catalog: Result(
-                "check", None, plan_check.as_text(plan_check.check(catalog, scope, plan, claim_key))
-            )
-        )
+        return answer(lambda catalog: judging.checked(catalog, scope, plan, claim_key))
 
     if scope.settings["offer.signals"]:
         offer_signals(server, scope, reading)

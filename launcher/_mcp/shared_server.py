@@ -14,7 +14,7 @@ import shutil
 import socket
 import time
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, RecallError, StorageFailed
@@ -27,6 +27,13 @@ from recall.launcher._launch.launches import MCP
 PATH = "/mcp"
 _FORMAT = 1
 _SECONDS_TO_END = 3
+
+
+class ServerState(TypedDict):
+    running: bool
+    pid: int | None
+    port: int | None
+    wraps: int
 
 
 class Lease(NamedTuple):
@@ -61,7 +68,7 @@ class SharedServer:
         self._running = os.path.join(self.folder, "running")
         self._owners = os.path.join(self.folder, "owners")
 
-    def state(self) -> dict[str, Any] | None:
+    def state(self) -> ServerState | None:
         """None when there is no trace of one."""
         if not os.path.isdir(self.folder):
             return None

@@ -16,7 +16,7 @@ from recall.core._lean.scope import Scope
 from recall.vault._write.operations import Stance, Triggers, contract
 
 
-def _answer(write: Callable[[], Result]) -> str:
+def _answer(write: Callable[[], Result[object]]) -> str:
     try:
         return as_text(write())
     except (RecallError, OSError) as error:

@@ -6,7 +6,7 @@ import re
 from recall.core._lean.scope import Scope
 from recall.core._lean.words import is_cjk, pieces
 from recall.launcher._web.view import Context, Fields
-from recall.retrieval._answers.explain import choice_for, scored
+from recall.retrieval._answers.explain import Match, choice_for, scored
 from recall.retrieval._push import wording
 from recall.vault._index.catalog import open_catalog
 from recall.vault._match import compiled_vault
@@ -43,7 +43,7 @@ def _examples(scope: Scope) -> list[str]:
         return [", ".join(page.symptoms[:2]) for page in itertools.islice(pages, _MOST_EXAMPLES)]
 
 
-def marked(text: str, matches: list[Context]) -> list[tuple[str, str]]:
+def marked(text: str, matches: list[Match]) -> list[tuple[str, str]]:
     """Return the text in stretches, each with "pushed", "near" or nothing.
 
     Near is for the best silent page.

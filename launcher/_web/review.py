@@ -67,7 +67,7 @@ def _preview(scope: Scope, item: Item) -> Context:
     if item.get("verdict") == "irrelevant":
         return {"diff": [], "obstacle": ""}
     try:
-        diff = reviewing.accept(scope, item, dry_run=True).data.get("diff") or ""
+        diff = str(reviewing.accept(scope, item, dry_run=True).data.get("diff") or "")
     except RecallError as error:
         return {"diff": [], "obstacle": str(error)}
     files = re.split(r"^(?=--- a/.*\n\+\+\+ b/)", diff, flags=re.MULTILINE)

@@ -2,16 +2,20 @@
 
 import os
 import re
-from typing import Any
 
 from recall.core._lean.scope import Scope
 from recall.retrieval._push.choice import Finder
 from recall.vault._guard.subjects import Action
 from recall.vault._index.catalog import Catalog
 from recall.vault._index.compiler import compile_in_memory
+from recall.vault._pages.page import Summary
 
 
-def pages_about(catalog: Catalog, scope: Scope, path: str) -> list[dict[str, Any]]:
+class Concerned(Summary):
+    why: str
+
+
+def pages_about(catalog: Catalog, scope: Scope, path: str) -> list[Concerned]:
     """Return the pages that bear on a file. `path` is from the project's root."""
     acting = Finder(compile_in_memory(catalog), scope).for_action(
         Action("", [path], scope.root, scope.root), []
@@ -24,7 +28,7 @@ def pages_about(catalog: Catalog, scope: Scope, path: str) -> list[dict[str, Any
         *([rf"(?<![\w/-]){re.escape(name)}"] if "." in name else []),
     ]
     mention = re.compile(rf"(?:{'|'.join(spellings)})(?![\w-])")
-    found = []
+    found: list[Concerned] = []
     for page in catalog.visible(scope.project) if path else ():
         if page.id in acts or mention.search(
             "\n".join([page.title, page.description, *page.symptoms, page.body])

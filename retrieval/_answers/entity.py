@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
-from typing import Any
+from typing import Literal, NotRequired, TypedDict, final
 
 from recall.core._lean.errors import InvalidInput
 from recall.core._lean.redaction import redact
@@ -34,13 +34,51 @@ _MOST_EVIDENCE = 3
 _MOST_CANDIDATES = 300
 _LONGEST_CLAIM = 240
 
-Claim = dict[str, Any]
 _Test = Callable[[str], bool]
+
+
+@final
+class PageCited(TypedDict):
+    page: str
+    time: str | None
+
+
+@final
+class Quote(TypedDict):
+    session: str
+    agent: str
+    project: str
+    time: str
+    quote: str
+
+
+class Statement(TypedDict):
+    source: Literal["page", "signal", "history"]
+    kind: str
+    text: str
+    count: int
+    sessions: NotRequired[int]  # unless it is from a page
+    evidence: list[PageCited | Quote]
+
+
+class Mentions(TypedDict):
+    messages: int
+    sessions: int
+    projects: list[str]
+    first: str | None
+    last: str | None
+
+
+class Entity(TypedDict):
+    name: str
+    enough: bool  # whether there is enough evidence for a profile
+    claims: list[Statement]
+    mentions: Mentions
 
 
 def profile_of(
     name: str, catalog: Catalog, history: sqlite3.Connection | None, scope: Scope, where: Filter
-) -> dict[str, Any]:
+) -> Entity:
     """Gather what is known of a name. `where` picks the sessions, and the scope the pages."""
     name = one_line(name)
     if len(name) > LONGEST_NAME or not pieces(name):
@@ -51,7 +89,7 @@ def profile_of(
         return names_it(text) and may_show(scope, text)
 
     claims = _from_pages(name, catalog, scope, names_it)
-    mentions: dict[str, Any] = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
+    mentions: Mentions = {"messages": 0, "sessions": 0, "projects": [], "first": None, "last": None}
     if history and may_show(scope, name):
         parts = parts_of(history, scope, where)
         occurrences = Occurrences(history, name, where, parts)
@@ -59,7 +97,7 @@ def profile_of(
         observed = _claims(history, [signal for signal in signals if not is_edited(signal)])
         said = _claims(history, _said(occurrences, is_wanted))
         claims += observed[:_MOST_OBSERVED] + said[:_MOST_SAID]
-        mentions |= _mentions(history, occurrences, name)
+        mentions = _mentions(history, occurrences, name) or mentions
     has_page = any(claim["source"] == "page" for claim in claims)
     is_enough = has_page or (bool(claims) and mentions["sessions"] >= FEWEST_SESSIONS)
     return {"name": redact(name), "enough": is_enough, "claims": claims, "mentions": mentions}
@@ -82,9 +120,9 @@ def _is_spelt_out(name: str) -> bool:
     return name.endswith(("+", "#")) or any(map(is_cjk, name))
 
 
-def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> list[Claim]:
+def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> list[Statement]:
     claim_status = claim_statuses(catalog, scope)
-    claims: list[Claim] = []
+    claims: list[Statement] = []
     for page, _ in catalog.search([p.lower() for p in pieces(name)], scope.project, _MOST_CANDIDATES):
         if not page.can_be_pushed or page.type == "handoff":
             continue
@@ -93,15 +131,17 @@ def _from_pages(name: str, catalog: Catalog, scope: Scope, names_it: _Test) -> l
         lines = split_records(page.body)[0].splitlines() if not is_about_it and names_it(page.body) else []
         text = page.description if is_about_it else next(filter(names_it, lines[:2000]), "")
         if text and may_show(scope, text) and not broken(page.conditions, scope.root, claim_status):
-            evidence = [{"page": page.id, "time": page.written or None}]
-            claims.append(_claim("page", page.type, text) | {"count": 1, "evidence": evidence})
+            cited: PageCited = {"page": page.id, "time": page.written or None}
+            claims.append(
+                {"source": "page", "kind": page.type, "text": _short(text), "count": 1, "evidence": [cited]}
+            )
         if len(claims) == _MOST_PAGES:
             break
     return claims
 
 
-def _claim(source: str, kind: str, text: str) -> Claim:
-    return {"source": source, "kind": kind, "text": one_line(redact(text), _LONGEST_CLAIM)}
+def _short(text: str) -> str:
+    return one_line(redact(text), _LONGEST_CLAIM)
 
 
 def _signals(
@@ -110,16 +150,25 @@ def _signals(
     found = query.found(history, where, parts, text=name, limit=_MOST_CANDIDATES)
     kept = [s for s in found if s["reach"] not in (TASK, EVENT, LIFT) and is_wanted(s["quote"])]
     stated = query.with_states(history, where, parts, kept) if kept else []
-    return [signal | {"source": "signal"} for signal in stated if signal["state"] != "lifted"]
+    return [signal for signal in stated if signal["state"] != "lifted"]
 
 
 def _said(occurrences: Occurrences, is_wanted: _Test) -> list[query.Found]:
     """Return the user's own statements that are no signal. A question claims nothing."""
-    said = []
+    said: list[query.Found] = []
     for prompt in occurrences.latest_prompts(_MOST_CANDIDATES):
-        about = {"session": prompt.session, "agent": prompt.agent, "project": prompt.project}
         said += [
-            about | {"time": iso(prompt.time), "source": "history", "kind": "prompt", "quote": sentence}
+            {
+                "id": "",
+                "kind": "prompt",
+                "quote": sentence,
+                "subject": "",
+                "reach": "",
+                "session": prompt.session,
+                "agent": prompt.agent,
+                "project": prompt.project,
+                "time": iso(prompt.time),
+            }
             for sentence, _ in prose.sentences(prompt.text)
             if not sentence.endswith("?")
             and is_wanted(sentence)
@@ -128,7 +177,7 @@ def _said(occurrences: Occurrences, is_wanted: _Test) -> list[query.Found]:
     return said[:_MOST_CANDIDATES]
 
 
-def _claims(history: sqlite3.Connection, found: list[query.Found]) -> list[Claim]:
+def _claims(history: sqlite3.Connection, found: list[query.Found]) -> list[Statement]:
     """Return one claim for all that say the same, the most widespread first and then the newest."""
     groups: list[list[query.Found]] = []
     for item in found:
@@ -137,10 +186,15 @@ def _claims(history: sqlite3.Connection, found: list[query.Found]) -> list[Claim
             group.append(item)
         else:
             groups.append([item])
-    claims = [
-        _claim(summary["source"], summary["kind"], summary["quote"])
-        | {"count": len(group), "sessions": len(summary["sessions"])}
-        | {"evidence": [_evidence(item) for item in group[:_MOST_EVIDENCE]]}
+    claims: list[Statement] = [
+        {
+            "source": "history" if summary["kind"] == "prompt" else "signal",
+            "kind": summary["kind"],
+            "text": _short(summary["quote"]),
+            "count": len(group),
+            "sessions": len(summary["sessions"]),
+            "evidence": [_evidence(item) for item in group[:_MOST_EVIDENCE]],
+        }
         for group, summary in zip(groups, query.summarised(history, groups), strict=True)
     ]
     return sorted(claims, key=lambda claim: -claim["sessions"])
@@ -156,16 +210,20 @@ def _say_the_same(one: query.Found, other: query.Found) -> bool:
     return is_alike and marks(one["quote"]) == marks(other["quote"])
 
 
-def _evidence(item: query.Found) -> dict[str, Any]:
-    return {key: item[key] for key in ("session", "agent", "project", "time")} | {
-        "quote": one_line(redact(item["quote"]), _LONGEST_CLAIM)
+def _evidence(item: query.Found) -> Quote:
+    return {
+        "session": item["session"],
+        "agent": item["agent"],
+        "project": item["project"],
+        "time": item["time"],
+        "quote": _short(item["quote"]),
     }
 
 
-def _mentions(history: sqlite3.Connection, occurrences: Occurrences, name: str) -> dict[str, Any]:
+def _mentions(history: sqlite3.Connection, occurrences: Occurrences, name: str) -> Mentions | None:
     rows = occurrences.by_session(name if _is_spelt_out(name) else "")
     if not rows:
-        return {}
+        return None
     origin_of = origin_finder(history)
     return {
         "messages": sum(row.messages for row in rows),

@@ -1,7 +1,7 @@
 """How the latest live session in a project is going, from what the hook has noted."""
 
 import time
-from typing import Any
+from typing import Any, TypedDict
 
 from recall.adapters._base import events
 from recall.core._lean import hook_log
@@ -13,18 +13,36 @@ from recall.retrieval._push.hook_state import HookState, key_of
 _LIVE_SECONDS = 12 * 3600  # an agent that is killed reports no end
 
 
-def escalation_of(scope: Scope) -> dict[str, Any]:
+class _Moods(TypedDict):
+    window: int
+    frustrated: int
+    corrections: int
+
+
+class Escalation(_Moods):
+    risk: str
+    session: str | None
+    agent: str | None
+    time: str | None
+
+
+def escalation_of(scope: Scope) -> Escalation:
     if (latest := _latest_prompt(scope)) is None:
         return {"risk": "unknown", "session": None, "agent": None, "time": None, **_counts("")}
     session, moods = HookState(scope.home, key_of(latest["agent"], scope.vault, latest["session"]), []), ""
     if session.exists():
         with session:
             moods = session.moods
-    about = {key: latest[key] for key in ("session", "agent", "time")}
-    return {"risk": mood.risk(moods), **about, **_counts(moods)}
+    return {
+        "risk": mood.risk(moods),
+        "session": latest["session"],
+        "agent": latest["agent"],
+        "time": latest["time"],
+        **_counts(moods),
+    }
 
 
-def _counts(moods: str) -> dict[str, int]:
+def _counts(moods: str) -> _Moods:
     since_praise = moods.rpartition(mood.PRAISE)[2]
     return {
         "window": mood.WINDOW,

@@ -1,6 +1,6 @@
 """Why each page would or would not be pushed for a text."""
 
-from typing import Any
+from typing import TypedDict
 
 from recall.core._fulltext import query_terms
 from recall.core._lean.scope import Scope
@@ -15,6 +15,14 @@ from recall.vault._pages.page import Page
 _MOST = 10
 
 
+class Match(TypedDict):
+    id: str
+    score: float
+    words: list[str]
+    pushed: bool
+    why: str
+
+
 def choice_for(compiled: Compiled, scope: Scope, text: str, source: str, folder: str = "") -> Choice:
     """Return what the hook would choose in a session with no brief. `source` is prompt, output or command."""
     finder = Finder(compiled, scope, folder)
@@ -25,21 +33,27 @@ def choice_for(compiled: Compiled, scope: Scope, text: str, source: str, folder:
     return choose(scope, flag(compiled, scope, candidates), [])
 
 
-def scored(choice: Choice) -> list[dict[str, Any]]:
+def scored(choice: Choice) -> list[Match]:
     return [
-        candidate.describe() | {"pushed": not candidate.why_not, "why": candidate.why_not or "matched"}
+        {
+            "id": candidate.page["id"],
+            "score": round(candidate.score, 2),
+            "words": candidate.words,
+            "pushed": not candidate.why_not,
+            "why": candidate.why_not or "matched",
+        }
         for candidate in choice.candidates[: max(_MOST, len(choice.pushed))]
     ]
 
 
-def explain(catalog: Catalog, scope: Scope, text: str, source: str, folder: str = "") -> list[dict[str, Any]]:
+def explain(catalog: Catalog, scope: Scope, text: str, source: str, folder: str = "") -> list[Match]:
     choice = choice_for(compile_in_memory(catalog), scope, text, source, folder)
     return scored(choice) + _barred(catalog, scope, set(query_terms(text)))
 
 
-def _barred(catalog: Catalog, scope: Scope, terms: set[str]) -> list[dict[str, Any]]:
+def _barred(catalog: Catalog, scope: Scope, terms: set[str]) -> list[Match]:
     """Return the pages that look relevant but never reach the scorer."""
-    found: list[dict[str, Any]] = []
+    found: list[Match] = []
     for page in catalog.pages():
         if why := _bar(page, scope):
             shared = sorted(terms.intersection(words(" ".join([page.id, page.title, *page.symptoms]))))

@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Literal, TypedDict
 
 from recall.core._lean.errors import InvalidInput
 from recall.core._lean.scope import Scope
@@ -14,7 +14,7 @@ from recall.vault._index.catalog import Catalog
 from recall.vault._match import conditions, predicates, stance
 from recall.vault._match.claim_status import can_settle, standings, status_in
 from recall.vault._pages.document import split_records
-from recall.vault._pages.page import Page
+from recall.vault._pages.page import Page, Summary
 
 _MOST_SHOWN = 10
 _MOST_REASON = 400
@@ -27,13 +27,30 @@ _PLAIN = frozenset(
 )
 # What a decision means for the plan, most pressing first.
 _CONFLICT, _REVIEW, _OK, _PAST = range(4)
-_VERDICTS = ("conflict", "review", "ok", "none")
 _HEADLINES = {
     "conflict": "Conflict: this runs against a decision.",
     "review": "Review: a person should look before this goes ahead.",
     "ok": "OK: no conflict found with these decisions.",
     "none": "No current decision covers this.",
 }
+
+
+_Verdict = Literal["conflict", "review", "ok", "none"]
+_VERDICTS: tuple[_Verdict, ...] = ("conflict", "review", "ok", "none")
+
+
+class Decision(Summary):
+    reason: str  # why it was decided
+    why: str  # why it is shown
+    broken: list[str]
+    questions: list[str]
+
+
+class PlanCheck(TypedDict):
+    verdict: _Verdict
+    needs_review: bool
+    decisions: list[Decision]
+    omitted: int
 
 
 def claim_statuses(catalog: Catalog, scope: Scope) -> Callable[[str], str]:
@@ -43,7 +60,7 @@ def claim_statuses(catalog: Catalog, scope: Scope) -> Callable[[str], str]:
     )
 
 
-def check(catalog: Catalog, scope: Scope, text: str, claim_key: str | None) -> dict[str, Any]:
+def check(catalog: Catalog, scope: Scope, text: str, claim_key: str | None) -> PlanCheck:
     claim_key = one_line(claim_key or "").lower()  # as pages hold it
     if not text.strip() and not claim_key:
         raise InvalidInput('Say what to check, as in `recall check "add Redis"`, or give --claim-key.')
@@ -78,7 +95,7 @@ def check(catalog: Catalog, scope: Scope, text: str, claim_key: str | None) -> d
     }
 
 
-def as_text(data: dict[str, Any]) -> str:
+def as_text(data: PlanCheck) -> str:
     lines = [_HEADLINES[data["verdict"]]]
     for entry in data["decisions"]:
         label = "" if entry["validity"] == "current" else f" ({entry['validity']})"
@@ -133,7 +150,7 @@ def _successors(found: list[Page], decisions: list[Page]) -> list[Page]:
 
 def _judge_current(
     page: Page, text: str, rivals: int, root: str, status: Callable[[str], str]
-) -> tuple[int, dict[str, Any]]:
+) -> tuple[int, Decision]:
     outcomes = [conditions.evaluate(condition, root, status) for condition in page.conditions]
     broken = [reason for state, reason in outcomes if state == predicates.BROKEN]
     questions = [reason for state, reason in outcomes if state == predicates.UNKNOWN] + page.recheck
@@ -150,7 +167,7 @@ def _judge_current(
     return level, _entry(page, "; ".join(whys) or calm, broken, questions)
 
 
-def _judge_retired(page: Page, text: str, is_endorsed: bool, is_replaced: bool) -> tuple[int, dict[str, Any]]:
+def _judge_retired(page: Page, text: str, is_endorsed: bool, is_replaced: bool) -> tuple[int, Decision]:
     """Judge a retired decision. It matters when the plan returns to it, or nothing took its place."""
     positions = _positions(page)
     is_revived = bool(stance.goes_along(text, positions))
@@ -161,7 +178,7 @@ def _judge_retired(page: Page, text: str, is_endorsed: bool, is_replaced: bool) 
     return _REVIEW if matters else _PAST, _entry(page, why, [], [])
 
 
-def _entry(page: Page, why: str, broken: list[str], questions: list[str]) -> dict[str, Any]:
+def _entry(page: Page, why: str, broken: list[str], questions: list[str]) -> Decision:
     return {**page.summary(), "reason": _reason(page), "why": why, "broken": broken, "questions": questions}
 
 

@@ -5,7 +5,7 @@ import os
 import tarfile
 import tempfile
 from collections.abc import Callable
-from typing import Any
+from typing import TypedDict
 
 from recall.core._config import config_file
 from recall.core._git import GitFailed, git
@@ -19,6 +19,21 @@ from recall.retrieval._evaluation.measuring import scope_of
 from recall.vault._index.catalog import open_catalog
 from recall.vault._index.compiler import compile_in_memory
 from recall.vault._pages.scan import SUFFIXES
+
+
+class Difference(TypedDict):
+    """A page that only one side pushes for a text."""
+
+    id: str
+    source: str
+    text: str
+    words: list[str]
+
+
+class Comparison(TypedDict):
+    replayed: int
+    gained: list[Difference]
+    lost: list[Difference]
 
 
 def logged_cases(scope: Scope) -> list[Case]:
@@ -37,7 +52,7 @@ def logged_cases(scope: Scope) -> list[Case]:
 
 def compare(
     scope: Scope, cases: list[Case], sides: tuple[list[str], list[str]], progress: Callable[[int, int], None]
-) -> dict[str, Any]:
+) -> Comparison:
     """Compare two sides. Each lists how it differs from now: settings, and a folder or a git revision."""
     results = []
     for number, changes in enumerate(sides):
@@ -60,8 +75,8 @@ def compare(
 
 
 def _only_in(
-    these: list[dict[str, Any]], those: list[dict[str, Any]], cases: list[Case]
-) -> list[dict[str, Any]]:
+    these: list[dict[str, list[str]]], those: list[dict[str, list[str]]], cases: list[Case]
+) -> list[Difference]:
     return [
         {"id": name, "source": case.source, "text": case.prompt, "words": words}
         for mine, theirs, case in zip(these, those, cases, strict=True)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TypedDict, cast
 
 from recall.core._config.projects import normalise
 from recall.core._lean.errors import InvalidInput
@@ -17,7 +17,44 @@ from recall.vault._match.compiled_vault import Compiled
 from recall.vault._pages.page import Page
 
 _DEPTHS = (1, 3, 5, 10)
-_Outcome = dict[str, Any]
+
+
+class Leak(TypedDict):
+    """A page that surfaced although it must not."""
+
+    id: str
+    why: str
+    prompt: str
+
+
+class CaseOutcome(TypedDict):
+    prompt: str
+    expect: list[str]
+    forbid: list[str]
+    kind: str
+    source: str
+    project: str
+    pushed: list[str]
+    words: list[list[str]]  # for each that was pushed
+    found: list[str]  # by search
+    ms: dict[str, float]  # for push and search
+    leaks: list[Leak]
+
+
+class PushFigures(TypedDict):
+    cases: int
+    hit: float | None
+    precision: float | None
+    false_alarms: float | None
+    false_alarms_by_kind: dict[str, float | None]
+
+
+class Measured(PushFigures):
+    recall_at: dict[str, float | None]  # by depth
+    mrr: float | None
+    latency_ms: dict[str, dict[str, float]]  # p50 and p95, for push and search
+    leaks: list[Leak]
+    outcomes: list[CaseOutcome]
 
 
 def scope_of(case: Case, scope: Scope) -> Scope:
@@ -26,14 +63,14 @@ def scope_of(case: Case, scope: Scope) -> Scope:
 
 def evaluate(
     catalog: Catalog, scope: Scope, cases: list[Case], progress: Callable[[int, int], None]
-) -> dict[str, Any]:
+) -> Measured:
     pages = {page.id: page for page in catalog.pages()}
     if unknown := sorted({name for case in cases for name in case.expect} - pages.keys()):
         raise InvalidInput(
             f"Cases expect pages that {scope.vault} lacks: {', '.join(unknown[:5])}. Check --vault."
         )
     compiled = compile_in_memory(catalog)
-    outcomes: list[_Outcome] = []
+    outcomes: list[CaseOutcome] = []
     for case in cases:
         outcome = _run(catalog, compiled, scope_of(case, scope), case)
         outcomes.append(outcome | {"leaks": _leaks(outcome, pages, scope_of(case, scope))})
@@ -52,7 +89,7 @@ def evaluate(
     }
 
 
-def push_figures(outcomes: list[_Outcome]) -> dict[str, Any]:
+def push_figures(outcomes: list[CaseOutcome]) -> PushFigures:
     """Sum up how well pages were pushed. A share of nothing is None."""
     needy = [outcome for outcome in outcomes if outcome["expect"]]
     others = [outcome for outcome in outcomes if not outcome["expect"]]
@@ -68,7 +105,7 @@ def push_figures(outcomes: list[_Outcome]) -> dict[str, Any]:
     }
 
 
-def _run(catalog: Catalog, compiled: Compiled, scope: Scope, case: Case) -> _Outcome:
+def _run(catalog: Catalog, compiled: Compiled, scope: Scope, case: Case) -> CaseOutcome:
     started = time.perf_counter()
     pushed = choice_for(compiled, scope, case.prompt, case.source).pushed
     scored = time.perf_counter()
@@ -77,7 +114,8 @@ def _run(catalog: Catalog, compiled: Compiled, scope: Scope, case: Case) -> _Out
         if case.prompt.strip()
         else []
     )
-    return case.model_dump() | {
+    return {
+        **cast(CaseOutcome, case.model_dump()),
         "pushed": [candidate.page["id"] for candidate in pushed],
         "words": [candidate.words for candidate in pushed],
         "found": [hit["id"] for hit in hits],
@@ -85,8 +123,8 @@ def _run(catalog: Catalog, compiled: Compiled, scope: Scope, case: Case) -> _Out
     }
 
 
-def _leaks(outcome: _Outcome, pages: dict[str, Page], scope: Scope) -> list[dict[str, str]]:
-    leaks = []
+def _leaks(outcome: CaseOutcome, pages: dict[str, Page], scope: Scope) -> list[Leak]:
+    leaks: list[Leak] = []
     for name in dict.fromkeys([*outcome["pushed"], *outcome["found"]]):
         reasons = {
             "it is superseded": pages[name].status == "deprecated",
@@ -99,7 +137,7 @@ def _leaks(outcome: _Outcome, pages: dict[str, Page], scope: Scope) -> list[dict
     return leaks
 
 
-def _rank(outcome: _Outcome) -> int:
+def _rank(outcome: CaseOutcome) -> int:
     return next((rank for rank, name in enumerate(outcome["found"], 1) if name in outcome["expect"]), 0)
 
 

@@ -1,7 +1,7 @@
 """One page's story, from the vault, the hook log and the history."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 from recall.core._lean.scope import Scope
 from recall.core._times import iso
@@ -14,8 +14,15 @@ from recall.vault._pages.document import bullets
 from recall.vault._pages.page import Page
 from recall.vault._write import proposals, reports
 
-Event = dict[str, Any]
 _FATES = {"pushed": "pushed", "lost": "lost its slot", "near": "came close"}
+
+
+class Event(TypedDict):
+    time: str  # only a day, where the vault records no more
+    kind: str
+    text: str
+    agent: str | None
+    session: str | None
 
 
 def chain(catalog: Catalog, page: Page) -> list[Page]:
@@ -33,7 +40,7 @@ def chain(catalog: Catalog, page: Page) -> list[Page]:
 
 
 def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list[Event]:
-    """Return the page's events, oldest first. `time` is only a day where the vault records no more."""
+    """Return what happened to the page, oldest first."""
     scored = judge.mentions.get(page.id, [])
     since = judge.recurrences.existed_since(page, scored)
     found = list(_changes(page, judge, since))
@@ -54,8 +61,13 @@ def events(scope: Scope, page: Page, judge: Judge, entries: list[Entry]) -> list
 
 
 def _event(time: str, kind: str, text: str, where: dict[str, Any] | None = None) -> Event:
-    return {"time": time, "kind": kind, "text": text} | {
-        k: (where or {}).get(k) for k in ("agent", "session")
+    where = where or {}
+    return {
+        "time": time,
+        "kind": kind,
+        "text": text,
+        "agent": where.get("agent"),
+        "session": where.get("session"),
     }
 
 

@@ -1,6 +1,6 @@
 """Cross "was pushed" with "the problem came again"."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from recall.core._lean import hook_log
 from recall.core._lean.scope import Scope
@@ -9,6 +9,24 @@ from recall.extraction._query.filters import Filter
 from recall.retrieval._feedback.recurrence import Recurrence, Recurrences
 from recall.retrieval._feedback.usage import BRIEFED, Entry, Mention, mentions
 from recall.vault._pages.page import Page
+
+
+class CameAgain(TypedDict):
+    time: str
+    kind: str  # error or evidence
+    text: str
+    session: str | None
+    agent: str | None
+
+
+class PageOutcome(TypedDict):
+    id: str
+    title: str
+    outcome: str  # not_landing, retrieval_broken, working or dormant
+    since: str
+    pushed: int
+    recurrences: list[CameAgain]
+    move: str  # what to do about it
 
 
 class Outcome(NamedTuple):
@@ -48,7 +66,7 @@ class Judge:
         self._start = max(where.since or 0, seconds(hook_log.lost_until(scope.home)))
         self._watched = {entry.get("session", "").partition("/")[0] for entry in entries}
 
-    def outcome(self, page: Page) -> dict[str, Any]:
+    def outcome(self, page: Page) -> PageOutcome:
         scored: list[Mention] = self.mentions.get(page.id, [])
         since = self.recurrences.existed_since(page, scored)
         start = iso(max(since, self._start))
@@ -65,7 +83,7 @@ class Judge:
             "outcome": outcome.name,
             "since": start,
             "pushed": len(pushes),
-            "recurrences": [one._asdict() for one in again],
+            "recurrences": [cast(CameAgain, one._asdict()) for one in again],
             "move": self._excuse(pushes, again) or outcome.move,
         }
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from recall.adapters._base.events import PROMPT
 from recall.core._lean import hook_log
@@ -20,6 +20,45 @@ _MOST_WORDINGS = 3
 Entry = dict[str, Any]
 
 
+class Wording(TypedDict):
+    """A text that came close to bringing a page."""
+
+    time: str
+    agent: str
+    session: str | None
+    score: float
+    words: list[str]
+    text: str
+
+
+class PageUsage(TypedDict):
+    id: str
+    title: str
+    state: str  # pushed, guarded, lost, near or never_scored
+    pushed: int
+    lost: int  # times that it lost its slot
+    near: int
+    guarded: int
+    briefed: int
+    tokens: int
+    last_pushed: str | None
+    pushed_by_agent: dict[str, int]
+    wordings: list[Wording]
+
+
+class Pushes(TypedDict):
+    prompts: int
+    prompt_pushes: int
+    tool_pushes: int
+    tokens: int  # with briefs, handoffs and earlier fixes
+    briefs: int
+    brief_tokens: int
+
+
+class AgentUsage(Pushes):
+    agent: str
+
+
 class Mention(NamedTuple):
     """One hook call that scored a page, or in which its guard stopped an action."""
 
@@ -35,9 +74,15 @@ class Mention(NamedTuple):
             self.entry.get("text") or self.entry.get("command") or self.entry.get("paths", ""), 200
         )
 
-    def describe(self) -> dict[str, Any]:
-        about = {key: self.entry.get(key) for key in ("time", "agent", "session")}
-        return about | {"score": self.score, "words": self.words, "text": self.text}
+    def describe(self) -> Wording:
+        return {
+            "time": self.entry["time"],
+            "agent": self.entry["agent"],
+            "session": self.entry.get("session"),
+            "score": self.score,
+            "words": self.words,
+            "text": self.text,
+        }
 
 
 def logged(scope: Scope, where: Filter) -> list[Entry]:
@@ -81,7 +126,7 @@ def _share_of_tokens(entry: Entry) -> float:
     return float(size / BYTES_IN_A_TOKEN / (len(entry["pushed"]) + has_evidence))
 
 
-def of_page(page: Page, scored: list[Mention]) -> dict[str, Any]:
+def of_page(page: Page, scored: list[Mention]) -> PageUsage:
     pushed, lost, near = ([mention for mention in scored if mention.fate == fate] for fate in FATES)
     guarded = sum(mention.fate == "guarded" for mention in scored)
     briefed = sum(mention.fate == BRIEFED for mention in scored)
@@ -102,13 +147,12 @@ def of_page(page: Page, scored: list[Mention]) -> dict[str, Any]:
     }
 
 
-def by_agent(entries: list[Entry]) -> Iterator[dict[str, Any]]:
+def by_agent(entries: list[Entry]) -> Iterator[AgentUsage]:
     for agent in sorted({entry["agent"] for entry in entries}):
-        yield {"agent": agent} | totals([entry for entry in entries if entry["agent"] == agent])
+        yield {"agent": agent, **totals([entry for entry in entries if entry["agent"] == agent])}
 
 
-def totals(entries: list[Entry]) -> dict[str, int]:
-    """Sum up the hook's calls. `tokens` has briefs, handoffs and earlier fixes too."""
+def totals(entries: list[Entry]) -> Pushes:
     prompts = [entry for entry in entries if entry.get("event") == PROMPT]
     pushing = sum("pushed" in entry for entry in prompts)
     return {

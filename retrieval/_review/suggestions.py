@@ -98,7 +98,7 @@ def suggested(
         }
 
 
-def _reason(scope: Scope, summary: Found, promoted_to: str | None) -> tuple[str | None, str]:
+def _reason(scope: Scope, summary: query.Repeated, promoted_to: str | None) -> tuple[str | None, str]:
     """Return the page's project, or None if it is not this one's business, and why it is proposed."""
     here, day = {scope.project, scope.root}, summary["time"][:10]
     if promoted_to is not None:

@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
 from recall.core._lean.stem import stem
 from recall.core._lean.text import one_line
@@ -34,6 +34,17 @@ _VAGUE = frozenset(
 )
 
 
+class Stats(TypedDict):
+    pages: int
+    notes: int
+    tokens: int
+    verified: int
+    guards: int
+    by_type: dict[str, int]
+    by_status: dict[str, int]
+    by_project: dict[str, int]
+
+
 def lint(catalog: Catalog) -> list[Finding]:
     pages = [page for page in catalog.pages() if posixpath.basename(page.path) not in _RESERVED]
     is_marked = not bundle.marker(catalog.vault)
@@ -49,7 +60,7 @@ def lint(catalog: Catalog) -> list[Finding]:
     return sorted(set(findings))
 
 
-def stats(catalog: Catalog) -> dict[str, Any]:
+def stats(catalog: Catalog) -> Stats:
     files = catalog.pages()
     pages = [page for page in files if page.is_page]
     return {

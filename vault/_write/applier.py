@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -33,6 +33,27 @@ _ON_PAGE: dict[str, Any] = {
 }
 
 
+Status = Literal["applied", "unchanged", "waiting", "refused"]
+
+
+class Attempt(TypedDict):
+    """What became of one operation."""
+
+    index: int
+    status: Status
+    id: str | None  # the page's, or the proposal's if it waits for review
+    path: str | None
+    reason: str | None
+    code: str | None  # of the error, if it was refused
+    redacted: int  # how many secrets
+
+
+class Applied(TypedDict):
+    results: list[Attempt]
+    dry_run: bool
+    diff: str | None  # for a dry run
+
+
 def apply(
     scope: Scope,
     envelope: Any,
@@ -44,11 +65,11 @@ def apply(
     settles: str = "",
     verify: distilled.Verifier | None = None,
     propose: str = "",
-) -> dict[str, Any]:
-    """Apply the operations. Returns `results`, one for each, and for a dry run the `diff`.
+) -> Applied:
+    """Carry out the operations, and return what became of each.
 
-    A result's status is applied, unchanged, waiting (for review) or refused. `settles` names the proposal
-    that these operations carry out. With `verify` they were distilled, and must quote their sessions. With
+    `settles` names the proposal that these operations carry out.
+    With `verify` they were distilled, and must quote their sessions. With
     `propose`, the reason that a person is given, they are checked and then all wait for review.
     """
     operations = envelope.get("operations") if isinstance(envelope, dict) else None
@@ -72,8 +93,7 @@ def apply(
             raise NeedsReview(propose)
 
         results = [
-            {"index": index, **_attempt(space, given, offered, carry_out)}
-            for index, given in enumerate(operations)
+            _attempt(space, index, given, offered, carry_out) for index, given in enumerate(operations)
         ]
         if settles and all(result["status"] != "refused" for result in results):
             change.write(proposals.path_of(settles), None)
@@ -90,11 +110,22 @@ def reject(scope: Scope, proposal_id: str) -> None:
 
 
 def _attempt(
-    space: Workspace, given: Any, offered: TypeAdapter[Operation], carry_out: Callable[[Operation], Page]
-) -> dict[str, Any]:
+    space: Workspace,
+    index: int,
+    given: Any,
+    offered: TypeAdapter[Operation],
+    carry_out: Callable[[Operation], Page],
+) -> Attempt:
     clean = _redacted(given)
-    result: dict[str, Any] = {"status": "refused", "id": None, "path": None, "reason": None, "code": None}
-    result["redacted"] = str(clean).count(MARK) - str(given).count(MARK)
+    result: Attempt = {
+        "index": index,
+        "status": "refused",
+        "id": None,
+        "path": None,
+        "reason": None,
+        "code": None,
+        "redacted": str(clean).count(MARK) - str(given).count(MARK),
+    }
     retired = set(space.duplicates.retired)
     try:
         operation = offered.validate_python(clean)

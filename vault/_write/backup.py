@@ -10,7 +10,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, TypedDict
 
 from recall.core._lean import fileio
 from recall.core._lean.errors import InvalidInput, NotFound, Precondition
@@ -34,7 +34,22 @@ _RULE_TEXTS = ("id", "project", "match", "reason", "action")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, OSError)
 
 
-def back_up(home: Home, vault: str, out: str | None, most: int | None) -> dict[str, Any]:
+class Contents(TypedDict):
+    path: str
+    files: int
+    history_files: int
+    config: bool
+    guards: int
+    mined: int  # projects whose mined paths are listed
+
+
+class Saved(Contents):
+    bytes: int
+    skipped: list[str]  # links, and what is no ordinary file
+    removed: list[str]  # older backups
+
+
+def back_up(home: Home, vault: str, out: str | None, most: int | None) -> Saved:
     path = _destination(home, vault, out)
     with changing(home, vault):
         files, skipped = _vault_files(vault)

@@ -2,11 +2,10 @@ from typing import Annotated
 
 import typer
 
-from recall.actions._result import Result
+from recall.actions._pages import judging
 from recall.launcher._cli import options
 from recall.launcher._cli.options import ClaimKeyOption, JsonOption, VaultOption
 from recall.launcher._output import emit
-from recall.retrieval._answers import plan_check
 
 
 def run(
@@ -19,5 +18,4 @@ def run(
     scope = options.scope_here(vault)
     plan = options.text_argument(text or [])
     with options.catalog_of(scope) as catalog:
-        data = plan_check.check(catalog, scope, plan, claim_key)
-    emit(Result("check", data, plan_check.as_text(data)), as_json)
+        emit(judging.checked(catalog, scope, plan, claim_key), as_json)

@@ -1,9 +1,8 @@
-import shutil
 from typing import Annotated
 
 import typer
 
-from recall.actions._actor import author, require_person
+from recall.actions._actor import author
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
 from recall.launcher._cli.write_options import DryRunOption
 from recall.launcher._output import emit
@@ -19,14 +18,4 @@ def run(
     """Take a page out of use. `recall page restore` brings it back."""
     from recall.actions._pages import writing
 
-    if destroy:
-        require_person("destroy a page")
-    scope, operation = scope_here(vault), {"op": "destroy" if destroy else "forget", "id": name}
-    result = writing.one(
-        scope, "forget", "Destroyed" if destroy else "Forgot", operation, author(), dry_run=dry_run
-    )
-    if destroy and not dry_run:
-        shutil.rmtree(
-            scope.home.vault_cache(scope.vault), ignore_errors=True
-        )  # the caches still hold its text
-    emit(result, as_json)
+    emit(writing.forgotten(scope_here(vault), name, author(), destroy=destroy, dry_run=dry_run), as_json)

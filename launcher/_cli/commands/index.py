@@ -3,8 +3,6 @@ from typing import Annotated
 
 import typer
 
-from recall.actions._result import Result
-from recall.core._lean.text import count
 from recall.launcher._cli.options import AgentOption, JsonOption, known_agent, progress
 from recall.launcher._output import emit, say
 
@@ -32,22 +30,14 @@ def run(
     from recall.actions._history import indexing
 
     if exclude:
-        data = indexing.exclude(exclude)
-        text = f"{data['excluded']} stays out of the history. Purged {count(data['purged'], 'session')}."
-        return emit(Result("index-exclude", data, text), as_json)
+        return emit(indexing.exclude(exclude), as_json)
     if background:
         return indexing.in_background()
     if sys.stderr.isatty() and indexing.is_busy():
         say("recall: waiting for another run of the indexer...")
+    piped = sys.stdin.buffer if "-" in (paths or []) else None
     with progress("Indexing", long_job=20) as report:
-        data = indexing.index(paths or [], known_agent(agent), jobs, report, rebuild=rebuild)
-    for problem in [] if as_json else data["problems"][:10]:
+        result = indexing.index(paths or [], known_agent(agent), jobs, report, rebuild=rebuild, piped=piped)
+    for problem in [] if as_json else result.data["problems"][:10]:
         say(f"recall: {problem}")
-    lines = [f"Read {data['read']:,} new or changed of {count(data['transcripts'], 'transcript')}."]
-    lines += (
-        [f"Skipped {count(data['skipped_records'], 'unknown record')}."] if data["skipped_records"] else []
-    )
-    lines += (
-        [f"{data['empty']:,} held no message." + " Is --agent right?" * bool(agent)] if data["empty"] else []
-    )
-    return emit(Result("index", data, " ".join(lines), exit_status=4 if data["problems"] else 0), as_json)
+    return emit(result, as_json)

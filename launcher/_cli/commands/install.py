@@ -20,7 +20,6 @@ def run(
     relink: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Give an agent the memory in every session, without `recall wrap`."""
-    from recall.actions import _actor
     from recall.adapters._base.installation import STARTER
     from recall.launcher._install import installing, starter
 
@@ -30,6 +29,4 @@ def run(
         return starter.write(relink, Home.find())
     name = installing.chosen(agent, everything, (*WRAPPED, *CLIENTS))
     project = installing.project_for(scope)
-    if not dry_run and name not in CLIENTS:
-        _actor.require_person("install recall")
     return emit(installing.install(name, project, dry_run), as_json)

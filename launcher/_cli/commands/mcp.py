@@ -1,5 +1,5 @@
 import os
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -11,6 +11,12 @@ from recall.launcher._output import emit
 
 # For wrap's own use: the launch record, and the agent whose tool hooks the server is to pass on.
 _Internal = Annotated[str | None, typer.Option(hidden=True)]
+
+
+class McpServer(TypedDict):
+    url: str
+    token_file: str
+    vaults: list[str]
 
 
 def run(
@@ -69,7 +75,7 @@ def _serve_http(vaults: list[str], port: int, writer: str, as_json: bool) -> Non
         names = [vault_name(vault) for vault in scopes]
         rows = [("url", url), ("header", f"Authorization: Bearer TOKEN, which is in {token_file}")]
         rows += [("or" if n else "header", f"{VAULT_HEADER}: {name}") for n, name in enumerate(names)]
-        data = {"url": url, "token_file": token_file, "vaults": names}
+        data: McpServer = {"url": url, "token_file": token_file, "vaults": names}
         emit(Result("mcp", data, f"{table(rows)}\nCtrl-C stops the server."), as_json)
         http_server.serve_by_hand(listener, token_file, views)
 

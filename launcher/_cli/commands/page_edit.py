@@ -1,3 +1,4 @@
+from recall.launcher._cli.editor import open_editor
 from recall.launcher._cli.options import IdArgument, JsonOption, VaultOption, scope_here
 from recall.launcher._output import emit
 
@@ -6,4 +7,4 @@ def run(name: IdArgument, vault: VaultOption = None, as_json: JsonOption = False
     """Open a page in $EDITOR, and check it afterwards."""
     from recall.actions._pages import editing
 
-    emit(editing.edit_page(scope_here(vault), name), as_json)
+    emit(editing.edit_page(scope_here(vault), name, open_editor), as_json)

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from recall.actions._result import Result
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli import options
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption
@@ -30,7 +31,6 @@ def run(
     minimal: MinimalOption = False,
 ) -> None:
     """Show what your sessions say about you and your work, with the evidence."""
-    from recall.actions._actor import require_person
     from recall.actions._history import profiling
     from recall.extraction._profiles.parts import NAMES
 
@@ -39,9 +39,8 @@ def run(
         raise InvalidInput(
             "Give one of PART (with --refine), --entity, --hide, --correct, --undo and --edits."
         )
-    if changes:
-        require_person("change the profile")
     scope = options.scope_here(vault)
+    result: Result[object]
     if entity is not None:
         from recall.actions._pages import entities
 

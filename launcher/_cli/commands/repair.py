@@ -1,8 +1,7 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from recall.actions._result import Result
 from recall.launcher._cli.options import JsonOption, VaultOption, progress, scope_here
 from recall.launcher._output import emit
 
@@ -13,19 +12,8 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Finish an interrupted change, rebuild the caches and mend index.md."""
-    from recall.actions._upkeep.repair import repair
+    from recall.actions._upkeep.repair import described, repair
 
     with progress("Rebuilding") as report:
         done = repair(scope_here(vault), dry_run=dry_run, progress=report)
-    emit(Result("repair", done, _text(done)), as_json)
-
-
-def _text(done: dict[str, Any]) -> str:
-    steps = ["finish an interrupted change"] if done["interrupted_change"] else []
-    steps += [f"rebuild the {cache}" for cache in done["caches"]]
-    steps += [f"add {path} to index.md" for path in done["index_added"]]
-    steps += [f"drop {path} from index.md" for path in done["index_dropped"]]
-    lines = ["Would do:" if done["dry_run"] else "Done:", *(f"  {step}" for step in steps)]
-    if left := [*done["problems"], *("{path}: {message}".format(**error) for error in done["errors"])]:
-        lines += ["Only you can mend:", *(f"  {problem}" for problem in left)]
-    return "\n".join(lines)
+    emit(described(done), as_json)

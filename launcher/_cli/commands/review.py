@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
-from recall.actions._result import Result
 from recall.core._lean.errors import RecallError
 from recall.core._lean.scope import Scope
 from recall.core._lean.text import count
+from recall.launcher._cli.editor import open_editor
 from recall.launcher._cli.options import JsonOption, MinimalOption, VaultOption, scope_here
 from recall.launcher._cli.write_options import GlobalOption
 from recall.launcher._output import emit, say
@@ -29,9 +29,7 @@ def _queue(
         return
     items = reviewing.items(scope := scope_here(vault))
     if as_json or minimal or not (items and sys.stdin.isatty() and sys.stdout.isatty()):
-        rows = [(item["id"], item["kind"], item["why"], item["text"]) for item in items]
-        text = "\n\n".join(map(reviewing.describe, items)) or "Nothing waits for review."
-        emit(Result("review", {"items": items}, text, rows), as_json, minimal)
+        emit(reviewing.listed(items), as_json, minimal)
         return
     _walk(scope)
 
@@ -39,7 +37,6 @@ def _queue(
 def _walk(scope: Scope) -> None:
     from recall.actions._pages import reviewing
 
-    actions = {"accept": reviewing.accept, "edit": reviewing.edit, "reject": reviewing.reject}
     items, passed = reviewing.items(scope), set[str]()
     while waiting := [item for item in items if item["id"] not in passed]:
         item = waiting[0]
@@ -50,7 +47,11 @@ def _walk(scope: Scope) -> None:
             passed.add(item["id"])
             continue
         try:
-            emit(actions[answer](scope, reviewing.chosen(scope, item["id"])), False)
+            chosen = reviewing.chosen(scope, item["id"])
+            if answer == "edit":
+                emit(reviewing.edit(scope, chosen, open_editor), False)
+            else:
+                emit((reviewing.accept if answer == "accept" else reviewing.reject)(scope, chosen), False)
         except RecallError as error:
             say(f"recall: {error}")
         # Settling one item may settle others, and one that was edited or failed comes up again.
@@ -59,7 +60,7 @@ def _walk(scope: Scope) -> None:
 
 
 def _ask(left: int) -> str:
-    """Only a whole word or its letter counts: `read` must not reject."""
+    """Ask what to do with an item. Only a whole word or its letter counts: `read` must not reject."""
     while True:
         say(f"[a]ccept, [e]dit, [r]eject, [q]uit, or Enter to skip ({left} left)")
         line = sys.stdin.readline() or "quit"
@@ -85,7 +86,7 @@ def edit(name: _Id, vault: VaultOption = None, as_json: JsonOption = False) -> N
     from recall.actions._pages import reviewing
 
     scope = scope_here(vault)
-    emit(reviewing.edit(scope, reviewing.chosen(scope, name)), as_json)
+    emit(reviewing.edit(scope, reviewing.chosen(scope, name), open_editor), as_json)
 
 
 @app.command()

@@ -3,7 +3,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from recall.actions._result import Result
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli.options import (
     AgentOption,
@@ -72,25 +71,10 @@ def forget(
     as_json: JsonOption = False,
 ) -> None:
     """Remove a session from recall for good. The agent's own transcript is not touched."""
-    from recall.actions._actor import require_person
-    from recall.extraction._ingest import catching_up, forgetting
-    from recall.extraction._query import session_list
-    from recall.extraction._store import access
-    from recall.retrieval._push.briefing.builder import follow_history
+    from recall.actions._history import looking_back
 
-    require_person("forget a session")
     scope = scope_here(None)
-    catching_up.enforce_policy(scope.home)
-    with access.writing(scope.home) as database:
-        row = session_list.find(database, name, history_filter(scope, True, agent))
-        shared = forgetting.forget(scope.home, database, row["agent"], row["session"])
-    follow_history(scope.home)
-    lines = [f"Forgot {row['session']}. The agent's own transcript, if any, is still at {row['source']}"]
-    lines += [
-        f"Its first turns are those of {other}, and stay there until you forget that too." for other in shared
-    ]
-    data = {"id": row["session"], "agent": row["agent"], "shared_with": shared}
-    emit(Result("session-forget", data, "\n".join(lines)), as_json)
+    emit(looking_back.forget(scope, history_filter(scope, True, agent), name), as_json)
 
 
 @app.command()
@@ -109,7 +93,7 @@ def export(
     scope = scope_here(None)
     where = filter_for_project(scope, project or None, agent, since)
     with progress("Exporting", long_job=50) as report:
-        result = transfer.exported(scope, file, where, report)
+        result = transfer.exported(scope, sys.stdout.buffer if file == "-" else file, where, report)
     if file == "-":
         say(result.text)
         sys.exit(result.exit_status)
@@ -122,10 +106,8 @@ def import_sessions(
     as_json: JsonOption = False,
 ) -> None:
     """Merge an export into the history. Sessions that you forgot there are forgotten here too."""
-    from recall.actions._actor import require_person
     from recall.actions._history import transfer
 
-    require_person("import sessions")
     with progress("Importing", long_job=50) as report:
-        result = transfer.imported(scope_here(None), file, report)
+        result = transfer.imported(scope_here(None), sys.stdin.buffer if file == "-" else file, report)
     emit(result, as_json)

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, TypedDict, cast
 
 import typer
 
@@ -6,6 +6,15 @@ from recall.actions._result import Result
 from recall.core._lean.paths import Home
 from recall.launcher._cli.options import JsonOption
 from recall.launcher._output import emit
+
+
+class StatusLine(TypedDict):
+    session: str | None
+    prompt_pushes: int
+    prompts: int
+    questions: int  # those that guards asked
+    tool_pushes: int
+    line: str
 
 
 def run(
@@ -22,4 +31,5 @@ def run(
     home = Home.find()
     counts = tally.counts(home, session := session or session_meant(home))
     line = tally.line(counts)
-    emit(Result("statusline", {"session": session or None, **counts, "line": line}, line), as_json)
+    data = cast(StatusLine, {"session": session or None, **counts, "line": line})
+    emit(Result("statusline", data, line), as_json)

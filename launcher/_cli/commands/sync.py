@@ -3,7 +3,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from recall.actions._actor import require_person
 from recall.launcher._cli.options import JsonOption, VaultOption, progress, scope_here
 from recall.launcher._output import emit, say
 
@@ -18,7 +17,7 @@ _MANY_FILES = 10  # each is a request
 
 
 def _tell(step: str) -> None:
-    """Not a spinner, since git may ask for a password on the same terminal."""
+    """Name a step. Not with a spinner, since git may ask for a password on the same terminal."""
     if sys.stderr.isatty():
         say(f"{step}...")
 
@@ -38,10 +37,7 @@ def git(
     """Sync both ways through a git remote. Edits from both sides survive."""
     from recall.actions._upkeep import syncing
 
-    scope = scope_here(vault)
-    if remote is not None or review is False or not syncing.last_outcome(scope):
-        require_person("choose or trust a remote")
-    emit(syncing.sync(scope, remote, review, deletions or "", _tell), as_json)
+    emit(syncing.sync(scope_here(vault), remote, review, deletions or "", _tell), as_json)
 
 
 @app.command()

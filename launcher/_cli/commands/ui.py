@@ -1,5 +1,5 @@
 import contextlib
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -7,6 +7,11 @@ from recall.actions._result import Result
 from recall.core._lean.errors import InvalidInput
 from recall.launcher._cli.options import JsonOption, VaultOption, catalog_of, scope_here
 from recall.launcher._output import emit
+
+
+class Served(TypedDict):
+    url: str
+    vault: str
 
 
 def run(
@@ -30,7 +35,9 @@ def run(
         ):  # a large vault is read now, with a progress bar, and a missing one is an error
             pass
         emit(
-            Result("ui", {"url": server.url, "vault": scope.vault}, f"{server.url}\nCtrl-C stops it."),
+            Result[Served](
+                "ui", {"url": server.url, "vault": scope.vault}, f"{server.url}\nCtrl-C stops it."
+            ),
             as_json,
         )
         server.serve(scope, is_demo=demo, open_browser=not no_open)

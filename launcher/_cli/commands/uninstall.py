@@ -16,9 +16,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Undo `recall install` and `recall install primer --write`. Pages and history stay."""
-    from recall.actions import _actor
     from recall.launcher._install import installing
 
     name = installing.chosen(agent, everything, ALL)
-    _actor.require_person("uninstall recall")
     emit(installing.uninstall(name, scope), as_json)

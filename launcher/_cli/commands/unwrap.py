@@ -1,3 +1,5 @@
+from typing import TypedDict
+
 from recall.actions._result import Result
 from recall.core._journal.journal import Journal
 from recall.core._lean.paths import Home
@@ -5,6 +7,13 @@ from recall.core._lean.text import count
 from recall.core._scratch import clear_scratch
 from recall.launcher._cli.options import JsonOption
 from recall.launcher._output import emit
+
+
+class Unwrapped(TypedDict):
+    removed: list[str]
+    kept: list[str]  # since they were edited
+    live_wraps: int
+    server: str | None  # running, dead or stopped
 
 
 def run(as_json: JsonOption = False) -> None:
@@ -27,4 +36,10 @@ def run(as_json: JsonOption = False) -> None:
     lines = lines or ["Nothing to clear."]
     lines += [f"{count(live, 'wrap')} still running."] if live else []
     lines += [f"The shared server is {server}, with {count(state['wraps'], 'wrap')}."] if state else []
-    emit(Result("unwrap", {**cleared, "live_wraps": live, "server": server}, "\n".join(lines)), as_json)
+    data: Unwrapped = {
+        "removed": cleared["removed"],
+        "kept": cleared["kept"],
+        "live_wraps": live,
+        "server": server,
+    }
+    emit(Result("unwrap", data, "\n".join(lines)), as_json)

@@ -24,6 +24,6 @@ def run(
     scope = common.scope_here(vault)
     where = common.history_filter(scope, all_projects, agent, since)
     with common.catalog_of(scope) as catalog:
-        emit(
-            (feedback.outcomes if outcomes else feedback.used)(catalog, scope, where, limit), as_json, minimal
-        )
+        if outcomes:
+            return emit(feedback.outcomes(catalog, scope, where, limit), as_json, minimal)
+        return emit(feedback.used(catalog, scope, where, limit), as_json, minimal)

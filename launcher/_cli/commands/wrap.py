@@ -1,5 +1,5 @@
 import shlex
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -14,6 +14,18 @@ from recall.launcher._wrap.identify import Target, identify
 
 # Everything after AGENT is the agent's, even --help.
 CONTEXT = {"allow_interspersed_args": False}
+
+
+class WrapPreview(TypedDict):
+    agent: str
+    vault: str
+    project: str
+    argv: list[str]
+    environment: dict[str, str]
+    files: dict[str, str]  # their text, by path
+    journaled: list[str]  # those outside recall's storage
+    not_injected: str | None  # why, if nothing would be
+    handoff: str | None  # with --continue
 
 
 def _agents(incomplete: str) -> list[str]:
@@ -53,18 +65,27 @@ def run(
     )
 
 
-def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
+def _preview(target: Target, arguments: list[str], vault: str | None) -> Result[WrapPreview]:
     scope = wrapping.scope_for_launch(vault)
-    data = {"agent": target.agent.name, "vault": scope.vault, "project": scope.project}
-    lines = [f"{key}: {value}" for key, value in data.items()]
+    data: WrapPreview = {
+        "agent": target.agent.name,
+        "vault": scope.vault,
+        "project": scope.project,
+        "argv": [*target.program, *target.arguments, *arguments],
+        "environment": {},
+        "files": {},
+        "journaled": [],
+        "not_injected": None,
+        "handoff": None,
+    }
+    lines = [f"{key}: {data.get(key)}" for key in ("agent", "vault", "project")]
     try:
         if not wrapping.starts_session(target, arguments):
             raise Precondition("this subcommand starts no session")
         plan = wrapping.plan(target, arguments, scope)
     except Precondition as error:
-        argv = [*target.program, *target.arguments, *arguments]
-        nothing = {"argv": argv, "environment": {}, "files": {}, "journaled": [], "not_injected": str(error)}
-        return Result("wrap", data | nothing, "\n".join([*lines, f"Nothing would be injected: {error}"]))
+        data["not_injected"] = str(error)
+        return Result("wrap", data, "\n".join([*lines, f"Nothing would be injected: {error}"]))
     own = {f"{plan.folder.path}/{name}": text for name, text in plan.injection.own_files.items()}
     journaled = plan.injection.user_files
     edited = list(dict.fromkeys(entry.path for entry in plan.injection.user_entries))
@@ -73,7 +94,5 @@ def _preview(target: Target, arguments: list[str], vault: str | None) -> Result:
     places = {"kept in recall's own storage": own, "removed at exit": journaled, "edited until exit": edited}
     for title, files in places.items():
         lines += [f"files {title}:", *(f"  {path}" for path in files)] if files else []
-    injected = {"argv": plan.argv, "environment": plan.variables, "files": own | journaled}
-    return Result(
-        "wrap", data | injected | {"journaled": [*journaled, *edited], "not_injected": None}, "\n".join(lines)
-    )
+    data |= {"argv": plan.argv, "environment": plan.variables, "files": {**own, **journaled}}
+    return Result("wrap", data | {"journaled": [*journaled, *edited]}, "\n".join(lines))

@@ -36,27 +36,29 @@ def observed(database: sqlite3.Connection, scope: Scope, parts: list[int]) -> li
 
     is_edited, settled = edited(database, scope), proposals.stored(scope.vault)
 
-    def shown(signals: list[query.Found]) -> list[query.Found]:
-        """Leave out what is personal, and what a person has dealt with in review or in the profile."""
-        return [
-            s
-            for s in signals
-            if may_show(scope, s["quote"]) and not is_edited(s) and query.proposal_key(s) not in settled
-        ]
+    def is_shown(signal: query.Found) -> bool:
+        """Say whether it is neither personal, nor dealt with by a person in review or in the profile."""
+        return (
+            may_show(scope, signal["quote"])
+            and not is_edited(signal)
+            and query.proposal_key(signal) not in settled
+        )
 
     goal = query.active_goal(database, where, parts)
     # What was said once was most often meant for the task at hand.
-    bans = shown(query.recurring(database, where, parts, ("ban",)))[:_MOST_BANS]
+    bans = [ban for ban in query.recurring(database, where, parts, ("ban",)) if is_shown(ban)][:_MOST_BANS]
     banned = {ban["quote"] for ban in bans}
     repeated = [
-        s for s in shown(query.recurring(database, where, parts, CORRECTIONS)) if s["quote"] not in banned
+        s
+        for s in query.recurring(database, where, parts, CORRECTIONS)
+        if is_shown(s) and s["quote"] not in banned
     ]
     ban_lines = [_line(f"Ban in {len(ban['sessions'])} sessions", ban) for ban in bans]
     corrections = [
         _line(f"Correction in {len(s['sessions'])} sessions", s) for s in repeated[:_MOST_CORRECTIONS]
     ]
     # One of each comes first, since a small budget keeps only the first lines.
-    firsts = [_line("Goal", signal) for signal in shown([goal] if goal else [])]
+    firsts = [_line("Goal", goal)] if goal and is_shown(goal) else []
     return [*firsts, *ban_lines[:1], *corrections[:1], *ban_lines[1:], *corrections[1:]]
 
 

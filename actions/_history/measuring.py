@@ -1,0 +1,112 @@
+"""Sessions, tokens, cost, topics and health, as `recall metrics` gives them."""
+
+from collections.abc import Mapping
+from typing import TypedDict
+
+from recall.actions._history import looking_back
+from recall.actions._result import Result, table
+from recall.core._lean.scope import Scope
+from recall.extraction._query import costs, metrics, session_list
+from recall.extraction._query.belonging import parts_of
+from recall.extraction._query.filters import Filter
+from recall.extraction._signals.topics import Topic, topics_of
+from recall.retrieval._search.search import history_of
+
+
+class _Period(TypedDict):
+    since: str | None  # as it was given
+
+
+class ActivitySince(_Period, metrics.Activity):
+    pass
+
+
+class CostsSince(_Period, costs.Costs):
+    pass
+
+
+class Health(_Period, metrics.IngestHealth, metrics.HookHealth):
+    pass
+
+
+class SizedSession(session_list.SessionTotals):
+    tokens: int
+
+
+class Largest(_Period):
+    sessions: list[SizedSession]
+
+
+class Topics(_Period):
+    topics: list[Topic]
+
+
+def _listed(scope: Scope, where: Filter) -> list[session_list.SessionTotals]:
+    with looking_back.opened(scope) as database:
+        return session_list.listed(database, where) if database else []
+
+
+def _cell(key: str, value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {number}" for name, number in value.items())
+    if isinstance(value, list):
+        return "; ".join(value) or "-"
+    if isinstance(value, int | float):
+        return f"{value:.1%}" if key.endswith(("share", "rate")) else f"{value:,}"
+    return str(value or "-")
+
+
+def _figures(data: Mapping[str, object]) -> str:
+    return table([(key.replace("_", " "), _cell(key, value)) for key, value in data.items()])
+
+
+def summary(scope: Scope, where: Filter, since: str | None) -> Result[ActivitySince]:
+    data: ActivitySince = {"since": since, **metrics.summary(_listed(scope, where))}
+    return Result("metrics-summary", data, _figures(data))
+
+
+def cost(scope: Scope, where: Filter, since: str | None, rates: dict[str, str]) -> Result[CostsSince]:
+    with looking_back.opened(scope) as database:
+        data: CostsSince = {
+            "since": since,
+            **costs.by_model(database, where, scope.settings["rates"] | rates),
+        }
+    rows = [
+        (
+            m["model"],
+            *(str(m[name]) for name in session_list.TOKENS),
+            "unpriced" if m["cost_usd"] is None else f"{m['cost_usd']:.2f}",
+        )
+        for m in data["models"]
+    ]
+    total = f"${data['priced_usd']:,.2f} since {since}, at the rates of {data['rates_date']}"
+    total += f", without {len(data['unpriced'])} unpriced (see --rate)." if data["unpriced"] else "."
+    text = table([("model", "input", "output", "cache read", "cache write", "USD"), *rows])
+    return Result("metrics-cost", data, f"{text}\n\n{total}", rows)
+
+
+def largest(scope: Scope, where: Filter, since: str | None, by: str, limit: int) -> Result[Largest]:
+    def size(session: SizedSession) -> int:
+        return session["tokens"] if by == "tokens" else session["active_seconds"]
+
+    found: list[SizedSession] = [{**one, "tokens": metrics.tokens(one)} for one in _listed(scope, where)]
+    top, unit = sorted(found, key=size, reverse=True)[:limit], "tokens" if by == "tokens" else "s"
+    text = looking_back.session_table([(session, f"{size(session):,} {unit}") for session in top])
+    rows = [(session["id"], session["agent"], str(size(session)), session["title"]) for session in top]
+    data: Largest = {"since": since, "sessions": top}
+    return Result("metrics-sessions", data, text or f"No sessions since {since}.", rows)
+
+
+def topics(scope: Scope, where: Filter, since: str | None, limit: int) -> Result[Topics]:
+    with looking_back.opened(scope) as database:
+        found = topics_of(database, where, parts_of(database, scope))[:limit] if database else []
+    rows = [(t["topic"], str(t["sessions"]), str(t["signals"]), _cell("kinds", t["kinds"])) for t in found]
+    text = table([("topic", "sessions", "signals", "kinds"), *rows]) if rows else f"No topics since {since}."
+    return Result("metrics-topics", {"since": since, "topics": found}, text, rows)
+
+
+def health(scope: Scope, where: Filter, since: str | None) -> Result[Health]:
+    with history_of(scope) as database:
+        ingest = metrics.ingest_health(database)
+    data: Health = {"since": since, **ingest, **metrics.hook_health(scope.home, where)}
+    return Result("metrics-health", data, _figures(data))

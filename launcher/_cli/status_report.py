@@ -1,0 +1,90 @@
+"""The result of `recall status`. It is no action, since it asks after the shared MCP server."""
+
+import os
+from typing import TypedDict
+
+from recall.actions._history import distill_daily
+from recall.actions._result import Result, table
+from recall.core._journal.journal import Journal
+from recall.core._lean.scope import Scope
+from recall.core._lean.text import count
+from recall.launcher._cli.options import catalog_of
+from recall.launcher._mcp.shared_server import ServerState, SharedServer
+from recall.vault._guard import arming
+
+
+class LiveWrap(TypedDict):
+    agent: str
+    pid: int
+    started: str
+    folder: str
+    vault: str
+
+
+class Status(TypedDict):
+    vault: str
+    vault_exists: bool
+    project: str
+    pages: int
+    notes: int
+    guards: int  # those armed
+    config: str
+    log: str
+    wraps: list[LiveWrap]
+    server: ServerState | None  # the shared MCP server
+    distill: distill_daily.DistillStatus
+
+
+def _describe(server: ServerState) -> str:
+    if not server["running"]:
+        return "It has died. See `recall doctor`."
+    return f"port {server['port']}, pid {server['pid']}, for {count(server['wraps'], 'wrap')}"
+
+
+def overview(scope: Scope) -> Result[Status]:
+    kinds: list[bool] = []
+    if exists := os.path.isdir(scope.vault):
+        with catalog_of(scope) as catalog:
+            kinds = [page.is_page for page in catalog.pages()]
+    wraps: list[LiveWrap] = [
+        {
+            "agent": w["agent"],
+            "pid": w["pid"],
+            "started": w["started"],
+            "folder": w["folder"],
+            "vault": w["vault"],
+        }
+        for w in Journal(scope.home).live_wraps()
+    ]
+    pages, notes, guards = sum(kinds), kinds.count(False), len(arming.armed(scope))
+    distilling = distill_daily.status(scope)
+    server = SharedServer(scope.home).state()
+    holds = f"{count(pages, 'page')}, {count(notes, 'note')}, {count(guards, 'armed guard')}"
+    rows = [
+        ("vault", f"{scope.vault} ({scope.chosen_by})"),
+        ("", holds if exists else "It does not exist. Make it with `recall init --vault PATH`."),
+        ("project", scope.project),
+        ("config", scope.home.config_file),
+        ("log", scope.home.hook_log),
+        *distilling.rows,
+        *([("server", _describe(server))] if server else []),
+        ("wraps", f"{len(wraps)} live"),
+        *(
+            ("", "{agent}, pid {pid}, since {started}, in {folder}, vault {vault}".format(**wrap))
+            for wrap in wraps
+        ),
+    ]
+    data: Status = {
+        "vault": scope.vault,
+        "vault_exists": exists,
+        "project": scope.project,
+        "pages": pages,
+        "notes": notes,
+        "guards": guards,
+        "config": scope.home.config_file,
+        "log": scope.home.hook_log,
+        "wraps": wraps,
+        "server": server,
+        "distill": distilling.data,
+    }
+    return Result("status", data, table(rows))
