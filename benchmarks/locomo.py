@@ -1,6 +1,6 @@
 """Recall of the real search on LoCoMo: one store for each conversation. Exits 1 on a missed target.
 
-Each conversation is written as Claude Code transcripts and indexed by `recall index`. The first three are the
+Each conversation is written as Claude Code transcripts and indexed by the real CLI. The first three are the
 ones that the ranking was tuned on. --hybrid needs the `embed` extra, and downloads its model unless that is
 in the Hugging Face cache.
 """

@@ -143,7 +143,7 @@ class Cache:
             return f"{error}. Check the free space, your quota and the file's permissions, then try again."
         if code.startswith("SQLITE_BUSY"):
             return "another process is writing to it. Try again when that is done."
-        return f"{error}. If that happens again, run `recall repair`."
+        return f"{error}. If that happens again, run `recall vault repair`."
 
     def _has_no_room(self) -> bool:
         """Say whether the disk is full, which SQLite calls an I/O error when it hits a side file."""

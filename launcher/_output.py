@@ -34,7 +34,7 @@ def emit_error(code: str, message: str, as_json: bool) -> None:
 
 
 def say(line: str) -> None:
-    """Print a line for the person, on stderr. stdout is left to results, and to the wrapped agent."""
+    """Print a line for the person at the terminal. stdout is left to results, and to the wrapped agent."""
     if sys.stderr:
         print(printable(line), file=sys.stderr, flush=True)
 

@@ -20,5 +20,5 @@ def commands() -> dict[str, Command]:
 
 
 def unanswered() -> str:
-    """A command's body. The model reads it only if recall's hook did not take the command."""
+    """Return a command's body, which the model reads only if recall's hook did not take the command."""
     return text("commands", "unanswered.md").strip()

@@ -54,7 +54,9 @@ def _learn(scope: Scope) -> str:
 
         def require_agreement(*_: object) -> None:
             if backend.recipient not in record["agreed"]:
-                raise Precondition(f"nothing goes to {backend.name} until you agree, in `recall distill`")
+                raise Precondition(
+                    f"nothing goes to {backend.name} until you agree, in `recall history distill`"
+                )
 
         settled = [s for s in pending.waiting(record, sessions) if s.ended < time.time() - _SETTLED_SECONDS]
         willing = {p for p in {s.project for s in settled} if config_file.load(scope.home, p)["distill.auto"]}

@@ -220,12 +220,12 @@ def defer(scope: Scope, name: str, days: int) -> Result[Deferred]:
 
 def _printed(scope: Scope, record: ledger.Ledger, sessions: list[DistillSession]) -> Result[Prompt]:
     if not (waiting := pending.waiting(record, sessions)):
-        raise NotFound("No session is pending. `recall distill --list` shows the queue.")
+        raise NotFound("No session is pending. `recall history distill --list` shows the queue.")
     _, made = next_batch(scope, record, waiting)
     with ledger.editing(scope) as record:
         kept = list(record["batches"].items())[-_KEPT_BATCHES:]
         record["batches"] = dict(kept) | {made.id: {session.key: session.size for session in made.sessions}}
-    prompt = f"{made.prompt}\n\n{made.system}\nSave the answer as FILE, then run: recall add FILE"
+    prompt = f"{made.prompt}\n\n{made.system}\nSave the answer as FILE, then run: recall page apply FILE"
     data: Prompt = {"batch": made.id, "sessions": [session.id for session in made.sessions], "prompt": prompt}
     return Result("distill-prompt", data, prompt)
 
@@ -236,7 +236,9 @@ def by_hand(scope: Scope, envelope: dict[str, Any], *, dry_run: bool) -> answers
     sent = record["batches"].get(str(envelope.get("batch")), {})
     with looking_back.opened(scope) as database:
         if database is None:
-            raise InvalidInput("There is no history to check the quotes against. Run `recall index` first.")
+            raise InvalidInput(
+                "There is no history to check the quotes against. Run `recall history index` first."
+            )
         return answers.apply(database, scope, envelope, sessions, sent, dry_run=dry_run)
 
 

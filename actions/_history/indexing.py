@@ -97,7 +97,7 @@ def _spooled(paths: list[str], agent: str | None, piped: IO[bytes] | None) -> It
         yield paths
         return
     if not agent:
-        raise InvalidInput("Say which agent wrote the transcript: recall index - --agent NAME")
+        raise InvalidInput("Say which agent wrote the transcript: recall history index - --agent NAME")
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="recall-") as folder:

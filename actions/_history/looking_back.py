@@ -24,7 +24,7 @@ from recall.retrieval._answers.blame import Concerned, pages_about
 from recall.retrieval._search.search import history_of
 from recall.vault._index.catalog import Catalog
 
-_NO_HISTORY = "`recall index` reads your agents' transcripts."
+_NO_HISTORY = "`recall history index` reads your agents' transcripts."
 
 
 class Headline(TypedDict):
@@ -161,7 +161,7 @@ def _record_text(record: ShownRecord) -> str:
     return labels.get(record["kind"], f"    [{record['kind']}]") + record["text"].replace("\n", "\n      ")
 
 
-def brief(
+def digest(
     scope: Scope, where: Filter, prefix: str, environment: Mapping[str, str] = os.environ
 ) -> Result[Handoff]:
     retention.require_enabled(scope.settings)

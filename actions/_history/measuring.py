@@ -1,4 +1,4 @@
-"""Sessions, tokens, cost, topics and health, as `recall metrics` gives them."""
+"""Sessions, tokens, cost, topics and health, as `recall history metrics` gives them."""
 
 from collections.abc import Mapping
 from typing import TypedDict

@@ -91,7 +91,11 @@ def profile(
     shown = {name: _first(claims, limit) for name, claims in matching.items()}
     skipped = _refine(scope, shown) if refine else None
     data: Profile = {"sessions": sessions, "parts": {}, "not_refined": skipped}
-    lines = [] if sessions else ["There are no sessions yet. `recall index` reads your agents' transcripts."]
+    lines = (
+        []
+        if sessions
+        else ["There are no sessions yet. `recall history index` reads your agents' transcripts."]
+    )
     for name, claims in shown.items():
         is_enough, more = bool(observed[name] or whole[name]), len(matching[name]) - len(claims)
         data["parts"][name] = {
@@ -107,7 +111,7 @@ def profile(
         elif not claims:
             lines.append(f"Nothing about {one_line(text, 60)!r}." if wanted else "Every line is hidden.")
         if more:
-            lines.append(f"And {more:,} more: recall profile {name} --limit {len(matching[name])}")
+            lines.append(f"And {more:,} more: recall history profile {name} --limit {len(matching[name])}")
         lines.append("")
     if skipped:
         lines.append(f"Not refined. {skipped}")
@@ -170,15 +174,17 @@ def edit(scope: Scope, name: str, text: str | None) -> Result[EditedLine]:
     known = {key: change["part"] for key, change in edits.load(scope).items()}
     if name.strip().lower() not in known:
         known |= {one.id: part for part, claims in _observed(scope, parts.NAMES)[0].items() for one in claims}
-    name = _find(list(known), name, "There is no line {} in the profile. See `recall profile`.")
+    name = _find(list(known), name, "There is no line {} in the profile. See `recall history profile`.")
     edits.change(scope, name, {"part": known[name]} | ({"text": text} if text else {}))
-    return _edited(scope, name, "corrected" if text else "hidden", f"To undo: recall profile --undo {name}")
+    return _edited(
+        scope, name, "corrected" if text else "hidden", f"To undo: recall history profile --undo {name}"
+    )
 
 
 def undo(scope: Scope, name: str) -> Result[EditedLine]:
     require_person("change the profile")
     name = _find(
-        list(edits.load(scope)), name, "{} is not hidden or corrected. See `recall profile --edits`."
+        list(edits.load(scope)), name, "{} is not hidden or corrected. See `recall history profile --edits`."
     )
     edits.change(scope, name, None)
     return _edited(scope, name, "restored", "")

@@ -54,7 +54,7 @@ def _result(signals: list[Signal], where: Filter, empty: str) -> Result[Signals]
 def listed(scope: Scope, where: Filter, kinds: tuple[str, ...], text: str, limit: int) -> Result[Signals]:
     with looking_back.opened(scope) as database:
         if not database:
-            return _result([], where, "No signals. `recall index` reads your agents' transcripts.")
+            return _result([], where, "No signals. `recall history index` reads your agents' transcripts.")
         parts = parts_of(database, scope)
         found = query.found(database, where, parts, kinds, text.strip(), limit)
         signals = query.with_states(database, where, parts, found)
@@ -77,7 +77,7 @@ def promoted(scope: Scope, name: str, everywhere: bool) -> Result[Promoted]:
         signals = (
             query.found(database, Filter(), parts_of(database, scope), limit=query.ALL) if database else []
         )
-    signal = guarding.find(signals, name.strip().lower(), "signal", "recall signals")
+    signal = guarding.find(signals, name.strip().lower(), "signal", "recall history signals")
     if not everywhere and signal["project"] not in (scope.project, scope.root):
         raise Precondition(f"{signal['id']} is from {signal['project']}. Promote it there, or add --global.")
     if signal["reach"] == EVENT:

@@ -1,4 +1,4 @@
-"""`recall sessions export` and `import`: the files and streams, and the results."""
+"""`recall history export` and `import`: the files and streams, and the results."""
 
 import contextlib
 import os
@@ -61,7 +61,7 @@ def exported(
     }
     text = f"Exported {count(len(export.sessions), 'session')}{f' to {path}' if path else ''}"
     text += f", and the hashes of {len(export.forgotten):,} forgotten." if export.forgotten else "."
-    text += "" if export.sessions else " Only what `recall index` has read is exported."
+    text += "" if export.sessions else " Only what `recall history index` has read is exported."
     status = 4 if problems else 0
     return Result("sessions-export", data, "\n".join([*problems, text]), (), status)
 
@@ -103,7 +103,7 @@ def imported(scope: Scope, source: str | IO[bytes], progress: access.Progress) -
 def _seekable(scope: Scope, name: str | IO[bytes]) -> Iterator[IO[bytes]]:
     """Open an export so that it can be read twice. A pipe passes through a file that has no name."""
     if isinstance(name, str) and os.path.isdir(name):
-        raise InvalidInput(f"{name} is a folder. Name the file that `recall sessions export` wrote.")
+        raise InvalidInput(f"{name} is a folder. Name the file that `recall history export` wrote.")
     if isinstance(name, str) and not os.path.exists(name):
         raise NotFound(f"There is no file {name}. Check the path.")
     with open(name, "rb") if isinstance(name, str) else contextlib.nullcontext(name) as source:

@@ -71,7 +71,7 @@ def arrival(scope: Scope, page: Page, brief: Brief | None) -> tuple[Arrival, lis
         if one.is_declared and (why := _why_broad(one, len(fired[one.key()]), len(sessions)))
     ]
     warnings += [
-        f"Never: {one.describe()} has nothing to match. Remove it with `recall triggers {page.id} --remove`."
+        f"Never: {one.describe()} has nothing to match. See `recall page triggers --help` to remove it."
         for one in triggers
         if not trigger_index.build([one])[1]
     ]
@@ -109,7 +109,7 @@ def _sentence(page: Page, triggers: list[Trigger], in_brief: bool | None) -> str
             f"It arrives at the start of each session, in the brief. Should it lose its place there: on {on}."
         )
     if in_brief is None:
-        return f"It arrives on {on}. `recall wake` shows whether it also has a place in the brief."
+        return f"It arrives on {on}. `recall page brief` shows whether it also has a place in the brief."
     return f"It has no place in the brief, and arrives on {on}."
 
 
@@ -135,4 +135,4 @@ def _hardly_ever(page: Page, triggers: list[Trigger], has_fired: bool, sessions:
     else:
         return []
     flags = "--always, or --on-command, --on-path, --on-error or --on-prompt"
-    return [f"Hardly ever: {why}. To change that, run `recall triggers {page.id}` with {flags}."]
+    return [f"Hardly ever: {why}. To change that, run `recall page triggers {page.id}` with {flags}."]

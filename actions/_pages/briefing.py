@@ -105,7 +105,7 @@ def explanation(data: ShownBrief) -> str:
         lines += [f"  {page['id']}: {page['reason']} ({page['why']})" for page in left_out[:_MOST_LISTED]]
         if more := len(left_out[_MOST_LISTED:]):
             lines.append(f"  and {more:,} more; --json has all.")
-        lines.append('To get one in: recall triggers ID --always, or give it a shorter --line "..."')
+        lines.append('To get one in: recall page triggers ID --always, or give it a shorter --line "..."')
     if recent := data["sections"][observed.RECENT]:
         lines += ["The latest sessions are left out, so that the brief stays the same from one to the next:"]
         lines += [f"  {line}" for line in recent]

@@ -1,4 +1,4 @@
-"""The results of `recall eval`: what was measured, and whether it passes."""
+"""The results of `recall tune eval`: what was measured, and whether it passes."""
 
 from recall.actions._result import Result, table
 from recall.core._lean.errors import Precondition

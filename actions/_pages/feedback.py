@@ -1,4 +1,4 @@
-"""The results of `recall usage` and `recall show --life`, which the web page shares."""
+"""The results of `recall tune usage` and `recall page show --life`, which the web page shares."""
 
 from collections import Counter
 from typing import TypedDict

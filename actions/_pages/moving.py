@@ -17,12 +17,14 @@ def move_here(scope: Scope, old: str, dry_run: bool) -> Result[applier.Applied]:
     require_person("move pages to another project")
     if (old := normalise(old)) in ("", scope.project):
         raise InvalidInput(
-            "Name the project as it was called before. `recall show ID` has it under `project`."
+            "Name the project as it was called before. `recall page show ID` has it under `project`."
         )
     with open_catalog(scope.home, scope.vault) as catalog:
         operations = [{"op": "move", "id": page.path} for page in catalog.where("project", old)]
     if not operations:
-        raise NotFound(f"No page belongs to {old}. `recall show ID` has a page's project under `project`.")
+        raise NotFound(
+            f"No page belongs to {old}. `recall page show ID` has a page's project under `project`."
+        )
     data = applier.apply(
         scope,
         {"operations": operations},

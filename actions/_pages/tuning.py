@@ -1,4 +1,4 @@
-"""`recall tune`, which only proposes, and `recall learn`, which adds a symptom that passes the same gate."""
+"""Propose symptoms that pass a replay of the user's prompts, and add one that passes the same gate."""
 
 import contextlib
 import os
@@ -90,7 +90,7 @@ def learn(scope: Scope, name: str, phrase: str, dry_run: bool, progress: _Progre
         page = replay.page(name)
         if not page.can_be_pushed:
             raise Precondition(
-                f"{page.id} is not pushed, whatever its symptoms. See `recall show {page.id}`."
+                f"{page.id} is not pushed, whatever its symptoms. See `recall page show {page.id}`."
             )
         trial = tuner.judge(replay, page.id, phrase)
         outcome = tuner.outcome(replay, trial, [phrase])

@@ -145,7 +145,7 @@ def _from_root(scope: Scope, path: str) -> str:
 
 
 class TriggerChange(NamedTuple):
-    """What `recall triggers` was asked to do. None leaves a thing as it is."""
+    """What `recall page triggers` was asked to do. None leaves a thing as it is."""
 
     more: When
     without: list[str]
@@ -201,7 +201,7 @@ def remembered(
     close = [page.summary() for page in hits if is_close(page)][:3]
     lines = [f"Close: {page['id']}: {page['description'] or page['title']}" for page in close]
     if close and not fields.get("claim_key"):
-        lines.append("If this replaces one of them: recall supersede ID TEXT")
+        lines.append("If this replaces one of them: recall page supersede ID TEXT")
     has_terms = fields.get("holds_while") or fields.get("valid_until")
     is_written = result.data["status"] == "applied" and not dry_run
     warnings = _doubts(scope, result.data["id"]) if has_terms and is_written else []

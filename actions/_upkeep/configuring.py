@@ -56,7 +56,7 @@ def change(home: Home, project: str | None, key: str, text: str | None) -> Resul
         value = config_file.parse_value(key, absolute(text) if key == "vault" and text else text)
     if project and key.startswith("history."):
         raise InvalidInput(
-            "History has one set of settings. To leave a project out: recall index --exclude ."
+            "History has one set of settings. To leave a project out: recall history index --exclude ."
         )
     if key.startswith(("distill.", "ollama.", "sync.")):
         require_person("change what is sent to a model or a remote")

@@ -95,7 +95,7 @@ def copy(
     if wanted is None and not known:
         raise InvalidInput(f"This vault has no Drive folder yet: recall sync {direction} --folder NAME_OR_ID")
     if not os.path.isdir(scope.vault):
-        raise NotFound(f"There is no vault at {scope.vault}. Make one with `recall init`.")
+        raise NotFound(f"There is no vault at {scope.vault}. Make one with `recall vault init`.")
     with locked(record_path(scope) + ".lock", timeout=300), connected() as drive:
         folder = remembered_folder(drive, scope) if wanted is None else tree.find(drive, well_formed(wanted))
         run, about = Transfer(scope.home, scope.vault, drive, folder, dry_run), _as_data(folder)

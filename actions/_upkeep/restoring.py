@@ -93,7 +93,7 @@ def _restored(report: Restored) -> str:
         lines.append(f"Replaced {count(len(report['replaced']), 'file')}, first saved in {report['saved']}")
     if report["kept"]:
         kept = count(len(report["kept"]), "page")
-        lines.append(f"Kept {kept} that the backup lacks. Run `recall repair` to list and check them.")
+        lines.append(f"Kept {kept} that the backup lacks. Run `recall vault repair` to list and check them.")
     return "\n".join(lines + report["notes"])
 
 

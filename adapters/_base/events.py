@@ -11,15 +11,18 @@ if TYPE_CHECKING:
 
     class Dialect(Protocol):
         def read(self, payload: Payload) -> Event | None:
-            """None for anything that recall has no business with, machine-made prompts included."""
+            """Turn a payload into an event.
+
+            It is None for what recall has no business with, machine-made prompts included.
+            """
 
         def write(self, payload: Payload, verdict: Verdict) -> Payload: ...
 
         def sample(self, event: Event) -> Payload:
-            """What the agent would send for a prompt or a before-tool event: for doctor, tests and demo."""
+            """Return what the agent would send for a prompt or a before-tool event, for doctor and tests."""
 
         def understand(self, output: Payload) -> Verdict:
-            """What the agent would make of `write`'s output."""
+            """Return what the agent would make of `write`'s output."""
 
 
 SESSION_START = "session_start"

@@ -80,7 +80,7 @@ class Finished(NamedTuple):
 
     @property
     def events(self) -> list[dict[str, Any]]:
-        """The JSON objects among the lines of its output."""
+        """Return the JSON objects among the lines of its output."""
         return tables_in([parsed(line) for line in self.output.split("\n")])
 
 

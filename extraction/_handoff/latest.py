@@ -50,7 +50,7 @@ def _latest(home: Home, places: Places, where: Filter, prefix: str, before: floa
     for agent, source in sorted(found, key=lambda item: -item.source.modified):
         if (best and source.modified <= best.ended) or policy.is_too_old(source.modified):
             break
-        with contextlib.suppress(Exception):  # an unreadable transcript is `recall index`'s to report
+        with contextlib.suppress(Exception):  # an unreadable transcript is `recall history index`'s to report
             for header, records in transcripts(agent, source, Tally(), policy, []):
                 is_wanted = where.project is None or where.is_about(header.project)
                 if is_wanted and not header.part and header.session.startswith(prefix):
@@ -61,7 +61,7 @@ def _latest(home: Home, places: Places, where: Filter, prefix: str, before: floa
                     break
     if best is None:
         raise NotFound(
-            f"There is no session {prefix!r}. See `recall sessions list`."
+            f"There is no session {prefix!r}. See `recall history list`."
             if prefix
             else f"No agent has a session in {where.project} to go on from."
         )

@@ -57,7 +57,7 @@ def unload(database: sqlite3.Connection, name: str) -> None:
     )
     for table in ("items", "texts", "files", "fixes", "signals"):
         database.execute(f"DELETE FROM {table} WHERE number BETWEEN ? AND ?", span(part))
-    # Only `recall embed index` makes this table.
+    # Only `recall vault embed` makes this table.
     if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchone():
         database.execute("DELETE FROM vectors WHERE number BETWEEN ? AND ?", span(part))
     for table in ("echoes", "parts"):

@@ -73,7 +73,9 @@ def archive_all(home: Home, policy: Policy, waiting: list[FoundSource], jobs: in
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         except BrokenProcessPool:
-            raise StorageFailed("A worker was killed. Nothing is lost: run `recall index` again.") from None
+            raise StorageFailed(
+                "A worker was killed. Nothing is lost: run `recall history index` again."
+            ) from None
         finally:
             pool.shutdown(cancel_futures=True)
 

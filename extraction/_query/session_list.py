@@ -146,7 +146,7 @@ def find(database: sqlite3.Connection | None, prefix: str, where: Filter) -> sql
     sessions = {(row["agent"], row["session"]): row for row in rows}
     found = [row for row in sessions.values() if row["session"] == prefix] or list(sessions.values())
     if not found:
-        raise NotFound(f"There is no session {prefix!r} in the history. See `recall sessions list`.")
+        raise NotFound(f"There is no session {prefix!r} in the history. See `recall history list`.")
     if len(found) > 1:
         names = ", ".join(f"{row['session']} ({row['agent']})" for row in found[:5])
         raise InvalidInput(f"{prefix!r} could be {names}. Give more of the id, or --agent.")

@@ -127,8 +127,8 @@ class Reader:
             found = msgspec.json.decode(next(self._lines, ""))
         if not isinstance(found, dict) or found.get("type") != FORMAT:
             raise InvalidInput(
-                f"{self._name} was not written by `recall sessions export`. "
-                "For an agent's own transcript, use `recall index`."
+                f"{self._name} was not written by `recall history export`. "
+                "For an agent's own transcript, use `recall history index`."
             )
         if isinstance(found.get("version"), int) and found["version"] > VERSION:
             raise Precondition(f"{self._name} was written by a newer recall. Upgrade recall.")

@@ -62,7 +62,7 @@ def overview(scope: Scope) -> Result[Status]:
     holds = f"{count(pages, 'page')}, {count(notes, 'note')}, {count(guards, 'armed guard')}"
     rows = [
         ("vault", f"{scope.vault} ({scope.chosen_by})"),
-        ("", holds if exists else "It does not exist. Make it with `recall init --vault PATH`."),
+        ("", holds if exists else "It does not exist. Make it with `recall vault init --vault PATH`."),
         ("project", scope.project),
         ("config", scope.home.config_file),
         ("log", scope.home.hook_log),

@@ -143,7 +143,7 @@ def build(
         error go away before, or see which sessions and pages concern a file."""
         actions: dict[str, Callable[[Catalog], Result[object]]] = {
             "sessions": lambda _: looking_back.sessions(scope, here, limit),
-            "digest": lambda _: looking_back.brief(scope, here, target, environment),
+            "digest": lambda _: looking_back.digest(scope, here, target, environment),
             "fix": lambda _: looking_back.fixes(scope, here, target, limit),
             "blame": lambda catalog: looking_back.blamed(
                 catalog, scope, os.path.join(scope.root, target), limit

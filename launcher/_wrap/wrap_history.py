@@ -24,7 +24,7 @@ def latest_handoff(scope: Scope, environment: dict[str, str]) -> str:
     from recall.actions._history import looking_back
 
     try:
-        result = looking_back.brief(scope, Filter(scope.project, scope.root), "", environment)
+        result = looking_back.digest(scope, Filter(scope.project, scope.root), "", environment)
     except (NotFound, Precondition) as error:
         say(f"recall: starting afresh. {error}")
         return ""
@@ -90,4 +90,4 @@ def _ask(scope: Scope, environment: dict[str, str]) -> None:
     if answer := os.read(0, 1024):  # unbuffered, so that nothing typed for the agent is swallowed
         retention.set_consent(scope.home, answer.strip().lower() in (b"y", b"yes"))
         if not retention.consent(scope.home):
-            say("recall: it will not ask again. `recall index` starts the history whenever you like.")
+            say("recall: it will not ask again. `recall history index` starts the history whenever you like.")

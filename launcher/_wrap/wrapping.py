@@ -142,7 +142,7 @@ def _welcome(scope: Scope) -> None:
         fileio.write_atomic(welcomed, b"", durable=False)
         say("recall: starts each session with what you saved, and brings more when the work calls for it.")
         say(f"recall: your pages are Markdown files in {scope.vault}")
-        say(f"recall: settings go in {home.config_file}; try `recall demo` and `recall doctor`.")
+        say(f"recall: settings go in {home.config_file}; try `recall tune demo` and `recall doctor`.")
 
 
 def _compile(scope: Scope) -> None:
@@ -167,7 +167,7 @@ def _compile(scope: Scope) -> None:
 def stranded(scope: Scope) -> tuple[str, str]:
     """Return the cause and the fix, for pages that still have the project's former name."""
     cause = "pages from before this project had a remote are pushed here, but search and clones miss them."
-    return cause, f"Run: recall move {shlex.quote(scope.former)}"
+    return cause, f"Run: recall vault move-project {shlex.quote(scope.former)}"
 
 
 def _enter(journal: Journal, target: Target, planned: Plan, handoff: str) -> fileio.Lock:
@@ -191,4 +191,4 @@ def _leave(journal: Journal, alive: fileio.Lock, scope: Scope) -> None:
         launches.prune(scope.home, {wrap["launch"] for wrap in journal.live_wraps()})
     except Exception as error:
         with contextlib.suppress(OSError):  # the terminal may be gone
-            say(f"recall: could not tidy up ({error}). Run `recall unwrap`.")
+            say(f"recall: could not tidy up ({error}). Run `recall doctor clean`.")

@@ -1,4 +1,4 @@
-"""The cases that `recall eval` runs."""
+"""The cases that `recall tune eval` runs."""
 
 import json
 from typing import Annotated, Any, Literal

@@ -44,12 +44,12 @@ OUTCOMES = {
     (True, True): Outcome(
         "not_landing",
         "pushed, and the problem came again",
-        "Rewrite the conclusion, or have it arrive before the mistake with `recall triggers ID`.",
+        "Rewrite the conclusion, or have it arrive before the mistake with `recall page triggers ID`.",
     ),
     (False, True): Outcome(
         "retrieval_broken",
         "the problem came again, and the page was never pushed",
-        "Add symptoms in the words of the problem: `recall learn ID PHRASE`.",
+        "Add symptoms in the words of the problem: `recall tune add-symptom ID PHRASE`.",
     ),
     (True, False): Outcome("working", "pushed, and the problem has not come again", ""),
     (False, False): Outcome("dormant", "never pushed, and the problem has not come again", ""),

@@ -1,4 +1,4 @@
-"""From matches to what is pushed. The hook and `recall match` both come through here."""
+"""From matches to what is pushed. The hook and `recall tune match` both come through here."""
 
 from __future__ import annotations
 

@@ -26,9 +26,9 @@ class Evidence:
 
 def for_event(event: Event, scope: Scope, faults: list[str]) -> Evidence | None:
     if event.kind == events.PROMPT and (path := scope.settings.get(HANDOFF)):
-        brief = fileio.read_bytes(path)
+        saved = fileio.read_bytes(path)
         fileio.remove(path)  # it is for the launch's first prompt alone
-        return Evidence("handoff", path, "handoff", _HANDOFF_OPENING + brief.decode()) if brief else None
+        return Evidence("handoff", path, "handoff", _HANDOFF_OPENING + saved.decode()) if saved else None
     is_wanted = all(scope.settings.get(key) for key in ("push.enabled", "push.fixes", "history.enabled"))
     if (
         event.kind == events.AFTER_TOOL

@@ -93,7 +93,7 @@ def as_evidence(text: str) -> str:
     """Make lines from the history harmless, and keep as many whole ones as a block can hold."""
     lines = harmless(text).splitlines()
     for kept in range(len(lines), 0, -1):
-        rest = ["(Cut. recall's history tool gives the whole digest.)"] * (kept < len(lines))
+        rest = ["(Cut. recall's history tool gives the whole digest.)"] if kept < len(lines) else []
         if room_beside(evidence := "\n".join([*lines[:kept], *rest])) >= 0:
             return evidence
     return ""

@@ -23,7 +23,7 @@ class Item(TypedDict):
     path: str | None  # None for a proposal
     text: str
     why: str
-    operation: NotRequired[dict[str, Any]]  # a proposal's, as `recall add` takes it
+    operation: NotRequired[dict[str, Any]]  # a proposal's, as `recall page apply` takes it
     project: NotRequired[str]  # a proposal's; empty for every project
     signals: NotRequired[list[str]]  # those that a proposal was drawn from
     keys: NotRequired[list[str]]  # under which the rejection of such a proposal, or of a report, is stored

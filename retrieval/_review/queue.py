@@ -21,15 +21,15 @@ from recall.vault._write import reports as write_reports
 _DISMISS = ("recall review reject {item}", "dismisses the report, and keeps the page")
 _MOVES = {
     "wrong": (
-        ("recall supersede {page} TEXT", "replaces it with the right conclusion"),
+        ("recall page supersede {page} TEXT", "replaces it with the right conclusion"),
         ("recall review edit {item}", "corrects it in place"),
         ("recall review accept {item}", "retires the page"),
         _DISMISS,
     ),
     "irrelevant": (
         ("recall review edit {item}", "lets you narrow its symptoms, its acts or its project"),
-        ("recall match TEXT", "shows which words brought it"),
-        ("recall mark {page} --validity historical", "stops it from being pushed at all"),
+        ("recall tune match TEXT", "shows which words brought it"),
+        ("recall page mark {page} --validity historical", "stops it from being pushed at all"),
         _DISMISS,
     ),
 }

@@ -103,7 +103,7 @@ def _reason(scope: Scope, summary: query.Repeated, promoted_to: str | None) -> t
     here, day = {scope.project, scope.root}, summary["time"][:10]
     if promoted_to is not None:
         why = f"promoted from the {summary['kind']} of {day}"
-        why += "; it would hold everywhere" * (not promoted_to)
+        why += "" if promoted_to else "; it would hold everywhere"
         return (promoted_to if promoted_to in ("", *here) else None), why
     why = f"you said this in {len(summary['sessions'])} sessions, last on {day}"
     if here.issuperset(summary["projects"]):

@@ -95,7 +95,9 @@ def _reserved_files(catalog: Catalog, is_marked: bool) -> Iterator[Finding]:
             yield from _dead_links(vault, path, text)
         if path == "index.md" and index_page.has_index(catalog):
             for page in index_page.unlisted(catalog, text):
-                yield Finding(page.path, "warning", "unlisted", "index.md lacks it. Run `recall repair`.")
+                yield Finding(
+                    page.path, "warning", "unlisted", "index.md lacks it. Run `recall vault repair`."
+                )
 
 
 def _bundle_text(vault: str, path: str) -> str:
@@ -172,7 +174,7 @@ def _length(page: Page, body: str) -> Iterator[Finding]:
 
 
 def _dead_links(vault: str, path: str, text: str) -> Iterator[Finding]:
-    advice = "Run `recall repair`, or correct the link." if path == "index.md" else "Correct the link."
+    advice = "Run `recall vault repair`, or correct the link." if path == "index.md" else "Correct the link."
     for target in links.targets(text, path):
         if not links.exists(vault, target):
             message = f"It links to {one_line(target, 200)}, which does not exist. {advice}"
@@ -211,7 +213,7 @@ def _rivals(pages: list[Page]) -> Iterator[Finding]:
         for page in others:
             message = (
                 f"It and {first.id} are both current for the claim key {page.claim_key}. "
-                "Retire one with `recall mark ID --validity superseded`."
+                "Retire one with `recall page mark ID --validity superseded`."
             )
             yield Finding(page.path, "error", "two-decisions", message)
 

@@ -115,7 +115,7 @@ def load(home: Home, vault: str, timeout: float, faults: list[str], depth: int =
     When that takes too long, the old one is returned.
     """
     if not os.path.isdir(vault):
-        raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
+        raise NotFound(f"There is no vault at {vault}. Make it with `recall vault init --vault PATH`.")
     old = None
     try:
         old = Compiled(vault, Shelf.open(compiled_path(home, vault)))

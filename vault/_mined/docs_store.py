@@ -83,7 +83,9 @@ def cache(store: str) -> Cache:
 def reading(store: str) -> Iterator[sqlite3.Connection]:
     with cache(store).reporting():
         if (database := cache(store).open(timeout=10)) is None:
-            raise StorageFailed("The index of the project's docs is gone or out of date. Run `recall mine`.")
+            raise StorageFailed(
+                "The index of the project's docs is gone or out of date. Run `recall vault mine-docs`."
+            )
         with contextlib.closing(database):
             yield database
 

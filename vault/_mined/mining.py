@@ -66,7 +66,9 @@ def _from_root(scope: Scope, path: str) -> str:
     if not os.path.exists(place):
         raise NotFound(f"There is no file or folder {path}. Check the path.")
     if not is_within(place, scope.root):
-        raise InvalidInput(f"{path} is outside this project, {scope.root}. Run `recall mine` from there.")
+        raise InvalidInput(
+            f"{path} is outside this project, {scope.root}. Run `recall vault mine-docs` from there."
+        )
     if is_within(place, scope.vault):
         raise InvalidInput(f"{path} is in the vault, which is searched already. Name another folder.")
     if not os.path.isdir(place) and os.path.splitext(place)[1].lower() not in ("", *SUFFIXES):

@@ -32,7 +32,7 @@ def scan(vault: str) -> Listing:
     """
     if not os.path.isdir(vault):
         raise NotFound(
-            f"There is no vault at {vault}. Make one with `recall init`, or name another with --vault."
+            f"There is no vault at {vault}. Make one with `recall vault init`, or name another with --vault."
         )
     listing, visited, seen = Listing({}, {}), set(), 0
     queue = [""]

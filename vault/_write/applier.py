@@ -76,7 +76,7 @@ def apply(
     if not isinstance(operations, list) or len(operations) > MOST_OPERATIONS:
         raise InvalidInput(
             f'The input must be {{"operations": [...]}}, with at most {MOST_OPERATIONS:,}. '
-            "`recall add --contract` prints the schema."
+            "`recall page apply --contract` prints the schema."
         )
     with changing(scope.home, scope.vault) as change, open_catalog(scope.home, scope.vault) as catalog:
         space = Workspace(scope, change, catalog, author, "" if everywhere else scope.project)

@@ -65,7 +65,7 @@ def _serve_http(vaults: list[str], port: int, writer: str, as_json: bool) -> Non
     scopes = {scope.vault: scope for scope in map(scope_here, vaults or [""])}
     for vault in scopes:
         if not os.path.isdir(vault):
-            raise NotFound(f"There is no vault at {vault}. Make it with `recall init --vault PATH`.")
+            raise NotFound(f"There is no vault at {vault}. Make it with `recall vault init --vault PATH`.")
     views = [http_server.View(scope, writer, os.environ) for scope in scopes.values()]
     with _loopback.listen(port) as listener:
         url, token_file = (

@@ -88,4 +88,4 @@ def run(
     emit(result, as_json, minimal)
     is_unread = scope.settings["history.enabled"] and not os.path.exists(scope.home.history_index)
     if is_unread and not (result.rows or as_json or minimal):
-        say("recall: sessions are searched too, once `recall index` has read them.")
+        say("recall: sessions are searched too, once `recall history index` has read them.")

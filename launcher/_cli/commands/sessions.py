@@ -61,7 +61,7 @@ def brief(
     from recall.actions._history import looking_back
 
     scope = scope_here(None)
-    emit(looking_back.brief(scope, history_filter(scope, bool(name), agent), name), as_json)
+    emit(looking_back.digest(scope, history_filter(scope, bool(name), agent), name), as_json)
 
 
 @app.command()

@@ -57,7 +57,8 @@ def ranked(pages: dict[int, Page], demand: Demand, verdicts: dict[str, list[str]
         # Where a page says when it applies, a mere likeness of words is the weaker sign.
         evidence = (matched + len(fired)) / 2 if any(page.when[1:]) else matched
         chance = (evidence + _prior(page) * _PRIOR_SESSIONS) / (demand.sessions + _PRIOR_SESSIONS)
-        chance *= 1 + _FOR_NEWEST * 0.5 ** ((newest - days[number]) / _HALF_LIFE_DAYS) * bool(days[number])
+        if days[number]:
+            chance *= 1 + _FOR_NEWEST * 0.5 ** ((newest - days[number]) / _HALF_LIFE_DAYS)
         chance *= _FOR_ANNOUNCED if number in demand.announced else 1
         for verdict in reports:
             chance *= _PER_REPORT.get(verdict, 1)

@@ -81,7 +81,7 @@ class Endpoint:
     def __init__(self, scope: Scope) -> None:
         self._url, self._model = address(scope.settings["embed.url"]), scope.settings["embed.model"]
         if needs_consent(scope):
-            raise Precondition(f"You have not agreed to send text to {self._url}. Run `recall embed index`.")
+            raise Precondition(f"You have not agreed to send text to {self._url}. Run `recall vault embed`.")
         self._key = os.environ.get(_KEY, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InvalidInput(f"{_KEY} holds characters that no key has. Set it again.")

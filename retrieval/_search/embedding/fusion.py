@@ -93,7 +93,7 @@ def _by_meaning(
         store.keep_only(database, wanted)
         if not database.execute("SELECT 1 FROM models WHERE model = ?", [name]).fetchone():
             raise Precondition(
-                f"This vault has no embeddings by {scope.settings['embed.model']}. Run `recall embed index`."
+                f"This vault has no embeddings by {scope.settings['embed.model']}. Run `recall vault embed`."
             )
         with model.opened(scope) as opened:
             query = opened.embed([request.query])[0][0]

@@ -39,7 +39,7 @@ def _from_hub(model: str, announce: Announce | None) -> list[str]:
         return fetch(offline=True)
     except OSError:
         if not announce:
-            raise Precondition(f"The model {model} is not downloaded. Run `recall embed index`.") from None
+            raise Precondition(f"The model {model} is not downloaded. Run `recall vault embed`.") from None
     except ValueError:
         raise InvalidInput(
             f"embed.model is {model!r}. Set a Hugging Face name, or a folder that starts with / or ~."

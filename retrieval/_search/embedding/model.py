@@ -64,7 +64,7 @@ def _packed(values: list[float]) -> bytes:
 def likeness(query: bytes, vectors: list[bytes]) -> list[float]:
     """Return the cosine of the query with each vector, from -1 to 1."""
     if any(len(vector) != len(query) for vector in vectors):
-        raise Precondition("The model has changed under its name. Run `recall embed index --rebuild`.")
+        raise Precondition("The model has changed under its name. Run `recall vault embed --rebuild`.")
     wanted = np.frombuffer(query, _STORED).astype(np.float32)
     matrix = np.frombuffer(b"".join(vectors), _STORED).reshape(-1, len(wanted))
     return list((matrix.astype(np.float32) @ wanted).tolist())

@@ -39,7 +39,7 @@ def by_digest(catalog: Catalog) -> dict[bytes, list[Page]]:
 def of_pages(scope: Scope) -> Iterator[sqlite3.Connection]:
     path = os.path.join(scope.home.vault_cache(scope.vault), "vectors.db")
     # It has no version, for the user paid for it: the hash and the model's name tell what is out of date.
-    cache = Cache(path, "The store of embeddings", _SCHEMA, 0, after_damage="Run `recall embed index`.")
+    cache = Cache(path, "The store of embeddings", _SCHEMA, 0, after_damage="Run `recall vault embed`.")
     with cache.reporting(), contextlib.closing(cache.connect()) as database:
         database.executescript(_SCHEMA)
         yield database
