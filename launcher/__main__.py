@@ -5,6 +5,13 @@ import sys
 
 
 def main() -> None:
+    if sys.platform == "win32":  # before any import of fcntl
+        from recall.core._lean.errors import Precondition
+        from recall.launcher._output import emit_error
+
+        message = "recall does not run on native Windows. Use WSL: install recall and your agents inside it."
+        emit_error(Precondition.code, message, "--json" in sys.argv)
+        sys.exit(Precondition.exit_status)
     if sys.argv[1:] in (["status", "line"], ["statusline"]):  # importing the CLI takes longer than the answer
         from recall.core._lean.paths import Home
         from recall.launcher._hook.statusline import show

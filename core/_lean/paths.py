@@ -74,8 +74,12 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def short_hash(content: str | bytes) -> str:
-    # hashlib would load OpenSSL, which the hook cannot afford.
-    from _blake2 import blake2b
-
     data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content
-    return blake2b(data, digest_size=10).hexdigest()
+    try:
+        from _blake2 import blake2b  # private to CPython, but hashlib would load OpenSSL, which is slow
+
+        return blake2b(data, digest_size=10).hexdigest()
+    except Exception:
+        import hashlib
+
+        return hashlib.blake2b(data, digest_size=10).hexdigest()

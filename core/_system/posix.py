@@ -11,7 +11,11 @@ if TYPE_CHECKING:
     import signal
     from collections.abc import Callable, Mapping
 else:
-    import _signal as signal  # `signal` imports enum, which the hook cannot afford
+    try:  # private to CPython, but `signal` imports enum, which is slow
+        import _signal as signal
+        from _signal import ITIMER_REAL, pthread_sigmask, setitimer  # noqa: F401
+    except ImportError:
+        import signal
 
 
 class OutOfTime(BaseException):

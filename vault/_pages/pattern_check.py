@@ -10,7 +10,6 @@ from recall.vault._guard.patterns import BadPattern, first_match
 
 _MOST_LENGTH = 2000
 _REPEATS = 48
-_parser: Any = importlib.import_module("re._parser")
 
 
 @functools.cache
@@ -22,7 +21,7 @@ def fault(pattern: str) -> str:
         with warnings.catch_warnings(action="ignore"):
             if first_match(pattern, ["\0"]) is not None and first_match(pattern, [""]) is not None:
                 return "matches everything"
-            for probe in _probes(_parser.parse(pattern), ""):
+            for probe in _hard_inputs(pattern):
                 first_match(pattern, [probe])
     except BadPattern as error:
         return str(error)
@@ -31,10 +30,24 @@ def fault(pattern: str) -> str:
 
 def needle(pattern: str) -> str:
     """Return lower-case text that every match holds. The hook compiles a pattern only when it sees this."""
+    try:
+        codes = [value if str(kind) == "LITERAL" and value < 128 else 0 for kind, value in _parse(pattern)]
+        return max(bytes(codes).decode().lower().split("\0"), key=len)
+    except Exception:
+        return ""  # which is in every text
+
+
+def _parse(pattern: str) -> Any:
+    """Return the pattern's syntax tree. Parser and tree are private to CPython, so callers expect failure."""
     with warnings.catch_warnings(action="ignore"):
-        items = _parser.parse(pattern)
-    literal = "".join(chr(value) if str(kind) == "LITERAL" and value < 128 else "\0" for kind, value in items)
-    return max(literal.lower().split("\0"), key=len)
+        return importlib.import_module("re._parser").parse(pattern)
+
+
+def _hard_inputs(pattern: str) -> list[str]:
+    try:
+        return list(_probes(_parse(pattern), ""))
+    except Exception:
+        return [character * _REPEATS + "\0\n\0" for character in {*pattern, *"a1 "}]
 
 
 def _probes(items: Any, prefix: str) -> Iterator[str]:
