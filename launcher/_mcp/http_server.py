@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from mcp.server.mcpserver import MCPServer
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette import types as asgi
 from starlette.datastructures import Headers
@@ -21,7 +20,7 @@ from recall.core._lean import fileio
 from recall.core._lean.paths import Home, short_hash
 from recall.core._lean.scope import Scope
 from recall.launcher import _loopback
-from recall.launcher._mcp.server import build
+from recall.launcher._mcp.server import RecallServer, build
 from recall.launcher._mcp.shared_server import PATH, SharedServer
 
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -40,7 +39,7 @@ class View(NamedTuple):
 
 
 @functools.lru_cache(maxsize=64)
-def _server_for(key: str) -> MCPServer:
+def _server_for(key: str) -> RecallServer:
     scope, writer, places = json.loads(key)
     return build(Scope.from_record(scope), None, writer, places)
 
@@ -61,7 +60,7 @@ async def _route(request: asgi.Scope, receive: asgi.Receive, send: asgi.Send) ->
         answer = PlainTextResponse(f"{VAULT_HEADER} must name a vault that this token is for.\n", 403)
     else:
         # No session is kept, so no request can ride on another's, and a restart loses nothing.
-        server = _server_for(view.key)._lowlevel_server
+        server = _server_for(view.key).low_level
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         async with manager.run():
             return await manager.handle_request(request, receive, send)

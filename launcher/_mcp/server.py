@@ -1,13 +1,15 @@
 """The MCP server's tools and resources, and its stdio transport."""
 
 import asyncio
+import functools
 import json
 import os
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
+from mcp.server import Server
 from mcp.server.mcpserver import Context, MCPServer
-from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError, ToolError
 from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
@@ -18,7 +20,7 @@ from recall.actions._pages import briefing, judging
 from recall.actions._pages.reading import listed, searched, shown
 from recall.actions._result import Result, as_text
 from recall.adapters._base import events
-from recall.core._lean.errors import RecallError
+from recall.core._lean.errors import NotFound, RecallError
 from recall.core._lean.redaction import redact
 from recall.core._lean.scope import Scope
 from recall.core._version import VERSION
@@ -43,10 +45,18 @@ _FORM = {
 }
 
 
-class _Server(MCPServer):
-    """Given a hook command it also answers `hook`, which is for the agent's own use and is never listed."""
+class RecallServer(MCPServer):
+    """An MCP server that, given a hook command, also answers `hook`: an unlisted tool for the agent's own use."""
 
-    hook_command: list[str] | None = None
+    def __init__(self, hook_command: list[str] | None = None, instructions: str | None = None) -> None:
+        super().__init__("recall", instructions=instructions, version=VERSION, log_level="ERROR")
+        self.hook_command = hook_command
+
+    @functools.cached_property
+    def low_level(self) -> Server[Any]:
+        """The SDK's protocol server, which it makes public only through an HTTP app's session manager."""
+        self.streamable_http_app()
+        return self.session_manager.app
 
     async def run_stdio_async(self) -> None:
         if not self.hook_command:
@@ -54,7 +64,7 @@ class _Server(MCPServer):
         # Only under the protocols with a handshake does the server hold a question open itself. Under
         # later ones the client would, and a question that timed out there would let the command run.
         async with stdio_server() as streams:
-            return await serve_loop(self._lowlevel_server, *streams, lifespan_state=None)
+            return await serve_loop(self.low_level, *streams, lifespan_state=None)
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -98,15 +108,13 @@ def build(
     hook_command: list[str] | None = None,
     writer: str = "",
     environment: Mapping[str, str] = os.environ,
-) -> MCPServer:
-    """`writer` is the author of what the writing tools record. Without one they are not offered.
+) -> RecallServer:
+    """Return a server with the tools and resources of one scope.
 
+    `writer` is the author of what the writing tools record. Without one they are not offered.
     `environment` says where the client's transcripts are.
     """
-    server = _Server(
-        "recall", instructions=text("server-instructions.md"), version=VERSION, log_level="ERROR"
-    )
-    server.hook_command = hook_command
+    server = RecallServer(hook_command, text("server-instructions.md"))
     here = Filter(scope.project, scope.root)
     reading = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -115,7 +123,8 @@ def build(
             with open_catalog(scope.home, scope.vault) as catalog:
                 return redact(as_text(ask(catalog)))
         except (RecallError, OSError) as error:
-            raise failure(str(error)) from None
+            is_missing = failure is ResourceError and isinstance(error, NotFound)
+            raise (ResourceNotFoundError if is_missing else failure)(str(error)) from None
 
     # These are async only to run in the main thread, where a page's patterns can be given a time limit.
     @server.tool(annotations=reading, structured_output=False)
@@ -197,16 +206,17 @@ def build(
     return server
 
 
-def build_relay(hook_command: list[str]) -> MCPServer:
-    """Offers the model nothing. It is there for an agent whose guard runs through the server."""
-    server = _Server("recall", version=VERSION, log_level="ERROR")
-    server.hook_command = hook_command
-    return server
+def build_relay(hook_command: list[str]) -> RecallServer:
+    """Return a server that offers the model nothing, for an agent whose guard runs through the server."""
+    return RecallServer(hook_command)
 
 
-def build_idle() -> MCPServer:
-    """For a plain session that meets another session's injection. Clients take an empty server for broken."""
-    server = MCPServer("recall", version=VERSION, log_level="ERROR")
+def build_idle() -> RecallServer:
+    """Return a server that only says recall is off, for a plain session that meets another's injection.
+
+    Clients take an empty server for broken.
+    """
+    server = RecallServer()
 
     @server.resource("recall://off")
     def off() -> str:

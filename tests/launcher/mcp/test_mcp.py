@@ -51,8 +51,10 @@ def test_nothing_but_this_projects_markdown_can_be_read(user):
             assert reply.is_error and "no page" in reply.content[0].text
         assert (await client.call_tool("search", {"query": "wombat"})).content[0].text == "Nothing found."
         assert "theirs" not in (await client.read_resource("recall://index")).contents[0].text
-        with pytest.raises(MCPError):
-            await client.read_resource("recall://page/theirs")
+        for name in ("theirs", "absent"):
+            with pytest.raises(MCPError, match="no page") as raised:
+                await client.read_resource(f"recall://page/{name}")
+            assert raised.value.code == -32602
 
     talk(user, conversation)
 
