@@ -1,11 +1,11 @@
 """MCP settings for editors that recall has no hooks in. They are printed for the user to paste."""
 
+import os
 from collections.abc import Sequence
 from typing import TypedDict
 
 from recall.adapters import _registry
 from recall.launcher._install import starter
-from recall.launcher._launch import launches
 
 
 class EditorSettings(TypedDict):
@@ -17,8 +17,9 @@ class EditorSettings(TypedDict):
 
 def settings(names: Sequence[str], project: str) -> list[EditorSettings]:
     found: list[EditorSettings] = []
+    recall = next(filter(os.path.exists, starter.commands()), "recall")  # an editor lacks the shell's PATH
     for name in names:
-        client, command = _registry.client(name), [*launches.UNBOUND_MCP, name]
+        client, command = _registry.client(name), [recall, "mcp", "--client", name]
         # The server takes its project from where it runs, and an editor may start it anywhere.
         if folder := project or client.project_variable:
             command = ["sh", "-c", 'cd "$1"; shift; exec "$@"', "sh", folder, *command]

@@ -38,10 +38,16 @@ def path_in(home: Home) -> str:
 
 
 def home_variables() -> dict[str, str]:
-    """Those that put recall's storage where it is. An editor's sessions do not get the shell's."""
+    """Return the variables that locate recall's storage. An editor's sessions do not get the shell's."""
     if root := os.environ.get("RECALL_HOME"):
         return {"RECALL_HOME": absolute(root)}
     return {name: os.environ[name] for name in PLACES if os.environ.get(name)}
+
+
+def commands() -> list[str]:
+    """Return where the `recall` command may be: beside this Python, then on the PATH."""
+    beside = os.path.join(os.path.dirname(sys.executable), "recall")
+    return [beside, os.path.abspath(shutil.which("recall") or beside)]
 
 
 def write(path: str, home: Home) -> None:
@@ -53,15 +59,13 @@ def write(path: str, home: Home) -> None:
 
 def _script(home: Home) -> str:
     variables = home_variables()
-    command = os.path.join(os.path.dirname(sys.executable), "recall")
     # An editable install leaves the code behind when it is removed, but not the command.
-    needed = filter(os.path.exists, (sys.executable, launches.ENTRY, command))
-    commands = [command, os.path.abspath(shutil.which("recall") or command)]
+    needed = filter(os.path.exists, (sys.executable, launches.ENTRY, commands()[0]))
     return _SCRIPT.format(
         unset="RECALL_HOME" if "RECALL_HOME" in variables else " ".join(("RECALL_HOME", *PLACES)),
         exports="\n".join(f"export {name}={shlex.quote(value)}" for name, value in variables.items()),
         is_there=" && ".join(f"[ -e {shlex.quote(path)} ]" for path in needed),
         hook=shlex.join([*launches.HOOK, INSTALLED, *home.folders()]),
         mcp=shlex.join(launches.UNBOUND_MCP),
-        folders=shlex.quote(":".join(dict.fromkeys(map(os.path.dirname, commands)))),
+        folders=shlex.quote(":".join(dict.fromkeys(map(os.path.dirname, commands())))),
     )

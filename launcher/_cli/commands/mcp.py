@@ -27,6 +27,10 @@ def run(
     allow_write: Annotated[bool, typer.Option("--allow-write", help="Offer the tools that write.")] = False,
     http: Annotated[bool, typer.Option("--http", help="Serve on 127.0.0.1, behind a token.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For --http. 0: any free one.")] = 0,
+    client: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Serve this editor, with the tools that write, in its name."),
+    ] = None,
     as_json: JsonOption = False,
     shared: Annotated[int | None, typer.Option(hidden=True)] = None,  # wrap's listening socket
     launch: _Internal = None,
@@ -36,6 +40,8 @@ def run(
     """Serve the vault to an MCP client, on stdio or over HTTP."""
     if shared is not None:
         return _serve_wraps(shared)
+    if client is not None:
+        return _serve_editor(client, bool(vaults or http or port))
     if http:
         return _serve_http(vaults or [], port, "process:mcp" if allow_write else "", as_json)
     if port or len(vaults or []) > 1:
@@ -53,6 +59,15 @@ def run(
     return server.build(
         scope, hook_command(relay, launch) if launch and relay else None, agent and f"process:{agent}"
     ).run()
+
+
+def _serve_editor(name: str, has_other_flags: bool) -> None:
+    from recall.adapters._registry import CLIENTS
+    from recall.launcher._installed_mcp import serve
+
+    if name not in CLIENTS or has_other_flags:
+        raise InvalidInput(f"--client takes one of {', '.join(CLIENTS)}, and no --vault, --http or --port.")
+    serve(name, is_relay=False)
 
 
 def _serve_http(vaults: list[str], port: int, writer: str, as_json: bool) -> None:

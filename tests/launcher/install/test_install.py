@@ -19,7 +19,7 @@ from recall.adapters._claude import marketplace
 from recall.launcher._install.starter import path_in
 from recall.launcher._launch import rehearsal
 from tests.launcher.wrap.test_wrap import WAITS, finish, users_files, waiting
-from tests.user import KAFKA, KAFKA_PROMPT, ROOT, git, repository, tree, write
+from tests.user import KAFKA, KAFKA_PROMPT, RECALL, ROOT, git, repository, tree, write
 
 THEIRS = {"hooks": [{"type": "command", "command": "their-own"}]}
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
@@ -179,7 +179,14 @@ def test_a_wrap_that_ends_leaves_an_install_that_was_made_meanwhile(user):
 
 @pytest.mark.parametrize(
     "words",
-    [["install"], ["install", "pi", "--all"], ["install", "aider"], ["install", "pi", "--scope", "team"]],
+    [
+        ["install"],
+        ["install", "pi", "--all"],
+        ["install", "aider"],
+        ["install", "pi", "--scope", "team"],
+        ["mcp", "--client", "nano"],
+        ["mcp", "--client", "cursor", "--http"],
+    ],
 )
 def test_what_cannot_be_meant_is_refused(user, words):
     before = users_files(user)
@@ -201,14 +208,17 @@ def test_an_editors_settings_are_printed_and_start_a_server_on_the_project(user,
     [shown] = user.recall("install", editor, "--scope", "project", "--json").data["mcp_settings"]
     servers = yaml.safe_load(shown["text"])["mcpServers"]
     server = servers["recall"] if isinstance(servers, dict) else servers[0]
-    assert users_files(user) == before
+    assert users_files(user) == before and server["args"][-4:] == [RECALL, "mcp", "--client", editor]
 
-    async def search():
+    async def search_and_write():
         parameters = StdioServerParameters(command=server["command"], args=server["args"], cwd="/")
         async with Client(parameters) as client:
+            await client.call_tool("remember", {"text": "Numbats eat termites."})
             return (await client.call_tool("search", {"query": "kafka"})).content[0].text
 
-    assert "kafka-rebalance" in asyncio.run(search())
+    assert "kafka-rebalance" in asyncio.run(search_and_write())
+    [note] = user.vault.glob("notes/*.md")
+    assert f"process:{editor}" in note.read_text("utf-8")
 
 
 def test_the_primer_is_one_block_that_comes_out_again(user):
