@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.e2e import machine
-from tests.e2e.drivers import DRIVERS, started
+from tests.e2e.drivers import DRIVERS, nightly_except, started
 from tests.e2e.sandbox import write
 from tests.e2e.script import Edit, Mcp, Shell
 
@@ -69,7 +69,7 @@ def test_a_decision_recorded_in_one_agent_arrives_in_another(sandbox, vault):
     assert [decision["text"] in request for request in (briefed, silent, pushed)] == [True, False, True]
 
 
-@pytest.mark.thorough
+@nightly_except("claude")
 def test_the_brief_reaches_each_agent_once_and_writing_is_not_pre_approved(agent, sandbox, vault):
     vault.switch_brief_on()
     sandbox.run(machine.RECALL, "handoff", "--next-step", "Feed the wombat", "--vault", vault.path)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e import machine, own, pages
-from tests.e2e.drivers import only
+from tests.e2e.drivers import nightly_except, only
 from tests.e2e.drivers.base import DONE
 from tests.e2e.sandbox import files_in, snapshot, write
 from tests.e2e.script import Mcp, Shell, Skill
@@ -117,8 +117,7 @@ def test_a_plain_launch_gives_a_subagent_the_brief(agent, vault):
     assert pages.UNRELATED_PROMPT not in request and request.count(pages.NOTE) == 1
 
 
-@only("claude", "codex", "opencode", "pi")
-@pytest.mark.thorough
+@nightly_except("codex", among=("claude", "codex", "opencode", "pi"))  # its question comes through the server
 def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
     vault.arm(pages.ASK)
     install(agent)
@@ -132,7 +131,7 @@ def test_an_installed_guard_asks_the_human(agent, sandbox, vault):
     assert (sandbox.project / "asked-marker").exists()
 
 
-@pytest.mark.thorough
+@nightly_except("claude")
 def test_leftovers_of_a_deleted_recall_block_nothing(agent, sandbox):
     install(agent)
     shutil.rmtree(sandbox.env["RECALL_HOME"])

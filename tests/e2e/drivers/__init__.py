@@ -19,6 +19,11 @@ def only(*names):
     return pytest.mark.parametrize("agent", names, indirect=True)
 
 
+def nightly_except(name, among=DRIVERS):
+    """Mark a test to get one agent in every CI run, and the others as `thorough`."""
+    return only(*(pytest.param(one, marks=[] if one == name else pytest.mark.thorough) for one in among))
+
+
 @contextlib.contextmanager
 def started(name, sandbox, vault):
     machine.require_cli(name)
