@@ -26,7 +26,7 @@ def new_token() -> str:
 
 
 def listen(port: int = 0) -> socket.socket:
-    """Port 0 is any free one."""
+    """Return a socket that listens on loopback. Port 0 is any free one."""
     try:
         return socket.create_server((ADDRESS, port), backlog=512)
     except OSError as error:
@@ -40,7 +40,7 @@ def bearer(request: HTTPConnection) -> str:
 
 
 def only(token: str, admitted: object = True) -> Callable[[str], object]:
-    """An `admit` for one fixed token."""
+    """Return an `admit` that knows one fixed token."""
     from hmac import compare_digest
 
     return lambda given: admitted if compare_digest(given.encode(), token.encode()) else None
@@ -52,7 +52,10 @@ def guarded(
     admit: Callable[[str], object],
     token_of: Callable[[HTTPConnection], str] = bearer,
 ) -> ASGIApp:
-    """`admit` gives None for a token that it does not know. `token_of` may read a cookie instead."""
+    """Return the app behind the Host, Origin and token checks.
+
+    `admit` gives None for a token that it does not know. `token_of` may read a cookie instead.
+    """
     from starlette.requests import HTTPConnection
     from starlette.responses import PlainTextResponse
 
@@ -80,7 +83,7 @@ def guarded(
 
 
 async def serve(app: ASGIApp, listener: socket.socket) -> None:
-    """Until SIGINT or SIGTERM. There is no access log, since an address may hold a token."""
+    """Serve the app until SIGINT or SIGTERM. There is no access log, since an address may hold a token."""
     import uvicorn
 
     config = uvicorn.Config(

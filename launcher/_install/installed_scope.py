@@ -24,7 +24,7 @@ _SECONDS_FOR_COMPILING = 2
 
 
 def scope_of(folder: str) -> Scope:
-    """A vault that someone named for a wrap in the same folder is not this session's."""
+    """Return the scope of an unwrapped session. A vault named for a wrap in its folder does not count."""
     scope = locate(folder)
     if scope.chosen_by == "a live wrap":
         vault = configured_vault(scope.home, os.path.realpath(folder), projects.identify(folder))

@@ -65,12 +65,12 @@ def changes_for(place: InstallTarget) -> Changes:
 
 
 def chosen(name: str | None, everything: bool, among: Sequence[str]) -> str:
-    """The agent that was named, or nothing for --all."""
+    """Return the agent that was named, or nothing for --all."""
     if bool(name) == everything:
         raise InvalidInput(f"Give either --all or one of {', '.join(among)}.")
     found = _registry.named_by(name or "", among)
     if name and len(found) != 1:
-        more = " For an agent with no hooks, see `recall instruct`." * (name.lower() in _registry.ALL)
+        more = " For an agent with no hooks, see `recall instruct`." if name.lower() in _registry.ALL else ""
         raise InvalidInput(f"This takes one of {', '.join(among)}, not {name!r}.{more}")
     return found[0] if name else ""
 
@@ -90,7 +90,7 @@ def _here(agent: str, project: str) -> Install:
 
 
 def _is_on_this_machine(agent: str) -> bool:
-    """An editor's extension has the folder but no command."""
+    """Say whether the agent's command or config folder exists. An editor's extension has only the folder."""
     return bool(shutil.which(agent)) or os.path.isdir(_here(agent, "")["config"])
 
 
@@ -164,7 +164,7 @@ def _described(row: InstallOutcome, dry_run: bool) -> list[str]:
 
 
 def _in_short(paths: list[str]) -> list[str]:
-    """Many files in a folder of recall's own are shown as that folder."""
+    """Return the paths, with many files in a folder of recall's own shown as that folder."""
     if len(paths) <= _MOST_LISTED:
         return paths
     short = []
@@ -215,7 +215,7 @@ def uninstall(agent: str, scope: str | None) -> Result[Uninstalled]:
 
 
 def _adopt_lost(journal: Journal, home: Home, agents: list[str]) -> None:
-    """If recall's state was deleted, what is plainly recall's can still be removed."""
+    """Record again what is plainly recall's, so that it can be removed after its state was deleted."""
     known = journal.installs()
     for install in (_here(agent, "") for agent in agents):
         try:

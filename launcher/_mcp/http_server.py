@@ -72,7 +72,7 @@ async def _serve(listener: socket.socket, admit: Callable[[str], object]) -> Non
 
 
 def token_file(home: Home, views: list[View]) -> str:
-    """Made once, so that a client's settings outlast a restart. Other vaults or rights get another token."""
+    """Return the path of the token for these vaults and rights. It is made once, to outlast a restart."""
     about = sorted((view.scope.vault, view.scope.project, view.writer) for view in views)
     path = os.path.join(home.state, "tokens", short_hash(repr(about)))
     if not _token_in(path):
@@ -91,7 +91,7 @@ def serve_by_hand(listener: socket.socket, token_path: str, views: list[View]) -
 
 
 def serve_wraps(listener: socket.socket, home: Home) -> None:
-    """Until it is stopped, or its owners are dead."""
+    """Run the shared server until it is stopped, or its owners are dead."""
     shared = SharedServer(home)
 
     def admit(token: str) -> list[View] | None:

@@ -56,7 +56,7 @@ def offer_profile(server: MCPServer, scope: Scope, reading: ToolAnnotations) -> 
             result = _answer(scope, part, name)
         except (RecallError, OSError) as error:
             raise ToolError(str(error)) from None
-        text = _CAVEAT * (result.kind == "profile") + redact(as_text(result)).rstrip()
+        text = (_CAVEAT if result.kind == "profile" else "") + redact(as_text(result)).rstrip()
         if len(text) > _MOST_CHARACTERS:
             return text[: _MOST_CHARACTERS - len(_CUT)].rpartition("\n")[0] + _CUT
         return text

@@ -46,7 +46,7 @@ _FORM = {
 
 
 class RecallServer(MCPServer):
-    """An MCP server that, given a hook command, also answers `hook`: an unlisted tool for the agent's own use."""
+    """An MCP server that, given a hook command, also answers `hook`: an unlisted tool for the agent."""
 
     def __init__(self, hook_command: list[str] | None = None, instructions: str | None = None) -> None:
         super().__init__("recall", instructions=instructions, version=VERSION, log_level="ERROR")

@@ -14,7 +14,7 @@ import shutil
 import socket
 import time
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict, cast
 
 from recall.core._lean import fileio
 from recall.core._lean.errors import Precondition, RecallError, StorageFailed
@@ -42,17 +42,25 @@ class Lease(NamedTuple):
     alive: fileio.Lock
 
 
+class Grant(TypedDict):
+    """What an owner's token may see."""
+
+    agent: str
+    scope: dict[str, Any]  # from `Scope.to_record`
+    places: dict[str, str]  # the variables that say where transcripts are
+
+
 def url_of(port: int) -> str:
     return f"http://{_loopback.ADDRESS}:{port}{PATH}"
 
 
-def status_of(port: int, token: str, patience: float) -> int:
-    """The HTTP status of the health check, or 0. It waits for a server that is still starting."""
+def status_of(port: int, token: str, timeout: float) -> int:
+    """Return the HTTP status of the health check, or 0. It waits for a server that is still starting."""
     request = (
         f"GET /health HTTP/1.0\r\nHost: {_loopback.ADDRESS}:{port}\r\nAuthorization: Bearer {token}\r\n\r\n"
     )
     try:
-        with socket.create_connection((_loopback.ADDRESS, port), patience) as connection:
+        with socket.create_connection((_loopback.ADDRESS, port), timeout) as connection:
             connection.sendall(request.encode())
             with connection.makefile("rb") as answer:
                 return int(answer.readline(100).split()[1])
@@ -79,14 +87,14 @@ class SharedServer:
             "wraps": sum(map(fileio.is_locked, self._owner_files())),
         }
 
-    def grant_of(self, token: str) -> dict[str, Any] | None:
+    def grant_of(self, token: str) -> Grant | None:
         path = self._owner_file(token)
-        return (fileio.read_record(path, _FORMAT) or None) if fileio.is_locked(path) else None
+        return (cast(Grant, fileio.read_record(path, _FORMAT)) or None) if fileio.is_locked(path) else None
 
-    def join(self, grant: dict[str, Any], environment: Mapping[str, str]) -> Lease:
+    def join(self, grant: Grant, environment: Mapping[str, str]) -> Lease:
         """Become an owner, and start the server unless it runs. It may not be answering yet."""
         token = _loopback.new_token()
-        with self._controlling():
+        with self._control_lock():
             self._sweep()
             path = self._owner_file(token)
             fileio.write_atomic(path, json.dumps({"version": _FORMAT, **grant}).encode(), durable=False)
@@ -106,18 +114,18 @@ class SharedServer:
         """Drop dead owners. With none left, stop the server and remove its files."""
         if not os.path.isdir(self.folder):
             return
-        with self._controlling():
+        with self._control_lock():
             live = self._sweep()
         if not live:  # one that cannot be signalled from here ends itself, for which it needs that lock
-            self._has_ended()
+            self._wait_for_end()
 
     def retire(self) -> None:
-        """For the server: exit if no owner is alive. It exits under the lock, so nobody joins too late."""
+        """End this process, the server, if no owner is alive. It holds the lock, so nobody joins too late."""
         if any(map(fileio.is_locked, self._owner_files())):
             return
         if not os.path.isdir(self.folder):
             os._exit(0)
-        with contextlib.suppress(StorageFailed), self._controlling(patience=0):
+        with contextlib.suppress(StorageFailed), self._control_lock(timeout=0):
             if not any(map(fileio.is_locked, self._owner_files())):
                 shutil.rmtree(self.folder, ignore_errors=True)
                 os._exit(0)
@@ -145,7 +153,7 @@ class SharedServer:
         return port
 
     def _sweep(self) -> int:
-        """Returns how many owners are alive."""
+        """Drop dead owners, stop the server if none is left, and return how many are alive."""
         live = 0
         for path in self._owner_files():
             if fileio.is_locked(path):
@@ -161,14 +169,13 @@ class SharedServer:
             for by_force in (False, True):
                 if fileio.is_locked(self._running):  # or the pid may be another program's by now
                     apart.end(pid, by_force=by_force)
-                    self._has_ended()
+                    self._wait_for_end()
         return not fileio.is_locked(self._running)
 
-    def _has_ended(self) -> bool:
+    def _wait_for_end(self) -> None:
         deadline = time.monotonic() + _SECONDS_TO_END
-        while (is_running := fileio.is_locked(self._running)) and time.monotonic() < deadline:
+        while fileio.is_locked(self._running) and time.monotonic() < deadline:
             time.sleep(0.01)
-        return not is_running
 
     def _pid(self) -> int | None:
         text = (fileio.read_bytes(self._pid_file) or b"").strip()
@@ -189,5 +196,5 @@ class SharedServer:
         except FileNotFoundError:
             return []
 
-    def _controlling(self, patience: float = 10) -> fileio.Lock:
-        return fileio.Lock(self.folder + ".lock", patience)
+    def _control_lock(self, timeout: float = 10) -> fileio.Lock:
+        return fileio.Lock(self.folder + ".lock", timeout)

@@ -43,7 +43,7 @@ def offer_signals(server: MCPServer, scope: Scope, reading: ToolAnnotations) -> 
                 result = signalling.listed(scope, here, _KINDS[kind], topic, _MOST_SIGNALS)
         except (RecallError, OSError) as error:
             raise ToolError(str(error)) from None
-        text = _CAVEAT * bool(result.rows) + redact(as_text(result))
+        text = (_CAVEAT if result.rows else "") + redact(as_text(result))
         if len(text) + len(_CUT) > _MOST_CHARACTERS:
             return text[: _MOST_CHARACTERS - len(_CUT)].rpartition("\ns")[0] + _CUT
-        return text + _CUT * (len(result.rows) == _MOST_SIGNALS)
+        return text + _CUT if len(result.rows) == _MOST_SIGNALS else text

@@ -53,10 +53,10 @@ def join(
 
 
 def _join(scope: Scope, target: Target, at_exit: contextlib.ExitStack) -> Endpoint:
-    from recall.launcher._mcp.shared_server import SharedServer, status_of, url_of
+    from recall.launcher._mcp.shared_server import Grant, SharedServer, status_of, url_of
 
     server = SharedServer(scope.home)
-    grant = {
+    grant: Grant = {
         "agent": target.agent.name,
         "scope": scope.to_record(),
         "places": _path_variables(target.environment),

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tomllib
 from importlib import metadata
-from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
@@ -72,7 +71,7 @@ class Installation:
         git(self.checkout, "clean", "-fdxq", "build", "dist")
 
     def pull(self):
-        """Put today's files, committed or not, in the release's place. As after a pull, old bytecode stays."""
+        """Put today's files, committed or not, in the release's place. As in a pull, old bytecode stays."""
         git(self.checkout, "rm", "-rq", ".")
         for name in os.fsdecode(git(ROOT, "ls-files", "-coz", "--exclude-standard")).split("\0"):
             if (ROOT / name).is_file():
