@@ -87,6 +87,11 @@ runpy.run_path(sys.argv[0], run_name="__main__")"""
     assert GUARD["reason"] in dialect.understand(json.loads(done.stdout)).reason
 
 
+def test_a_missing_package_is_named_with_the_remedy(user, monkeypatch):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    assert "needs uvicorn, which is not installed" in user.recall("mcp", "--http", code=5).err
+
+
 @pytest.mark.parametrize("words", [[], ["statusline"], ["status", "--json"]])
 def test_native_windows_is_told_to_use_wsl(words):
     script = """import sys

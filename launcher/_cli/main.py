@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from recall.core._lean.errors import Cancelled, InvalidInput, RecallError, StorageFailed
+from recall.core._lean.errors import Cancelled, InvalidInput, Precondition, RecallError, StorageFailed
 from recall.launcher._cli import shortcut
 from recall.launcher._output import emit_error
 
@@ -38,6 +38,8 @@ def _as_recall_error(error: BaseException) -> RecallError:
         )
     if os.environ.get("RECALL_DEBUG") == "1":
         raise error
+    if isinstance(error, ModuleNotFoundError):  # as when a checkout was updated under an editable install
+        return Precondition(f"recall needs {error.name}, which is not installed. Install recall again.")
     return RecallError(f"A bug in recall: {type(error).__name__}: {error}. RECALL_DEBUG=1 shows where.")
 
 

@@ -29,6 +29,5 @@ def settings(names: Sequence[str], project: str) -> list[EditorSettings]:
 
 
 def described(client: EditorSettings) -> str:
-    return "{title}: add this to {file}. `recall instruct {agent}` gives a primer.\n{text}".format(
-        **client
-    ).rstrip()
+    form = "{title}: add this to {file}. `recall install primer {agent}` gives a primer.\n{text}"
+    return form.format(**client).rstrip()

@@ -70,7 +70,8 @@ def chosen(name: str | None, everything: bool, among: Sequence[str]) -> str:
         raise InvalidInput(f"Give either --all or one of {', '.join(among)}.")
     found = _registry.named_by(name or "", among)
     if name and len(found) != 1:
-        more = " For an agent with no hooks, see `recall instruct`." if name.lower() in _registry.ALL else ""
+        is_known = name.lower() in _registry.ALL
+        more = " For an agent with no hooks, see `recall install primer`." if is_known else ""
         raise InvalidInput(f"This takes one of {', '.join(among)}, not {name!r}.{more}")
     return found[0] if name else ""
 
