@@ -56,7 +56,7 @@ def find(folder: str) -> dict[str, Any]:
 
 
 def _of_git(folder: str) -> list[str]:
-    """The files that make the folder part of one project or another."""
+    """Return the files that make the folder part of one project or another."""
     real = Path(os.path.realpath(folder))
     config = git_lines(folder, "rev-parse", "--git-path", "config")
     return [*(str(place / ".git") for place in (real, *real.parents)), *(str(real / path) for path in config)]

@@ -96,7 +96,7 @@ def _is_on_this_machine(agent: str) -> bool:
 
 
 def install(agent: str, project: str, dry_run: bool) -> Result[Installed]:
-    """With no `agent`, each that is found. One that is refused does not stop the others."""
+    """Install for the agent, or for each that is found. One that is refused does not stop the others."""
     if not dry_run and agent not in _registry.CLIENTS:
         require_person("install recall")
     home = Home.find()
@@ -118,8 +118,10 @@ def install(agent: str, project: str, dry_run: bool) -> Result[Installed]:
     # The editors' come first, or they would push a step that is left to the user off the screen.
     lines = [f"{described(editor)}\n" for editor in editors]
     lines += [line for row in rows for line in _described(row, dry_run)]
-    lines += [f"Not found, so left out: {', '.join(missing)}. Name one to install it anyway."] * bool(missing)
-    lines += [f"For an editor's MCP settings: recall install {'|'.join(_registry.CLIENTS)}"] * (not editors)
+    if missing:
+        lines.append(f"Not found, so left out: {', '.join(missing)}. Name one to install it anyway.")
+    if not editors:
+        lines.append(f"For an editor's MCP settings: recall install {'|'.join(_registry.CLIENTS)}")
     data: Installed = {"installs": rows, "not_found": missing, "mcp_settings": editors, "dry_run": dry_run}
     return Result("install", data, "\n".join(lines), exit_status=max(failures, default=0))
 
@@ -158,7 +160,7 @@ def _described(row: InstallOutcome, dry_run: bool) -> list[str]:
     if row["status"] == "failed":
         return [row["next"]]
     is_same = row["status"] == "unchanged"
-    status = "already installed" if is_same else "would be " * dry_run + row["status"]
+    status = "already installed" if is_same else f"would be {row['status']}" if dry_run else row["status"]
     files = row["files"] if dry_run else _in_short(row["files"])
     step = [f"  Note: {row['next']}"] if row["next"] else []
     return [f"{row['agent']}: {status} {where(row)}", *(f"  {path}" for path in files), *step]
@@ -181,7 +183,7 @@ def _parents(path: str) -> list[str]:
 
 
 def uninstall(agent: str, scope: str | None) -> Result[Uninstalled]:
-    """With no `agent`, all. With no `scope`, everywhere, and the blocks that `instruct` wrote as well."""
+    """Take recall out of the agent, or of all. With no `scope`, everywhere, and the primers as well."""
     require_person("uninstall recall")
     home, project = Home.find(), project_for(scope or "user")
     journal = Journal(home)

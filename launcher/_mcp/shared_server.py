@@ -77,7 +77,7 @@ class SharedServer:
         self._owners = os.path.join(self.folder, "owners")
 
     def state(self) -> ServerState | None:
-        """None when there is no trace of one."""
+        """Return the server's state, or None when there is no trace of one."""
         if not os.path.isdir(self.folder):
             return None
         return {
