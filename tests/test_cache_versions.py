@@ -42,7 +42,7 @@ PLUMBING = (
     "extraction/_store/archive",
     "extraction/_store/fixed_errors",
 )
-EMBEDDING = {"retrieval/_search/embedding/model": "b2561ccd"}
+EMBEDDING = {"retrieval/_search/embedding/model": "e5de7ef9"}
 
 
 def parsed(module):

@@ -29,7 +29,7 @@ def test_a_report_waits_with_its_moves_and_demotes_nothing(user, monkeypatch):
     [item] = queue(user).values()
     assert said["status"] == "unchanged" and len(item["keys"]) == 2 and "codex: Too old." in item["why"]
     assert "hunter2" not in str(tree(user.vault))
-    assert f"recall supersede {ID} TEXT" in user.recall("review").out
+    assert f"recall page supersede {ID} TEXT" in user.recall("review").out
     assert (user.vault / "concepts" / f"{ID}.md").read_bytes() == page
     assert KAFKA["description"] in user.prompt().context
 

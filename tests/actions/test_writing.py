@@ -306,8 +306,8 @@ def test_pages_and_guards_follow_a_project_that_gains_or_changes_its_remote(user
     git(folder, "remote", "add", "origin", "git@example.com:acme/new.git")
     assert user.prompt().context and user.act("git push --force").decision == "deny"
     assert (
-        "recall move " in user.process("wrap", "pi").err
-        and "recall move " in user.recall("doctor", code=None).out
+        "recall vault move-project " in user.process("wrap", "pi").err
+        and "recall vault move-project " in user.recall("doctor", code=None).out
     )
 
     user.recall("move", folder)

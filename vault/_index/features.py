@@ -7,7 +7,7 @@ import os
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from recall.core._lean.stem import stem
 from recall.core._lean.words import pieces
@@ -15,6 +15,9 @@ from recall.vault._index.trigger_index import triggers_of
 from recall.vault._match import typos
 from recall.vault._match.rarity import LANGUAGE, rarity, terms_of
 from recall.vault._pages.page import Page
+
+if TYPE_CHECKING:
+    from recall.vault._match.compiled_vault import TermEntry
 
 # What a word counts for, by the best field that has it.
 _KEY, _CONCLUSION, _TITLE, _BODY = 1.0, 0.7, 0.65, 0.55
@@ -148,7 +151,7 @@ def _for_scoring(found: Features) -> dict[str, Any]:
     return {key: value for key, value in found.items() if key not in ("spellings", "triggers")}
 
 
-def _entry(term: str, keyed: list[int], other: list[int], meant: set[str], pages: int) -> tuple[Any, ...]:
+def _entry(term: str, keyed: list[int], other: list[int], meant: set[str], pages: int) -> "TermEntry":
     weight = _weight(term, len(keyed) + len(other), pages)
     return weight, array("I", keyed).tobytes(), array("I", other).tobytes(), sorted(meant)
 

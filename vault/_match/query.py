@@ -13,7 +13,8 @@ from recall.vault._match.rarity import frequency, terms_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+
+    from recall.vault._match.compiled_vault import TermEntry
 
 _MOST_TEXT = 600_000
 _MOST_WORDS = 40_000
@@ -32,7 +33,7 @@ class Query:
         self._share_of = share_of
         self._novelties: dict[str, float] = {}
         self._compiled = compiled
-        self._entries: dict[str, Any] = {}
+        self._entries: dict[str, TermEntry | None] = {}
         self._corrections_left = 0 if is_output else _MOST_CORRECTIONS
         lines = list(dict.fromkeys(ends_of(text, _MOST_TEXT).strip().splitlines()))
         self.words = pieces("\n".join(lines))
@@ -52,10 +53,18 @@ class Query:
         asks = [terms_of(word)[0] in language["requests"] for word in openers]
         self.opens_with_request, self.ends_with_request = any(asks[:1]), any(asks[1:])
 
-    def entry(self, term: str) -> Any:
+    def entry(self, term: str) -> TermEntry | None:
         if term not in self._entries:
             self._entries[term] = self._compiled.get(term)
         return self._entries[term]
+
+    def weight(self, term: str) -> float:
+        """Return what a term of the vault counts for."""
+        return entry[0] if (entry := self.entry(term)) else 0.0
+
+    def synonyms(self, term: str) -> list[str]:
+        """Return the vault's terms that this one may mean."""
+        return entry[-1] if (entry := self.entry(term)) else []
 
     def novelty(self, term: str) -> float:
         """Return 1 for a term that is unusual in this project's sessions, and less the commoner it is."""
@@ -68,7 +77,7 @@ class Query:
         is_plain = len(terms) == 1 and word[1:].islower() and typos.can_be_misspelt(word)
         if is_plain and self._corrections_left and not self.entry(terms[0]) and not frequency(terms[0]):
             self._corrections_left -= 1
-            return [typos.corrected(word.lower(), self.entry) or terms[0]]
+            return [typos.corrected(word.lower(), self._compiled.get) or terms[0]]
         return terms
 
 

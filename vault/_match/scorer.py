@@ -17,7 +17,8 @@ from recall.vault._match.rarity import rarity
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+
+    from recall.vault._match.compiled_vault import Scored
 
 # From `python -m benchmarks.fit`: a weight for each of these three cases.
 ON_PROMPT, PLAIN, ON_OUTPUT = range(3)  # a page without symptoms is PLAIN, whatever the text
@@ -170,8 +171,8 @@ def _hits(query: Query, window: list[str], weights: dict[str, float]) -> dict[st
         for term in query.terms[word]:
             if term in weights:
                 hits[term] = (1.0, word)
-            elif entry := query.entry(term):
-                for meant in entry[3]:
+            else:
+                for meant in query.synonyms(term):
                     if weights.get(meant, 0) > 0.6:  # not in the body alone
                         sureness = _SYNONYM * min(1.0, (rarity(term) + 0.5) / rarity(meant))
                         hits[meant] = max(hits.get(meant, (0.0, "")), (sureness, word))
@@ -193,11 +194,11 @@ class _Stretch:
         self.errors = {term for term in rarities if len(term) > 9 and term.endswith(("error", "exception"))}
 
 
-def _measure(query: Query, stretch: _Stretch, number: int, page: dict[str, Any]) -> Match:
+def _measure(query: Query, stretch: _Stretch, number: int, page: Scored) -> Match:
     weights, is_decision = page["weights"], page["is_decision"]
     hits = _hits(query, stretch.words, weights)
     hits = {term: (sureness * query.novelty(term), word) for term, (sureness, word) in hits.items()}
-    mass = {term: query.entry(term)[0] * sureness * weights[term] for term, (sureness, _) in hits.items()}
+    mass = {term: query.weight(term) * sureness * weights[term] for term, (sureness, _) in hits.items()}
     covers = [
         worth * sum(share * hits[term][0] for term, share in shares.items() if term in hits) ** 2
         for worth, shares in page["phrases"]

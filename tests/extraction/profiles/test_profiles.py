@@ -43,7 +43,7 @@ def chatter(user):
 
 
 def test_with_too_little_evidence_each_part_says_what_it_needs(user):
-    assert "recall index" in user.recall("profile").out
+    assert "recall history index" in user.recall("profile").out
     said(user, "hello")
     user.recall("index")
     parts = user.recall("profile", "--json").data["parts"]

@@ -197,7 +197,7 @@ def test_a_bad_file_is_refused_whole_with_its_cause(on, file, text, monkeypatch)
     cases = [
         ("", "not written by"),
         (b"\xff\xd8\xff\xe0 a picture", "not written by"),
-        ('{"type": "user"}\n', "recall index"),
+        ('{"type": "user"}\n', "recall history index"),
         ("[" * 100_000, "not written by"),
         (gzip.compress(text.encode())[:-5], "Copy it again"),
         (last('{"type":"end"}\n', ""), "ends too soon"),

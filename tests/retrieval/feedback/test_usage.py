@@ -101,7 +101,9 @@ def test_the_four_outcomes(user, is_pushed, error, expected):
     found = outcome(user)
     assert found["outcome"] == expected
     assert [one["session"] for one in found["recurrences"]] == [session.id] * (error == ERROR)
-    advice = {"not_landing": "recall triggers", "retrieval_broken": "recall learn"}.get(expected, ID)
+    advice = {"not_landing": "recall page triggers", "retrieval_broken": "recall tune add-symptom"}.get(
+        expected, ID
+    )
     assert advice in user.recall("usage", "--outcomes").out
 
 

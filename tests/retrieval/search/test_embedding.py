@@ -103,7 +103,7 @@ def test_only_what_changed_is_embedded_again_and_a_deleted_page_is_dropped(user,
     stored = Path(user.storage.vault_cache(user.scope().vault), "vectors.db")
     assert vectors(stored) == 1 and b"afka" not in stored.read_bytes()
     user.recall("config", "set", "embed.model", "another")
-    assert "recall embed index" in user.recall("search", "car", "--hybrid", code=5).err
+    assert "recall vault embed" in user.recall("search", "car", "--hybrid", code=5).err
     assert embed(user) == (1, 1)
 
 
@@ -165,7 +165,7 @@ def test_only_this_machine_counts_as_loopback():
 
 def test_errors_name_the_next_step(user, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    assert "recall embed index" in user.recall("search", "car", "--hybrid", code=5).err
+    assert "recall vault embed" in user.recall("search", "car", "--hybrid", code=5).err
     assert "recall-wrap[embed]" in user.recall("embed", "index", code=5).err
     user.recall("config", "set", "embed.model", "~/nothing")
     assert "tokenizer.json" in user.recall("embed", "index", code=3).err
