@@ -34,8 +34,8 @@ _terms_of = functools.cache(terms_of)
 _rarity = functools.cache(rarity)
 
 
-class Features(TypedDict):
-    """What is worked out from one page. The catalog keeps it as JSON, where a tuple becomes a list."""
+class Scored(TypedDict):
+    """What the scorer needs to know about a page."""
 
     weights: dict[str, float]  # by term
     phrases: list[tuple[float, dict[str, float]]]
@@ -44,6 +44,11 @@ class Features(TypedDict):
     pairs: str
     families: int  # a bit for each family of technologies
     is_decision: bool
+
+
+class Features(Scored):
+    """All that is worked out from one page. The catalog keeps it as JSON, where a tuple becomes a list."""
+
     triggers: list[tuple[str, str, bool]]  # kind, text, and whether the page declares it
     spellings: list[str]
 

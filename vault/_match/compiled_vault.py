@@ -20,17 +20,6 @@ if TYPE_CHECKING:
     # A term's weight, the pages that have it in a key field and elsewhere (packed), and its synonyms.
     TermEntry = tuple[float, bytes, bytes, list[str]]
 
-    class Scored(TypedDict):
-        """What the scorer needs to know about a page."""
-
-        weights: dict[str, float]  # by term
-        phrases: list[tuple[float, dict[str, float]]]  # what each counts for, and its terms' shares
-        is_fact: bool
-        is_decision: bool
-        tags: list[str]
-        pairs: str
-        families: int  # a bit for each technology
-
     class CompiledPage(TypedDict):
         """What the hook needs in order to push a page."""
 

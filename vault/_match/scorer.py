@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from recall.vault._match.compiled_vault import Scored
+    from recall.vault._index.features import Scored
 
 # From `python -m benchmarks.fit`: a weight for each of these three cases.
 ON_PROMPT, PLAIN, ON_OUTPUT = range(3)  # a page without symptoms is PLAIN, whatever the text
