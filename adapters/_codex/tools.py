@@ -88,7 +88,11 @@ class Tools:
         yield settle(record, _output_of_event(item) or record.text, outcome)
 
     def unanswered(self) -> Iterator[Record]:
-        return iter(self._waiting.values())
+        """Return the calls that have no result yet.
+
+        A script is left out: events will stand for it, and the archive would keep its record beside theirs.
+        """
+        return (record for call_id, record in self._waiting.items() if call_id not in self._scripts)
 
     def _forget(self, call_id: str) -> None:
         self._waiting.pop(call_id, None)

@@ -138,6 +138,7 @@ def deep(user, code):
     return [check for check in checks if check["name"] in ("lint", "guard test", "canary")]
 
 
+@pytest.mark.slow
 def test_the_deep_check_passes_a_sound_vault_and_explains_each_failure(user):
     user.page()
     user.page("elsewhere", title="Burrows", symptoms=["wombat burrow collapses"], project="example.com/a/b")

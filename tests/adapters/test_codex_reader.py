@@ -204,3 +204,12 @@ def test_mutated_records_never_raise(isolated, name, random):
     )
     assert found.session.id
     assert all(r.key.startswith("codex:") and isinstance(r.text, str) for r in found.records)
+
+
+@pytest.mark.parametrize("name", ["headless", "interactive"])
+def test_a_rollout_that_is_read_while_it_grows_gives_no_record_that_later_goes(isolated, name):
+    lines = [json.loads(line) for line in (OWN / f"{name}.jsonl").read_bytes().splitlines()]
+    keys = [
+        {record.key for record in rollout(isolated, *lines[:end]).records} for end in range(1, len(lines) + 1)
+    ]
+    assert keys[-1] and all(earlier <= keys[-1] for earlier in keys)

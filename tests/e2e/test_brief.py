@@ -69,7 +69,10 @@ def test_the_brief_follows_a_compaction_in_the_middle_of_a_turn_and_outlasts_a_r
 
 @pytest.mark.parametrize(
     ("agent", "forks"),
-    [("claude", False), ("claude", True), ("codex", False), ("codex", True), ("opencode", False)],
+    [
+        *((name, False) for name in ("claude", "codex", "opencode")),
+        *(pytest.param(name, True, marks=pytest.mark.thorough) for name in ("claude", "codex")),
+    ],
     indirect=["agent"],
 )
 def test_a_subagent_has_the_brief_once_and_its_prompt_is_not_scored(agent, sandbox, forks):

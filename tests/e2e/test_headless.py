@@ -3,7 +3,7 @@
 import pytest
 
 from tests.e2e import machine, pages
-from tests.e2e.drivers import only
+from tests.e2e.drivers import DRIVERS, only
 from tests.e2e.sandbox import write
 from tests.e2e.script import Edit, Mcp, Shell, Skill
 
@@ -36,6 +36,11 @@ def test_pages_arrive_when_they_apply_and_not_before(agent, sandbox):
     assert schema.read_text() == "new\n"
 
 
+@pytest.mark.parametrize(
+    "agent",
+    [pytest.param(name, marks=[] if name in ("claude", "pi") else pytest.mark.slow) for name in DRIVERS],
+    indirect=True,
+)
 def test_the_brief_and_a_prompts_page_arrive_and_guards_skill_and_search_work(agent, sandbox, vault):
     # Room for one line, so that the other pages are left to be pushed and searched for.
     sandbox.run(machine.RECALL, "config", "set", "wake.max_chars", "210")

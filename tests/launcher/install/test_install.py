@@ -142,6 +142,7 @@ def test_uninstall_follows_a_project_that_was_renamed(user):
     assert "is gone" not in user.recall("uninstall", "--all").out and tree(renamed) == before
 
 
+@pytest.mark.slow
 def test_the_hook_finds_each_folders_vault_and_outlasts_a_move_and_a_removal(user):
     user.page()
     other = repository(user.home / "other")

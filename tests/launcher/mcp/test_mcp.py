@@ -71,6 +71,7 @@ def test_a_long_note_is_read_in_parts(user):
     assert "start=40000" in first and second.endswith("THE END")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("locale", [{"LC_ALL": "C", "PYTHONUTF8": "0"}, {"PYTHONIOENCODING": "cp1252"}])
 def test_text_round_trips_in_any_locale_and_the_server_ends_with_its_stdin(user, locale):
     text = "Tiếng Việt 缓存 🎉"

@@ -194,6 +194,7 @@ def test_ctrl_z_stops_the_job_and_fg_resumes_it(user, who):
     assert finish(wrap) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cleaner", [["unwrap"], ["doctor", "--fix"], ["wrap", "pi"]])
 def test_what_kill_9_left_is_cleared_and_the_users_edits_stay(user, cleaner):
     user.program("pi", "true")

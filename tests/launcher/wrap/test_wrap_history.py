@@ -41,6 +41,7 @@ def on_a_terminal(user, typed):
     return screen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_wrap_shows_what_it_found_and_asks_once(user, answer):
     user.program("pi", "true")
@@ -51,6 +52,7 @@ def test_wrap_shows_what_it_found_and_asks_once(user, answer):
     assert bool(hits(user, "wombat")) == (answer == "y")
 
 
+@pytest.mark.slow
 def test_wrap_indexes_at_launch_and_after_exit_one_at_a_time_at_low_priority(user):
     user.program("pi", WAITS)
     user.recall("index")

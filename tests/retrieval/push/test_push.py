@@ -60,6 +60,7 @@ def test_at_most_three_pages_and_the_losers_are_logged(user):
     assert user.prompt().context.count("\n- [") == 1
 
 
+@pytest.mark.slow
 def test_many_long_pages_stay_under_the_limit_and_say_how_to_get_the_rest(user):
     user.recall("config", "set", "push.max_pages", "50")
     for number in range(500):
@@ -132,6 +133,7 @@ def test_a_hand_edit_a_new_page_and_a_deletion_count_from_the_next_prompt(user):
     assert after_the_rebuild(user).notice == "recall: deep/new"
 
 
+@pytest.mark.slow
 def test_in_a_large_vault_changed_text_is_never_pushed_and_counts_from_the_next_session(user):
     for number in range(1600):
         write(

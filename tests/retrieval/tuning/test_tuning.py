@@ -64,6 +64,7 @@ def test_a_rejected_proposal_does_not_come_back_and_an_edit_withdraws_one(user, 
     assert not user.recall("tune", "--json").data["proposals"] and not queue(user)
 
 
+@pytest.mark.slow
 def test_it_runs_once_a_day_after_indexing_and_forgetting_takes_its_quotes(user):
     user.page(body="## Evidence\n\n* s-1")
     transcript(user, MISSED)

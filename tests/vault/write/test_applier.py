@@ -146,6 +146,7 @@ def test_a_change_that_was_killed_halfway_is_finished_by_the_next(user, files_wr
     assert list(user.vault.rglob("*.tmp")) == [] and (user.vault / "concepts" / f"{ID}.md").exists()
 
 
+@pytest.mark.slow
 def test_concurrent_writers_all_land(user):
     writers = [user.start("add", "-") for _ in range(4)]
     for number, writer in enumerate(writers):

@@ -155,6 +155,7 @@ def operation_for(kind, number, page, other):
     return {"op": kind, "id": page.id, **more.get(kind, {}), **marked}
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(STEPS, min_size=4, max_size=14))
 def test_any_sequence_of_operations_keeps_the_vault_true(steps):
