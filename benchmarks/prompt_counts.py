@@ -23,6 +23,8 @@ def tabled(sources):
         [cell.strip(" `") for cell in line.split("|")]
         for line in re.findall(r"^\|.*", sources.read_text("utf-8"), re.M)
     ]
+    if not lines or "Prompts" not in lines[0]:  # not a folder of transcripts
+        return {}
     return {row[1]: int(row[lines[0].index("Prompts")]) for row in lines[2:]}
 
 
