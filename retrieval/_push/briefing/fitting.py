@@ -1,6 +1,5 @@
 """Fill the brief's budget with ranked pages, and then with evidence if there is room."""
 
-import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall.core._lean.redaction import redact
@@ -118,9 +117,12 @@ def _shortened(ids: list[str]) -> dict[str, str]:
     labels = {}
     for at, name in enumerate(ordered):
         neighbours = ordered[max(at - 1, 0) : at] + ordered[at + 1 : at + 2]
-        shared = max(
-            (len(os.path.commonprefix([name.casefold(), n.casefold()])) for n in neighbours), default=0
-        )
+        shared = max((_letters_shared(name.casefold(), other.casefold()) for other in neighbours), default=0)
         size = max(shared + 1, _LEAST_ID)
         labels[name] = name[: size + name[:size].endswith("-")]
     return labels
+
+
+def _letters_shared(one: str, other: str) -> int:
+    differing = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    return next(differing, min(len(one), len(other)))
