@@ -79,7 +79,8 @@ class Bench:
 
 @contextlib.contextmanager
 def bench():
-    with tempfile.TemporaryDirectory() as folder:
+    # A large vault's brief is renewed in the background, and may still be being written at the end.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         yield Bench(Path(folder).resolve())
 
 
