@@ -55,6 +55,7 @@ class Cache:
         *,
         after_damage: str = "Run the command again to rebuild it.",
         companions: tuple[str, ...] = (),
+        page_size: int = 4096,
     ) -> None:
         self.path = path
         self.name = name  # as the start of a sentence
@@ -62,6 +63,7 @@ class Cache:
         self.version = version
         self.after_damage = after_damage  # the user's next step
         self.companions = companions  # files that are drawn from it, and go with it
+        self.page_size = page_size  # of a new file
 
     def connect(self, timeout: float = 30) -> sqlite3.Connection:
         """Open the file whatever it holds, and make an empty one if there is none."""
@@ -157,7 +159,8 @@ class Cache:
     def _with_schema(self, database: sqlite3.Connection, first: str) -> sqlite3.Connection:
         try:
             database.executescript(
-                f"{first} BEGIN; {self.schema} PRAGMA user_version = {self.version}; COMMIT;"
+                f"PRAGMA page_size = {self.page_size}; {first} "
+                f"BEGIN; {self.schema} PRAGMA user_version = {self.version}; COMMIT;"
             )
         except BaseException:
             database.close()

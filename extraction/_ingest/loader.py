@@ -121,7 +121,7 @@ class _Rows:
             record.cache_read_tokens,
             record.cache_write_tokens,
             max(0, min(record.hour_write_tokens, record.cache_write_tokens)),
-            record.is_sum,
+            int(record.is_sum),  # sqlite3 looks for an adapter for each bool
         )
         place = (number, int(record.key, 16), 0, self.turn)
         self.rows["items"].append(

@@ -310,4 +310,9 @@ def _clean_call(record: Record) -> None:
     record.tool = well_formed(record.tool[:200])
     if record.changes:
         record.changes = diffs.stored(record)
-    record.files = tuple(_clean_text(path, 1000) for path in record.files[:_MOST_FILES])
+    record.files = tuple(map(_clean_path, record.files[:_MOST_FILES]))
+
+
+@functools.lru_cache(maxsize=1000)  # a session comes back to its files
+def _clean_path(path: str) -> str:
+    return _clean_text(path, 1000)

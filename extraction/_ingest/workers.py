@@ -1,5 +1,6 @@
 """Read transcripts into the archive, in several processes."""
 
+import contextlib
 import gc
 import itertools
 import multiprocessing
@@ -24,6 +25,8 @@ from recall.extraction._store import archive
 from recall.extraction._store.retention import Policy
 
 _FEW = 4
+_BATCH_BYTES = 2 << 20
+_MOST_IN_BATCH = 16
 _worker_context: tuple[Home, Policy]  # in a worker
 
 
@@ -61,23 +64,36 @@ def archive_all(home: Home, policy: Policy, waiting: list[FoundSource], jobs: in
         yield from (archive_one(home, policy, found) for found in waiting)
         return
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    queue = iter(waiting)
-    running: set[Future[ArchiveResult]] = set()
+    queue = _batches(waiting, min(len(waiting) // (4 * jobs), _MOST_IN_BATCH))
+    running: set[Future[list[ArchiveResult]]] = set()
     with ProcessPoolExecutor(
         min(jobs, len(waiting)), context, _start_worker, (home, policy, os.getpid())
     ) as pool:
         try:
             while running := running | {
-                pool.submit(_work, f) for f in itertools.islice(queue, 8 * jobs - len(running))
+                pool.submit(_work, batch) for batch in itertools.islice(queue, 4 * jobs - len(running))
             }:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+                yield from (result for future in done for result in future.result())
         except BrokenProcessPool:
             raise StorageFailed(
                 "A worker was killed. Nothing is lost: run `recall history index` again."
             ) from None
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _batches(waiting: list[FoundSource], most: int) -> Iterator[list[FoundSource]]:
+    """Group small transcripts, since each task handed out costs the parent a millisecond."""
+    batch: list[FoundSource] = []
+    size = 0
+    for found in waiting:
+        batch.append(found)
+        with contextlib.suppress(OSError):  # its worker reports a file that is gone
+            size += os.path.getsize(found.source.path)
+        if size >= _BATCH_BYTES or len(batch) >= most or found is waiting[-1]:
+            yield batch
+            batch, size = [], 0
 
 
 def _start_worker(home: Home, policy: Policy, parent: int) -> None:
@@ -97,5 +113,5 @@ def _start_worker(home: Home, policy: Policy, parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _work(found: FoundSource) -> ArchiveResult:
-    return archive_one(*_worker_context, found)
+def _work(batch: list[FoundSource]) -> list[ArchiveResult]:
+    return [archive_one(*_worker_context, found) for found in batch]

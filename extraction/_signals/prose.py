@@ -8,15 +8,18 @@ _LONGEST_SENTENCE = 320
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)|<([A-Za-z][\w-]*)[^<>\n]*>.*?</\2>", re.DOTALL)
 # All that follows one of these was written by someone else, or for someone else.
 _DOCUMENT = re.compile(
-    r"^(?:#{1,4} \S|-{3,}$|={3,}|<[\w-]+[^<>\n]*>$|[⏺●⎿]|Traceback |diff --git|\[recall|recall: "
+    r"\n(?:#{1,4} \S|-{3,}$|={3,}|<[\w-]+[^<>\n]*>$|[⏺●⎿]|Traceback |diff --git|\[recall|recall: "
     r"|you are (?:an? |the )|your (?:task|job|role) is|contents of \S+|base directory for"
     r"|this session is being continued"
     # How recall's own listings begin: a digest, a session, search results, the review queue, signals.
     r"|session \S+ (?:in \w+, last active|\(\w+, )|[ \d]*you, \d\d:\d\d: |== \w"
     r"|(?:current|observed) [\w (),]+:$"
     r"|(?:ok|conflict|review): .*decision|\S+ \((?:proposal|guard|draft|flagged|question|agent-page)\): "
-    r"|[\w-]+ +\d{4}-\d\d-\d\d +[a-z-]+[ ,])"
-    r"|\b(?:says?|said|wrote|writes|reads|replied|responded|output|logs?|errors?|message|feedback|review"
+    r"|[\w-]+ +\d{4}-\d\d-\d\d +[a-z-]+[ ,])",
+    re.IGNORECASE | re.MULTILINE,
+)
+_INTRODUCTION = re.compile(
+    r"\b(?:says?|said|wrote|writes|reads|replied|responded|output|logs?|errors?|message|feedback|review"
     r"|comments?|response|prompt|email|text|translate\b[^:\n]{0,30}|\w\.md)(?: is| was| this)?:(?:\s|$)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -46,9 +49,9 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
     if len(text) > _LONGEST_PROMPT:
         return
     text = _FENCED.sub("\n", text.replace("\r\n", "\n").lstrip("\ufeff"))
-    if document := _DOCUMENT.search(text):
-        text = text[: document.start()]
-    for line in text.splitlines():
+    # A regex finds a line break far quicker than the start of a line, and most prompts have no colon.
+    pasted = (_DOCUMENT.search(f"\n{text}"), _INTRODUCTION.search(text) if ":" in text else None)
+    for line in text[: min((found.start() for found in pasted if found), default=None)].splitlines():
         if line and not _NOT_PROSE.match(line):
             yield from split(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line)
 

@@ -65,8 +65,14 @@ def span(part: int) -> tuple[int, int]:
 
 
 def cache(home: Home) -> Cache:
-    companions = (fixed_errors.path(home),)
-    return Cache(home.history_index, "The history's index", _SCHEMA, _VERSION, companions=companions)
+    return Cache(
+        home.history_index,
+        "The history's index",
+        _SCHEMA,
+        _VERSION,
+        companions=(fixed_errors.path(home),),
+        page_size=16384,  # a commit writes a page at a time, and takes half as long with large ones
+    )
 
 
 def connect(home: Home, timeout: float = 30) -> sqlite3.Connection | None:

@@ -11,7 +11,7 @@ from recall.core._lean.errors import Cancelled, InvalidInput, Precondition, Reca
 from recall.core._lean.paths import Home
 from recall.launcher._output import emit_error, say
 
-_HURRIED = ("wrap", "search", "status")  # these have speed targets
+_HURRIED = ("wrap", "search", "status", "index")  # these have speed targets
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 

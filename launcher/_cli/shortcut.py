@@ -30,9 +30,9 @@ def read(command: Callable[..., None], words: list[str], *, interspersed: bool) 
             return None
         else:
             values[options[word][0]] = value
-    if positionals and not rest:
-        return None
     for name, kind in positionals:
+        if not rest and kind != list[str] | None:
+            return None
         values[name], rest = (rest[0], rest[1:]) if kind is str else (rest or None, [])
     return None if rest else values
 

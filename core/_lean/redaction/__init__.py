@@ -99,16 +99,22 @@ def _spans(text: str) -> list[Span]:
     narrow = text.encode("ascii", "replace")
     lowered = narrow.lower().decode()
     words = signs.words_in(narrow)
-    if not words and not signs.has_other(text, narrow, lowered):
-        return []
-    from recall.core._lean.redaction import forms, labels, shapes, tokens
+    spans: list[Span] = []
+    if signs.LONG_RUN in (runs := narrow.translate(signs.RUNS)):
+        from recall.core._lean.redaction import tokens
 
-    spans = [
-        *tokens.find(text, narrow),
-        *labels.find(text, lowered, words),
-        *forms.find(text, lowered, words),
-    ]
+        spans += tokens.find(text, narrow, runs)
+    if (needles := signs.needles_in(lowered, words)) or not text.isascii():
+        from recall.core._lean.redaction import labels
+
+        spans += labels.find(text, lowered, needles)
+    if words or signs.has_string(text):
+        from recall.core._lean.redaction import forms
+
+        spans += forms.find(text, lowered, words)
     if spans:
+        from recall.core._lean.redaction import shapes
+
         spans = [(start, end) for start, end in spans if not shapes.is_mark(text[start:end])]
     if b"private" in words:
         spans += _blocks(text)

@@ -29,7 +29,7 @@ _ENTRY = r"""[\w"]: {0,8}["']?([^\s"',]++)"""
 
 
 def find(text: str, lowered: str, words: frozenset[bytes]) -> Iterator[Span]:
-    """Yield the span of each such secret. The arguments are those of `labels.find`."""
+    """Yield the span of each such secret. `lowered` and `words` are as for `signs.needles_in`."""
     signed = [rule for word in words for rule in _BY_WORD.get(word, ())] if words else []
     for sign, more in _BY_STRING.items():
         if sign in text:

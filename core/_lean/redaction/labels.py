@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from recall.core._lean.redaction import names, signs
+from recall.core._lean.redaction import names
 from recall.core._lean.redaction.signs import ALPHANUMERIC
 
 TYPE_CHECKING = False
@@ -19,16 +19,11 @@ _CELL_ENDS = ("|", " |", "│", " │", ",", ";", "\t", "  ", "\r", "\n", " \n",
 _NOT_LETTERS = bytes([*range(0xC3), 0xE2, *range(0xEE, 0x100)])
 
 
-def find(text: str, lowered: str, words: frozenset[bytes]) -> Iterator[Span]:
+def find(text: str, lowered: str, needles: list[str]) -> Iterator[Span]:
     """Yield the span of each labelled secret.
 
-    `lowered` is the text in lower-case ASCII, place for place, and `words` are its words that are signs.
+    `lowered` is the text in lower-case ASCII, place for place, and `needles` are from `signs.needles_in`.
     """
-    needles = [needle for needle in signs.NEEDLES if needle in lowered]
-    if words:
-        needles += map(bytes.decode, signs.FOREIGN_IN_ASCII & words)
-    if not needles and text.isascii():
-        return
     labels = [label for needle in needles for label in _named(text, lowered, needle)]
     if not text.isascii():
         labels += _foreign(text)

@@ -28,7 +28,6 @@ OF_RULES = frozenset(
     valkey vault webhooks wifi xh zip
     """.split()
 )
-_PARTS = NEEDLES + STRINGS
 _WORDS = OF_RULES | FOREIGN_IN_ASCII | {b"private"}
 
 
@@ -51,6 +50,12 @@ def words_in(narrow: bytes) -> frozenset[bytes]:
     return _WORDS.intersection(narrow.replace(b"\\n", b" ").translate(_LOWERED_WORDS).split())
 
 
-def has_other(text: str, narrow: bytes, lowered: str) -> bool:
-    """Say whether a text has a sign that is no whole word."""
-    return not text.isascii() or any(map(lowered.__contains__, _PARTS)) or LONG_RUN in narrow.translate(RUNS)
+def needles_in(lowered: str, words: frozenset[bytes]) -> list[str]:
+    """Return the parts of a text that may belong to a secret's name. `words` are those of `words_in`."""
+    needles = [needle for needle in NEEDLES if needle in lowered]
+    return [*needles, *map(bytes.decode, FOREIGN_IN_ASCII & words)] if words else needles
+
+
+def has_string(text: str) -> bool:
+    """Say whether a text has a rule's sign that is no word."""
+    return any(map(text.__contains__, STRINGS))

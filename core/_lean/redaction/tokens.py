@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from recall.core._lean.redaction import shapes
-from recall.core._lean.redaction.signs import ALPHANUMERIC, LONG_RUN, RUNS, SHORTEST_TOKEN, byte_table
+from recall.core._lean.redaction.signs import ALPHANUMERIC, LONG_RUN, SHORTEST_TOKEN, byte_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +32,11 @@ _PIECES = byte_table(ALPHANUMERIC, "x" * 62)
 _LONG_PIECE = b"x" * 13
 
 
-def find(text: str, narrow: bytes) -> Iterator[Span]:
-    """Yield the span of each token. `narrow` is the text with one byte for each character."""
-    runs = narrow.translate(RUNS)
+def find(text: str, narrow: bytes, runs: bytes) -> Iterator[Span]:
+    """Yield the span of each token.
+
+    `narrow` is the text with one byte for each character, and `runs` is that put through `signs.RUNS`.
+    """
     start = runs.find(LONG_RUN)
     while start >= 0:
         if (end := runs.find(b" ", start)) < 0:

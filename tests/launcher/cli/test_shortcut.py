@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from recall.launcher._cli import main, shortcut, tree
 
-WORDS = "--vault --as --json --dry-run --limit --literal --help --vault=x -- - -p 3 0 x claude".split()
+WORDS = "--vault --as --json --dry-run --limit --jobs --literal --help --vault=x -- - -p 3 0 x claude".split()
 
 
 @pytest.mark.parametrize("name", main._HURRIED)
