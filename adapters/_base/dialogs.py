@@ -46,6 +46,11 @@ def answers(call: Record, pairs: Iterable[tuple[str, object]]) -> list[Record]:
     return records
 
 
+def interjections(call: Record, texts: list[str]) -> list[Record]:
+    """Return a record for each prompt that was typed while a call ran, and has no id of its own."""
+    return [one for place, text in enumerate(texts) for one in _beside(call, "prompt", "", text, place)]
+
+
 def quoted_answers(output: str) -> list[tuple[str, str]]:
     """Return the pairs in a tool's output of the form `"question"="answer", "question"="answer".`"""
     return _QUOTED_ANSWER.findall(output[:8000])

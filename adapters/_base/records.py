@@ -55,7 +55,7 @@ class Record(Struct, omit_defaults=True):
     form: Form = ""
     in_subagent: bool = False  # a subagent's turn that is stored among its parent's
 
-    tool: str = ""  # also of a plan, an answer or a refusal that was found inside a call
+    tool: str = ""  # also of a message that was found inside a call, or beside one
     action: Action = ""
     # For `run`, the shell command; for `plan`, lines of "[ ] to do" and "[x] done"; for a search, a fetch,
     # a subagent or a question to the user, what was asked.

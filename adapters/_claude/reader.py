@@ -18,18 +18,20 @@ from recall.adapters._base.reading import (
     parsed,
     seconds,
     table_in,
+    whole_file,
 )
 from recall.adapters._base.records import Kind, Record, TranscriptHeader
 from recall.adapters._claude.prompts import is_from_person, summary_in, typed
 from recall.adapters._claude.tools import INTERRUPTED, Tools
 from recall.adapters._claude.usage import usage_records
 
+_REVISION = 1  # Raise it when this reader finds more, and transcripts that still exist are read again.
 _MESSAGES = ("assistant", "user", "attachment", "system")
 _BOOKKEEPING = frozenset(
     "agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape "
     "atis-latch attribution-snapshot call-started content-replacement cost-state declined-call "
     "file-history-delta file-history-snapshot last-prompt mode permission-mode pr-link progress "
-    "queue-operation tag tools-used worktree-state".split()
+    "tag tools-used worktree-state".split()
 )
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}  # the best last
 # What these subagents say is a summary or a guess at the next prompt, and nobody sees it as a reply.
@@ -129,6 +131,8 @@ class _Transcript:
     def _other(self, kind: str, entry: Table) -> None:
         if kind in _TITLES:
             self._titles.add(kind, entry)
+        elif kind == "queue-operation":
+            self._tools.typed_ahead.follow(entry)
         elif kind not in _BOOKKEEPING:
             self._tally.skipped += 1
 
@@ -163,6 +167,9 @@ class _Transcript:
         return Record(kind, self._uuid, key, seconds(entry.get("timestamp")), text, "", self._inline)
 
     def _assistant(self, entry: Table, message: Table) -> None:
+        if delivered := self._tools.typed_ahead.delivered:
+            self.ready += delivered
+            delivered.clear()
         if entry.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         self._note_usage(entry, message)
@@ -198,24 +205,29 @@ class _Transcript:
         self._usage.clear()
 
     def _user(self, entry: Table, message: Table) -> None:
-        texts, has_result = [], False
+        texts, results = [], []
         for block in _blocks(message.get("content")):
             if block.get("type") == "tool_result":
-                has_result = True
-                self.ready += self._tools.result(block, entry)
+                results.append(block)
             else:
                 texts.append(text_in(block, "text"))
-        if texts and texts[0].startswith(INTERRUPTED):
+        is_interrupt = bool(texts) and texts[0].startswith(INTERRUPTED)
+        texts = texts[is_interrupt:] if texts and is_from_person(entry) else []
+        for block in results:
+            has_note = texts and block is results[-1] and not (self._session.part or self._inline)
+            self.ready += self._tools.result(block, entry, typed(texts) if has_note else "")
+        if is_interrupt:
             self.ready.append(self._record("interrupt", entry, place=-1))
-            del texts[0]
-        if texts and not has_result and is_from_person(entry):
+        if texts and not results:
             self._prompt(entry, texts)
 
     def _attachment(self, entry: Table) -> None:
         """Record a prompt that was typed during a turn, which gets no `user` line."""
         queued = table_in(entry, "attachment")
-        is_prompt = queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt"
-        if is_prompt and is_from_person(queued):
+        if queued.get("type") != "queued_command":
+            return
+        self._tools.typed_ahead.forget()
+        if queued.get("commandMode", "prompt") == "prompt" and is_from_person(queued):
             self._prompt(entry, [text_in(block, "text") for block in _blocks(queued.get("prompt"))])
 
     def _prompt(self, entry: Table, texts: list[str]) -> None:
@@ -274,6 +286,10 @@ def _is_own_line(line: bytes) -> bool:
     return entry.get("type") in _MESSAGES and has_content and entry.keys() >= {"uuid", "sessionId"}
 
 
+def _sources(path: str) -> list[Source]:
+    return [source._replace(stamp=f"{source.stamp} {_REVISION}") for source in whole_file(path)]
+
+
 def _retention(places: Places) -> str:
     from recall.adapters._base.injection import settings_in
 
@@ -284,4 +300,4 @@ def _retention(places: Places) -> str:
     return f"deletes transcripts after {days} {'day' if days == 1 else 'days'} (cleanupPeriodDays)"
 
 
-READER = Reader("Claude Code", _find, _recognises, _read, retention=_retention)
+READER = Reader("Claude Code", _find, _recognises, _read, _sources, _retention)

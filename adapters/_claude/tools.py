@@ -7,6 +7,7 @@ from recall.adapters._base.changes import changes_in
 from recall.adapters._base.events import joined_text, text_in
 from recall.adapters._base.reading import Table, plan_lines, table_in
 from recall.adapters._base.records import Action, Outcome, Record
+from recall.adapters._claude.typed_ahead import TypedAhead
 
 INTERRUPTED = "[Request interrupted by user"
 _ACTIONS: dict[str, Action] = {
@@ -39,6 +40,7 @@ class Tools:
         self._waiting: dict[str, tuple[Record, object]] = {}
         self._tasks: dict[str, dict[str, str]] = {}
         self.plan_file = dialogs.PlanFile(r"claude[^/]*/plans/[^/]+\.md$")
+        self.typed_ahead = TypedAhead()
 
     def call(self, block: Table, record: Record) -> None:
         record.id, record.tool = text_in(block, "id"), text_in(block, "name")
@@ -56,8 +58,11 @@ class Tools:
                 record.changes = changes_in(given)
         self._waiting[record.id] = (record, given if action == "plan" or record.tool in _PLAN_TOOLS else None)
 
-    def result(self, block: Table, entry: Table) -> list[Record]:
-        """Return the call that a result settles, with the plan and the person's words that belong to it."""
+    def result(self, block: Table, entry: Table, note: str) -> list[Record]:
+        """Return the call that a result settles, with the plan and the person's words that belong to it.
+
+        `note` is the text beside the result, which is where words typed on allowing the call go.
+        """
         waiting = self._waiting.pop(text_in(block, "tool_use_id"), None)
         if waiting is None:
             return []
@@ -79,6 +84,9 @@ class Tools:
             records += dialogs.refusal(record, _reason(record.text))
         elif record.tool == "AskUserQuestion" and record.outcome == "ok":
             records += dialogs.answers(record, _answers(block, table_in(entry, "toolUseResult")))
+        elif note and record.tool != "ToolSearch":  # which puts "Tool loaded." there
+            records += dialogs.answers(record, [(f"Allow {record.tool}?", note)])
+        self.typed_ahead.deliver_with(record)
         if record.tool in _PLAN_TOOLS:  # the user may have edited the plan before approving it
             text = text_in(entry, "toolUseResult", "plan") or text_in(given, "plan")
             return self.plan_file.presented(record, text) + records
