@@ -14,7 +14,9 @@ _LABEL = {"agent": 10, "user": 9, "correction": 21, "answer": 20}  # the bytes a
 _LEAST_CUT = 250  # the last bytes of a share are not spent on a smaller scrap
 _LEAST_TELLING = 25  # a shorter prompt means little without the reply before it
 _LATEST_PROMPTS = 3
+_FRESH_PROMPTS = 8  # within one task
 _MOST_FILES = 15
+_MOST_CALLS = 5
 
 
 @dataclass(eq=False)
@@ -43,7 +45,8 @@ class Selection:
             piece for piece in _latest_first({*said.prompts, *tasks}) if piece.message.text != goal
         ]
         self._tasks = [piece for piece in self.prompts if piece.message in tasks]
-        self.replies = _latest_first({*said.replies, *said.responses}, outline)
+        self.replies = _latest_first({*said.replies, *said.responses, *said.conclusions}, outline)
+        self._conclusions = [piece for piece in self.replies if piece.message in said.conclusions]
         self._responses = [piece for piece in self.replies if piece.message in said.responses]
         self.remarks = _latest_first(said.remarks)
         binding = [*reversed(said.rules.values()), *reversed(said.constraints.values())]
@@ -52,6 +55,7 @@ class Selection:
         self.dead_ends = _latest_first(said.dead_ends.values(), start)[:6]
         self.steps, self.changes = _pieces(said.steps, start), _pieces(changes[:_MOST_FILES], ends)
         self.files = _pieces(list(reversed(said.edited))[:_MOST_FILES], ends)
+        self.calls = _pieces(list(reversed(said.calls))[:_MOST_CALLS], ends)
         [self.command], [self.error] = (
             _pieces([failure["command"]], ends),
             _pieces([failure["error"]], errors),
@@ -63,7 +67,8 @@ class Selection:
         """Give out the room, the most needed first."""
         give, latest = self._give, self.prompts[:_LATEST_PROMPTS]
         # What came before the latest prompts has had time to go stale, and gets room later.
-        recently = min([said.task.number, *(piece.message.number for piece in latest)])
+        numbers = [piece.message.number for piece in self.prompts]
+        recently = min([max([said.task.number, *numbers[_FRESH_PROMPTS:]]), *numbers[:_LATEST_PROMPTS]])
         documents = [self.proposal, self.summary]
         fresh = [piece for piece in documents if piece.message.number >= recently]
         fresh_error = [self.error] if is_failing and said.failed_at >= recently else []
@@ -96,13 +101,16 @@ class Selection:
         give(self._tasks, each=300, limit=_USUAL)
         give(telling, each=250, share=1000, limit=_USUAL)
         give(self._responses, each=350, share=720, limit=_USUAL)
+        give(self.remarks, each=_LEAST_CUT, share=500, limit=_USUAL)
+        give(self.calls, each=140, share=300, limit=_USUAL)
+        give(self._conclusions, each=450, share=1400, limit=_USUAL)
         give(documents, each=900, limit=_USUAL)
         give(self.replies[1:2], each=1400, limit=_USUAL)
         give([*fresh, self.goal], each=3200, limit=_USUAL)
         give(latest, each=800, limit=_USUAL)
         give(telling, each=300, share=800, limit=_USUAL)
         give([self.error] if is_failing else [], each=700, limit=_USUAL)
-        give([*self.files, *self.changes], each=200, limit=_USUAL)
+        give([*self.files, *self.changes, *self.calls], each=200, limit=_USUAL)
         give([*self.replies, *documents, *self.constraints, *telling], each=_USUAL, limit=_USUAL)
 
     def _give(self, pieces: Iterable[Piece], each: int, share: int = _MOST, limit: int = _MOST) -> None:

@@ -39,7 +39,8 @@ class Conversation:
         self.earlier_task = NOTHING
         self.prompts: deque[Message] = deque(maxlen=_MOST_KEPT)
         self.replies: deque[Message] = deque(maxlen=6)
-        self.remarks: deque[Message] = deque(maxlen=3)  # short replies since the last prompt
+        self.remarks: deque[Message] = deque(maxlen=8)  # short replies since the last prompt
+        self.conclusions: deque[Message] = deque(maxlen=8)  # each earlier turn's last substantial reply
         self.responses: deque[Message] = deque(maxlen=3)  # to corrections: they say what was settled
         # These are by their text, so that what is repeated counts once.
         self.rules: dict[str, Message] = {}  # meant for good: no number of later constraints displaces them
@@ -47,6 +48,7 @@ class Conversation:
         self.other_corrections: dict[str, Message] = {}  # and answers, in no words that plainly bind
         self.dead_ends: dict[str, Message] = {}
         self.edited: dict[str, None] = {}
+        self.calls: dict[str, None] = {}  # commands run and files read since the last prompt
         self.steps: list[str] = []
         self.failure: Failure | None = None
         self.failed_at = self.forgotten_constraints = self._count = 0
@@ -73,6 +75,8 @@ class Conversation:
     def _add_prompt(self, record: Record) -> None:
         text, was_stopped, self._was_stopped = record.text, self._was_stopped, False
         question, self._unanswered = wording.question_in(self._unanswered), ""
+        if self.replies and self.replies[-1] not in self.conclusions:
+            self.conclusions.append(self.replies[-1])
         if self._assent in self.prompts:
             self.prompts.remove(self._assent)
         if question and self.opening.text and not record.form and wording.is_bare_answer(text):
@@ -99,6 +103,7 @@ class Conversation:
             self.earlier_task, self.task = self.task, message
         self.prompts.append(message)
         self.remarks.clear()
+        self.calls.clear()
         self._awaits_response = is_correction
         found = wording.constraints(text)
         if role != "user" and not found:
@@ -115,6 +120,8 @@ class Conversation:
             self.proposal, self.is_proposal_refused = message, False
         elif not wording.says_nothing(record.text):
             is_substantial = len(record.text) >= _SUBSTANTIAL
+            if self.remarks and wording.only_announces(self.remarks[-1].text):
+                self.remarks.pop()  # it has been done since
             (self.replies if is_substantial else self.remarks).append(message)
             if is_substantial and self._awaits_response:
                 self.responses.append(message)
@@ -129,6 +136,7 @@ class Conversation:
         self._was_stopped |= record.outcome == "refused"
         if not record.in_subagent:
             self._unanswered = ""
+            self._note_call(record, header)
         if self.proposal.text and self.proposal.number == self._count - 1:  # the call that presents it
             self.is_proposal_refused = record.outcome == "refused"
         if record.action == "plan" and record.command and not record.in_subagent:
@@ -150,6 +158,16 @@ class Conversation:
                 _keep(self._open_failures, wording.tool_of(record.command), (self.failure, self._count))
         elif record.action == "run" and record.outcome == "ok" and self.failure:
             self._add_success(record.command)
+
+    def _note_call(self, record: Record, header: Header) -> None:
+        if record.outcome not in ("", "ok"):
+            return
+        if record.action == "run" and not wording.only_looks(record.command):
+            ending = "" if record.outcome else " (no result recorded)"
+            _keep(self.calls, f"`{record.command}`{ending}", None)
+        elif record.action == "read":
+            for path in record.files:
+                _keep(self.calls, f"read {relative(path, header.folder, header.root)}", None)
 
     def _add_success(self, command: str) -> None:
         """Note that a command passed. A failure that it had displaced, and that still stands, comes back."""

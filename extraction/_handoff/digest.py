@@ -42,6 +42,7 @@ class Handoff(TypedDict):
     summary: str  # of the latest compaction
     dead_ends: list[str]
     files: list[str]  # those edited
+    last_calls: list[str]  # the latest commands and reads since the last prompt, other than failures
     last_failure: Failure | None
     last_reply: str  # the last substantial one, if there is one
     uncommitted: list[str]  # the first lines of `git status --short`
@@ -108,6 +109,7 @@ class Digest:
             "summary": kept.summary.shown,
             "dead_ends": _shown(_in_order(kept.dead_ends)),
             "files": _shown(reversed(kept.files)),
+            "last_calls": _shown(reversed(kept.calls)),
             "last_failure": failure,
             "last_reply": next(iter(_shown([*kept.replies, *kept.remarks])), ""),
             "uncommitted": [
@@ -162,6 +164,7 @@ def as_text(handoff: Handoff) -> str:
         "Open plan": _with_rest(handoff["plan"], handoff["plan_total"] - len(handoff["plan"])),
         "Dead ends": not_in_turns(handoff["dead_ends"]),
         "Conversation, oldest first, with gaps": list(map(line_of, turns)) if has_talk else [],
+        "Last calls, other than failures": handoff["last_calls"],
         "Last failing command": failing,
         "Files edited": [", ".join(handoff["files"])],
         "Uncommitted changes": [", ".join(_with_rest(changes, handoff["uncommitted_total"] - len(changes)))],

@@ -10,6 +10,8 @@ from recall.extraction._signals import prompts, prose
 from recall.extraction._store.signal_kinds import CORRECTIONS
 
 _SHORT_PROMPT = 240  # it is kept whole, since one sentence of it may mean little
+_FEW_WORDS = 16
+_MOST_READ = 6000
 _ASSENT = (
     r"(?:ok(?:ay)?|y(?:es|eah|ep|up)?|sure|please|thanks|thank you|great|good|nice|cool|perfect|lgtm|done"
     r"|(?:looks|sounds) good|understood|got it|go(?: on| ahead)?|carry on|continue|keep going|proceed|do it)"
@@ -19,6 +21,7 @@ _CHOICE = re.compile(
     r"(?i)\W*(?:no(?:pe| thanks)?|both|neither|all|(?:option )?(?:[a-xz]|\d+)"
     r"|(?:the )?(?:first|second|third|last|former|latter)(?: one)?)(?:\W+please)?\W*"
 )
+_ANNOUNCES = re.compile(r"(?i)(?:\w+[,.!]? )?(?:let me|let['’]s|i['’]ll) (?:[^.\n]|\.(?! ))*")
 _PLAIN_NAME = re.compile(r"[a-z][\w:-]*")  # of a program or a subcommand
 _LOOKS_AROUND = re.compile(
     r"!?\s*(?:ls|ll|pwd|cd|cat|head|tail|grep|rg|find|which|git (?:status|log|diff))\b"
@@ -30,13 +33,26 @@ _DROPS_TASK = re.compile(
 )
 _FOLLOWS_UP = re.compile(
     r"\W*(?:also|and|but|or|so|no|yes|yeah|yep|hmm+|oh|ah|wait|sorry|actually|\w[.)]"
-    r"|i(?:'ve| think| mean| did| have| just| \w+ed))(?!\w)|[+>$'/{\[❯➜│✗✓-]"
+    r"|i(?:'ve| think| mean| did| have| just| \w+ed))(?!\w)|[+>$'/{\[❯➜│✗✓-]|\((?!\w\))"
     r"|traceback |\w*(?:error|exception):"
     r"|(?!(?:\S+ ){0,3}(?:make it so|is it possible))"
     r"(?:\S+ ){0,4}(?:it|that|this|them|these|those|also|again)\b"
 )
 _ORDERS_WORK = re.compile(r"(?:please )?(?:add|build|create|fix|implement|migrate|port|refactor|write) ")
-_ASKS_FOR_WORK = re.compile(r"\b(?:can|could|would) (?:you|we) (?!explain|clarify|tell)")
+_TELL = r"(?:explain|clarify|tell|show me)"
+_ASKS_FOR_WORK = re.compile(rf"\b(?:can|could|would) (?:you|we) (?!{_TELL})")
+# People often leave the question mark out.
+_ASKS = re.compile(rf"(?:why|what(?! i\b| we\b)|where|which|how(?! about)|is|are|does|can you {_TELL})\b")
+_CHORE = re.compile(
+    r"(?:^|[,.;-] | and | then )(?:please |can you |let'?s )?"
+    r"(?:commit|push|(?:create|open) an? (?:draft )?pr)(?:\W*$|,| (?:it|this|that|them|and|then|please)\b)"
+)
+_STATES = re.compile(rf"(?:{_ASSENT}\b\W*)*(?:the|there|i|we|you|technically|apparently)\b")
+_WANTS_OR_FAULTS = re.compile(
+    r"\b(?:should|must|need|want|would|could|can|please|consider|let'?s|ha(?:s|ve) to|not?\b|nothing|never"
+    r"|only|too\b|still|fail|err|bug|crash|hang|slow|br[eo]a?k|miss|wrong|incorrect|inaccurate|mislead"
+    r"|conflict)|n't\b|'d\b"
+)
 _BINDS = re.compile(
     r"(?<!\bi )\b(?:never|always|must|don'?t|do not|shouldn'?t|should not|avoid|make sure|ensure|remember to"
     r"|instead of|rather than|for now|stick (?:to|with)|out of scope|has to|without (?:\w+ing))\b"
@@ -61,6 +77,11 @@ def says_nothing(text: str) -> bool:
     )
 
 
+def only_announces(reply: str) -> bool:
+    """Tell whether a reply is one sentence on what the agent does next, and so has no finding."""
+    return bool(_ANNOUNCES.fullmatch(reply))
+
+
 def only_looks(command: str) -> bool:
     """Tell whether a command only looks around, so that its failure is no news."""
     return all(_LOOKS_AROUND.match(part) for part in re.split(r"&&|;|\n| \| ", command))
@@ -68,14 +89,22 @@ def only_looks(command: str) -> bool:
 
 def sets_task(prompt: str, has_open_plan: bool) -> bool:
     """Tell whether a prompt asks for work in words that stand alone. During a plan it takes more words."""
-    opening = prose.masked(prompt[:1000]).partition("\n")[0].strip()
+    mask = prose.masked(prompt[:1000])
+    opening = mask.partition("\n")[0].strip()
+    is_order = bool(_ORDERS_WORK.match(opening))
+    typed = prompt if is_order else "\n".join(prose.without_machine_text(prompt[:_MOST_READ]))
     # Some scripts have no spaces, and about three wide characters to a word.
-    words = max(len(prompt.split()), sum(letter >= "\u0e00" for letter in opening) // 3)
+    words = max(len(typed.split()), sum(letter >= "\u0e00" for letter in opening) // 3)
     if announced := _NEW_TASK.match(opening):
-        return words >= 4 and not _FOLLOWS_UP.match(opening[announced.end() :].strip())
-    is_question = opening.endswith(("?", "？")) and not _ASKS_FOR_WORK.search(opening)
-    is_aside = is_question or _FOLLOWS_UP.match(opening) or _BINDS.match(opening)
-    return words >= (12 if has_open_plan else 4 if _ORDERS_WORK.match(opening) else 6) and not is_aside
+        rest = opening[announced.end() :].strip()
+        return words >= 4 and not (_FOLLOWS_UP.match(rest) or _ASKS.match(rest) or _CHORE.match(rest))
+    is_question = (opening.endswith(("?", "？")) or _ASKS.match(opening)) and not _ASKS_FOR_WORK.search(
+        opening
+    )
+    is_chore = not is_order and words < _FEW_WORDS and _CHORE.search(opening)
+    is_remark = words < _FEW_WORDS and _STATES.match(opening) and not _WANTS_OR_FAULTS.search(mask)
+    is_aside = is_question or is_chore or is_remark or _FOLLOWS_UP.match(opening) or _BINDS.match(opening)
+    return words >= (12 if has_open_plan else 4 if is_order else 6) and not is_aside
 
 
 def drops_task(prompt: str) -> bool:

@@ -56,6 +56,11 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
             yield from split(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line)
 
 
+def without_machine_text(text: str) -> list[str]:
+    """Return the lines that are not code, logs or data. Those of a pasted document stay."""
+    return [line for line in _FENCED.sub("\n", text).splitlines() if not _NOT_PROSE.match(line)]
+
+
 def split(line: str) -> Iterator[tuple[str, str]]:
     """Yield each sentence of one line, as written and masked."""
     line = line.replace("**", "").strip()

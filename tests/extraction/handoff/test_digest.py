@@ -207,7 +207,7 @@ def test_no_session_makes_more_than_8000_bytes(seed, monkeypatch):
         lambda: prompt(words(1, 8)),
         lambda: reply(words(), chance.choice(["", "plan"])),
         lambda: Record("compaction", text=words()),
-        lambda: run(words(), words()),
+        lambda: run(words(), words(), chance.choice(["failed", "failed", "ok"])),
         lambda: steps(*(f"[ ] {words(1, 30)}" for _ in range(30))),
         lambda: Record("tool", action="edit", files=(words(1, 30), words(1, 30))),
     ]
@@ -284,3 +284,49 @@ def test_an_answer_calls_off_no_task_and_a_missing_program_does_not_go_on_failin
         ["Stream"],
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("later", "is_task"),
+    [
+        ('the raw log:\n{"level": "info", "said": "one two three four five six"}', False),
+        ("fix the crash:\n```\nKeyError: 'total' in row 3\n```", True),
+        ("why is the header written twice in the file", False),
+        ("now can you explain how the rows are sorted", False),
+        ("commit please, then push and open a PR", False),
+        ("there's already a helper for dates in util.py", False),
+        ("(I'm not sure, but the name began with an e)", False),
+        ("the login form fails for names with an accent", True),
+        ("we need a way to archive old invoices", True),
+        ("add a check on each commit, with a hook", True),
+        ("Die Rechnungen bitte über die neue Warteschlange verschicken", True),
+    ],
+)
+def test_a_paste_a_question_a_chore_or_a_remark_is_not_the_task(later, is_task):
+    assert handoff(prompt(TASK), reply("Written."), prompt(later))["goal"] == (later if is_task else TASK)
+
+
+def test_what_an_earlier_turn_concluded_outlasts_the_narration_of_this_one():
+    found = reply(f"The cause is the locale of the server. {FILLER * 4}")
+    narration = [reply(f"Step {number}. {FILLER * 12}") for number in range(10)]
+    assert "locale of the server" in text_of(prompt(TASK), found, prompt("so what about Excel?"), *narration)
+
+
+def test_short_findings_stay_and_only_the_last_announcement():
+    said = ["103 rows are missing. Let me see why.", *(f"Now let me open part{n}.py." for n in range(9))]
+    turns = handoff(prompt(TASK), *map(reply, said))["turns"]
+    assert [turn["text"] for turn in turns[1:]] == [said[0], said[-1]]
+
+
+def test_the_last_calls_say_where_the_work_stopped():
+    read = Record("tool", action="read", files=("a.py",), outcome="ok")
+    calls = [read, run("ls", outcome="ok"), run("make\nmake docs", outcome="ok"), run("pytest", outcome="")]
+    data = handoff(prompt("look at the build"), run("make old", outcome="ok"), prompt(TASK), *calls)
+    assert data["last_calls"] == ["read a.py", "`make\nmake docs`", "`pytest` (no result recorded)"]
+    assert "\n- read a.py\n" in as_text(data)
+
+
+def test_a_plan_from_long_ago_in_the_same_task_gives_way():
+    plan = reply("\n".join(f"## Part {number}\n{FILLER * 3}" for number in range(20)), "plan")
+    sizes = [len(handoff(prompt(TASK), plan, *chatter(turns))["proposal"]) for turns in (2, 12)]
+    assert sizes[0] > 1500 > sizes[1] > 0
