@@ -86,6 +86,7 @@ class Reader:
     read: Callable[[Source, Tally], Iterator[TranscriptHeader | Record]]
     sources: Callable[[str], Iterable[Source]] = whole_file
     retention: Callable[[Places], str] = lambda _: "deletes nothing by itself, as far as is known"
+    revision: int = 0  # Raise it when the reader gets more right, and existing transcripts are read again.
 
 
 def files(folder: str, *patterns: str) -> list[str]:

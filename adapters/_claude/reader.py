@@ -18,14 +18,12 @@ from recall.adapters._base.reading import (
     parsed,
     seconds,
     table_in,
-    whole_file,
 )
 from recall.adapters._base.records import Kind, Record, TranscriptHeader
 from recall.adapters._claude.prompts import is_from_person, summary_in, typed
 from recall.adapters._claude.tools import INTERRUPTED, Tools
 from recall.adapters._claude.usage import usage_records
 
-_REVISION = 1  # Raise it when this reader finds more, and transcripts that still exist are read again.
 _MESSAGES = ("assistant", "user", "attachment", "system")
 _BOOKKEEPING = frozenset(
     "agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape "
@@ -286,10 +284,6 @@ def _is_own_line(line: bytes) -> bool:
     return entry.get("type") in _MESSAGES and has_content and entry.keys() >= {"uuid", "sessionId"}
 
 
-def _sources(path: str) -> list[Source]:
-    return [source._replace(stamp=f"{source.stamp} {_REVISION}") for source in whole_file(path)]
-
-
 def _retention(places: Places) -> str:
     from recall.adapters._base.injection import settings_in
 
@@ -300,4 +294,4 @@ def _retention(places: Places) -> str:
     return f"deletes transcripts after {days} {'day' if days == 1 else 'days'} (cleanupPeriodDays)"
 
 
-READER = Reader("Claude Code", _find, _recognises, _read, _sources, _retention)
+READER = Reader("Claude Code", _find, _recognises, _read, retention=_retention, revision=1)

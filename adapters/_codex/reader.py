@@ -92,4 +92,4 @@ def _recognises(path: str, head: bytes) -> bool:
     return bool(_OPENING.match(head) or _header(table_in(parsed(head.partition(b"\n")[0]))))
 
 
-READER = Reader("Codex", _find, _recognises, _read)
+READER = Reader("Codex", _find, _recognises, _read, revision=1)

@@ -8,7 +8,8 @@ from recall.adapters._base.reading import parsed, table_in
 from recall.adapters._base.records import Outcome
 
 _HEADER = re.compile(
-    r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output|Script)\b.*\n){1,8}Output:\n?"
+    r"(?:Command: (?s:.*?)\n(?=Chunk ID|Wall time))?"  # some versions repeat the whole command
+    r"((?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output|Script)\b.*\n){1,8})Output:\n?"
 )
 _EXIT = re.compile(r"(?:Exit code:|exited with code) (-?\d{1,10})")
 _RUNNING = re.compile(r"running with session ID (\d+)")
@@ -33,7 +34,7 @@ def result_of(output: object) -> Result:
     if text.startswith('{"output"') and "metadata" in (wrapped := table_in(parsed(text))):
         return Result(text_in(wrapped, "output"), exit_code(wrapped["metadata"]))
     if header := _HEADER.match(text):
-        code, running = _EXIT.search(header[0]), _RUNNING.search(header[0])
+        code, running = _EXIT.search(header[1]), _RUNNING.search(header[1])
         body = text[header.end() :].lstrip("\n")
         return Result(body, int(code[1]) if code else None, running[1] if running else "")
     return Result(text)

@@ -126,8 +126,11 @@ def _agent_of(path: str, agent: str | None) -> str | None:
 
 def _sources(paths: list[tuple[str, str]], problems: list[str]) -> Iterator[FoundSource]:
     for agent, path in dict.fromkeys(paths):
+        reader = _registry.reader(agent)
+        revision = f" revision {reader.revision}" if reader.revision else ""
         try:
-            yield from (FoundSource(agent, source) for source in _registry.reader(agent).sources(path))
+            for source in reader.sources(path):
+                yield FoundSource(agent, source._replace(stamp=source.stamp + revision))
         except FileNotFoundError:
             continue  # the agent has just cleaned it up
         except (OSError, sqlite3.Error, RecallError) as error:

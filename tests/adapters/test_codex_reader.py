@@ -213,3 +213,17 @@ def test_a_rollout_that_is_read_while_it_grows_gives_no_record_that_later_goes(i
         {record.key for record in rollout(isolated, *lines[:end]).records} for end in range(1, len(lines) + 1)
     ]
     assert keys[-1] and all(earlier <= keys[-1] for earlier in keys)
+
+
+def test_a_header_that_repeats_the_command_does_not_hide_how_it_ended(isolated):
+    header = "Command: /bin/zsh -lc 'make\necho exited with code 0'\nChunk ID: 5f\nWall time: 1.0 seconds\n"
+    lines = [
+        *called(
+            "exec_command", {"cmd": "make"}, f"{header}Process running with session ID 7\nOutput:\none\n"
+        ),
+        *called(
+            "write_stdin", {"session_id": 7}, f"{header}Process exited with code 2\nOutput:\ntwo", "poll"
+        ),
+    ]
+    [call] = rollout(isolated, meta("a"), *lines).records
+    assert (call.command, call.text, call.outcome) == ("make", "one\ntwo", "failed")
