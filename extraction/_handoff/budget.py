@@ -9,7 +9,7 @@ from recall.extraction._handoff.shortening import ends, errors, outline, size, s
 
 # The headings and the first and last lines take up to 1,000 more, which keeps the whole within 8,000.
 _MOST = 6950
-_USUAL = 4900  # only what the next agent cannot do without goes beyond this
+_USUAL = 4850  # only what the next agent cannot do without goes beyond this
 _LABEL = {"agent": 10, "user": 9, "correction": 21, "answer": 20}  # the bytes around an item, at most
 _LEAST_CUT = 250  # the last bytes of a share are not spent on a smaller scrap
 _LEAST_TELLING = 25  # a shorter prompt means little without the reply before it
@@ -38,14 +38,16 @@ class Selection:
         failure = said.failure or {"command": "", "error": "", "passed_later": True, "edited_later": False}
         self.goal = Piece(said.task._replace(text=goal), outline)
         self.proposal, self.summary = Piece(said.proposal, outline), Piece(said.summary, what_is_left)
-        if self.proposal.whole[:2000] in self.goal.whole:
+        # A plan in an ordinary reply stays in the conversation while it is the last one.
+        if self.proposal.whole[:2000] in self.goal.whole or said.proposal in list(said.replies)[-1:]:
             self.proposal.whole = ""
         tasks = {said.opening, said.earlier_task}
         self.prompts = [
             piece for piece in _latest_first({*said.prompts, *tasks}) if piece.message.text != goal
         ]
         self._tasks = [piece for piece in self.prompts if piece.message in tasks]
-        self.replies = _latest_first({*said.replies, *said.responses, *said.conclusions}, outline)
+        replies = {*said.replies, *said.responses, *said.conclusions}
+        self.replies = _latest_first(replies - {said.proposal} if self.proposal.whole else replies, outline)
         self._conclusions = [piece for piece in self.replies if piece.message in said.conclusions]
         self._responses = [piece for piece in self.replies if piece.message in said.responses]
         self.remarks = _latest_first(said.remarks)
@@ -98,7 +100,7 @@ class Selection:
 
         # What is worth the room that is left.
         telling = [piece for piece in self.prompts if size(piece.whole) >= _LEAST_TELLING]
-        give(self._tasks, each=300, limit=_USUAL)
+        give(self._tasks, each=600, limit=_USUAL)
         give(telling, each=250, share=1000, limit=_USUAL)
         give(self._responses, each=350, share=720, limit=_USUAL)
         give(self.remarks, each=_LEAST_CUT, share=500, limit=_USUAL)

@@ -51,7 +51,7 @@ class Conversation:
         self.calls: dict[str, None] = {}  # commands run and files read since the last prompt
         self.steps: list[str] = []
         self.failure: Failure | None = None
-        self.failed_at = self.forgotten_constraints = self._count = 0
+        self.failed_at = self.forgotten_constraints = self._count = self._proposed_at = 0
         self.is_proposal_refused = self._was_stopped = self._awaits_response = False
         self._open_failures: dict[str, tuple[Failure, int]] = {}  # since the last prompt, by their tool
         self._unanswered = ""  # the agent's last reply, if nothing has followed it
@@ -117,8 +117,10 @@ class Conversation:
         message = Message(self._count, "agent", record.text)
         self._unanswered = record.text
         if record.form == "plan":
-            self.proposal, self.is_proposal_refused = message, False
+            self.proposal, self.is_proposal_refused, self._proposed_at = message, False, self._count
         elif not wording.says_nothing(record.text):
+            if wording.lays_out_plan(record.text):
+                self.proposal, self.is_proposal_refused = message, False
             is_substantial = len(record.text) >= _SUBSTANTIAL
             if self.remarks and wording.only_announces(self.remarks[-1].text):
                 self.remarks.pop()  # it has been done since
@@ -137,7 +139,7 @@ class Conversation:
         if not record.in_subagent:
             self._unanswered = ""
             self._note_call(record, header)
-        if self.proposal.text and self.proposal.number == self._count - 1:  # the call that presents it
+        if self.proposal.text and self._proposed_at == self._count - 1:  # the call that presents it
             self.is_proposal_refused = record.outcome == "refused"
         if record.action == "plan" and record.command and not record.in_subagent:
             self.steps = [line[4:] for line in record.command.splitlines() if line.startswith("[ ] ")]
@@ -162,12 +164,14 @@ class Conversation:
     def _note_call(self, record: Record, header: Header) -> None:
         if record.outcome not in ("", "ok"):
             return
-        if record.action == "run" and not wording.only_looks(record.command):
+        read = record.files if record.action == "read" else ()
+        if record.action == "run" and (printed := wording.file_printed(record.command)):
+            read = (printed,)
+        elif record.action == "run" and not wording.only_looks(record.command):
             ending = "" if record.outcome else " (no result recorded)"
             _keep(self.calls, f"`{record.command}`{ending}", None)
-        elif record.action == "read":
-            for path in record.files:
-                _keep(self.calls, f"read {relative(path, header.folder, header.root)}", None)
+        for path in read:
+            _keep(self.calls, f"read {relative(path, header.folder, header.root)}", None)
 
     def _add_success(self, command: str) -> None:
         """Note that a command passed. A failure that it had displaced, and that still stands, comes back."""

@@ -11,9 +11,14 @@ from recall.core._terminal_codes import without_codes
 _GAP = " […] "
 # The archive keeps a long text's two ends, and cuts them wherever the count falls.
 _ARCHIVE_CUT = re.compile(r"\S{0,60}\n…\n\S{0,60}")
+# Codex links each file that it names to its absolute path.
+_FILE_LINK = re.compile(r"\[([^\[\]\n]{1,200}\.\w{1,8}(?::\d+)?`?)\]\(\[?/[^()\s]{1,300}\)")
 _RULED_LINE = re.compile(r"[\s|:=*_─━-]*")
 _CODE = re.compile(r"^ *```.*?^ *```$", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r"^(?=#{1,4} \S|(?:\d+\. )?\*\*[^\n*]{3,50}\*\*:?$|\d+\. [^\n]{3,50}:$)", re.MULTILINE)
+# A numbered step with points under it counts too, so that a plan's last steps are not lost to its first.
+_HEADING = re.compile(
+    r"^(?=#{1,4} \S|(?:\d+\. )?\*\*[^\n*]{3,50}\*\*:?$|\d+\. [^\n]{3,50}:$|\d+\. .+\n- )", re.MULTILINE
+)
 _ABOUT_WHAT_IS_LEFT = re.compile(
     r"(?i)^[\W\d]*(?:\w+ ){0,2}(?:goal|intent|request|task|pending|remaining|next|current|progress|blocked"
     r"|constraint|decision)"
@@ -30,8 +35,8 @@ def size(text: str) -> int:
 
 
 def plain(text: str) -> str:
-    """Return the text without escape codes, empty and ruled lines, and padding between words."""
-    text = without_codes(text)
+    """Return the text without escape codes, links to files, empty and ruled lines, and padding."""
+    text = _FILE_LINK.sub(r"\1", without_codes(text))
     if "\n…\n" in text:
         text = _ARCHIVE_CUT.sub(_GAP, text)
     lines = (line.replace("\t", "  ") for line in text.splitlines() if not _RULED_LINE.fullmatch(line))

@@ -22,9 +22,14 @@ _CHOICE = re.compile(
     r"|(?:the )?(?:first|second|third|last|former|latter)(?: one)?)(?:\W+please)?\W*"
 )
 _ANNOUNCES = re.compile(r"(?i)(?:\w+[,.!]? )?(?:let me|let['’]s|i['’]ll) (?:[^.\n]|\.(?! ))*")
+_PLAN_HEADING = re.compile(
+    r"(?im)^(?:#{1,4} |\*\*)(?:[\w-]+ ){0,3}(?<!test )plan\b.{0,80}$|\bplan(?: to this)?:$"
+)
+_STEP = re.compile(r"(?im)^(?:#{2,4} |\*\*)?(?:\d{1,2}[.)] |(?:step|phase) \d)")
+_PRINTS_FILE = re.compile(r"(?:cat|nl -ba|sed -n \S+) ([\w./@-]+)(?: \| sed -n \S+)?")
 _PLAIN_NAME = re.compile(r"[a-z][\w:-]*")  # of a program or a subcommand
 _LOOKS_AROUND = re.compile(
-    r"!?\s*(?:ls|ll|pwd|cd|cat|head|tail|grep|rg|find|which|git (?:status|log|diff))\b"
+    r"!?\s*(?:ls|ll|pwd|cd|cat|head|tail|sed -n|nl|grep|rg|find|which|git (?:status|log|diff))\b"
 )
 _NEW_TASK = re.compile(rf"(?:{_ASSENT}\b\W*)*(?:now|next|(?:new|another|different) (?:task|topic|thing))\b")
 _DROPS_TASK = re.compile(
@@ -58,7 +63,7 @@ _BINDS = re.compile(
     r"|instead of|rather than|for now|stick (?:to|with)|out of scope|has to|without (?:\w+ing))\b"
     r"|\bprefer\b|^(?:please )?(?:only|keep|leave|use|no)\b"
 )
-_REFUSES = re.compile(r"\b(?:i|we) (?:don'?t|do not) want\b")
+_REFUSES = re.compile(r"\b(?:i|we) (?:(?:don'?t|do not) want|want (?:\S+ ){0,5}(?:not|never|only))\b")
 _ORDER_IN_DOCUMENT = re.compile(r"(?im)^[\W\d]{0,8}(?:never|do not|don't|you must|important:) .{8,240}$")
 _BINDING_SIGNALS = ("ban", "standing-decision", "decision")
 _DEAD_END = re.compile(
@@ -80,6 +85,18 @@ def says_nothing(text: str) -> bool:
 def only_announces(reply: str) -> bool:
     """Tell whether a reply is one sentence on what the agent does next, and so has no finding."""
     return bool(_ANNOUNCES.fullmatch(reply))
+
+
+def lays_out_plan(reply: str) -> bool:
+    """Tell whether an ordinary reply has a heading that names a plan, and three or more steps under it."""
+    heading = _PLAN_HEADING.search(reply)
+    return bool(heading and len(_STEP.findall(reply, heading.end())) >= 3)
+
+
+def file_printed(command: str) -> str:
+    """Return the one file that a command prints, which is how some agents read."""
+    found = _PRINTS_FILE.fullmatch(command)
+    return found[1] if found else ""
 
 
 def only_looks(command: str) -> bool:

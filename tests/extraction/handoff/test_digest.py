@@ -330,3 +330,41 @@ def test_a_plan_from_long_ago_in_the_same_task_gives_way():
     plan = reply("\n".join(f"## Part {number}\n{FILLER * 3}" for number in range(20)), "plan")
     sizes = [len(handoff(prompt(TASK), plan, *chatter(turns))["proposal"]) for turns in (2, 12)]
     assert sizes[0] > 1500 > sizes[1] > 0
+
+
+def test_a_plan_in_an_ordinary_reply_keeps_every_step_and_is_said_once():
+    parts = (f"{number}. Do part {number}.\n" + f"- {FILLER}\n" * 8 for number in range(1, 7))
+    plan = reply("Agreed.\n**Revised plan**\n" + "".join(parts))
+    later = [run("make", outcome="refused"), *(reply(f"Step {number}. {FILLER * 8}") for number in range(8))]
+    for records in ([plan], [plan, prompt("ok, start"), *later], [plan, *later]):
+        text = text_of(prompt(TASK), *records)
+        assert [text.count(f"Do part {number}.") for number in range(1, 7)] == [1] * 6
+        assert "REFUSED" not in text and ("Latest written plan" in text) == (len(records) > 1)
+
+
+@pytest.mark.parametrize("text", ["## Test plan\n1. a\n2. b\n3. c", "## Plan\nDone.", "1. a\n2. b\n3. c"])
+def test_other_lists_are_no_plan(text):
+    assert not handoff(prompt(TASK), reply(text), *chatter(1))["proposal"]
+
+
+def test_a_file_that_a_command_prints_counts_as_read():
+    commands = [
+        "sed -n '1,80p' a.py",
+        "nl -ba b.py | sed -n '5,9p'",
+        "sed -n '80,99p' a.py",
+        "sed -i s/a/b/ c",
+    ]
+    data = handoff(prompt(TASK), *(run(command, outcome="ok") for command in commands))
+    assert data["last_calls"] == ["read b.py", "read a.py", "`sed -i s/a/b/ c`"]
+
+
+def test_a_link_to_a_file_keeps_only_its_name():
+    kept = "[the docs](https://example.com/a.md) and [here](/home/dev/shop/b.py)"
+    assert (
+        shortening.plain(f"See [`src/a.py`](/home/dev/shop/src/a.py:61), {kept}") == f"See `src/a.py`, {kept}"
+    )
+
+
+def test_a_wish_that_rules_something_out_is_a_constraint():
+    wish = "I want the export to not use a temporary file"
+    assert handoff(prompt(TASK), prompt(wish), prompt("I want it by noon"))["constraints"] == [wish]
