@@ -17,6 +17,7 @@ QUERIES = [
     "needle7x",
     "unicode decode error in the parser",
     "how did we close the socket when the file is empty",
+    "raise an error if the name is not found",  # every word of it is common
 ]
 MOST_MEGABYTES = 300
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from recall.core._query import Query
-from recall.extraction._query import ranking
+from recall.extraction._query import ranking, scoring
 from tests.extraction.transcripts import Transcript, hits
 from tests.launcher.mcp.test_mcp import talk
 from tests.user import write
@@ -71,7 +71,7 @@ def test_common_words_are_ranked_alike_when_not_all_are_scored(user, monkeypatch
     user.recall("index")
     expected = texts(user, "socket close file", "--limit", "1")
     monkeypatch.setattr(ranking, "_DEPTH", 1)
-    monkeypatch.setattr(ranking, "_MOST_SCORED", 3)
+    monkeypatch.setattr(scoring, "_MOST_SCORED", 3)
     found = texts(user, "socket close file", "--limit", "99")
     assert found[:1] == expected and len(found) == 22
 
@@ -83,8 +83,45 @@ def test_a_text_with_most_of_the_words_beats_many_with_the_rarest(user, monkeypa
     user.recall("index")
     expected = texts(user, "socket close file", "--limit", "1")
     monkeypatch.setattr(ranking, "_DEPTH", 1)
-    monkeypatch.setattr(ranking, "_MOST_SCORED", 4)
+    monkeypatch.setattr(scoring, "_MOST_SCORED", 4)
     assert texts(user, "socket close file", "--limit", "1") == expected and "file close" in expected[0]
+
+
+@pytest.fixture
+def all_words_common(monkeypatch):
+    monkeypatch.setattr(ranking, "_DEPTH", 1)
+    monkeypatch.setattr(scoring, "_MOST_SCORED", 2)
+    monkeypatch.setattr(scoring, "_PLENTY", 30)
+
+
+def test_of_very_many_texts_with_common_words_those_with_most_are_scored(user, all_words_common, monkeypatch):
+    old, new = Transcript(user, days_ago=300), Transcript(user)
+    for number in range(4):
+        old.run("cat", f"file {number} socket and close")
+    for text in ("socket close", "socket file", "file close") * 35:
+        new.run("cat", text)
+    user.recall("index")
+    sizes, best = [], scoring.best
+
+    def measured(database, expression, *others, **options):
+        sizes.append(scoring.count(database, expression, 1000))
+        return best(database, expression, *others, **options)
+
+    monkeypatch.setattr(scoring, "best", measured)
+    assert "socket and close" in texts(user, "close in socket in file", "--limit", "1")[0]
+    assert next(filter(None, sizes)) == 4  # in the first round
+    assert len(texts(user, "close in socket in file", "--limit", "200")) == 109
+
+
+def test_a_word_that_is_everywhere_is_scored_in_the_latest_sessions_first(user, all_words_common):
+    for days, text in ((300, "file file"), (200, "file a b"), (100, "file a b"), (1, "file a b c")):
+        session = Transcript(user, days_ago=days)
+        for _ in range(35):
+            session.run("cat", text)
+    user.recall("index")
+    assert "file file" not in texts(user, "file", "--limit", "1")[0]
+    assert "file file" in texts(user, "file", "--limit", "1", "--until", "250d")[0]
+    assert len(texts(user, "file", "--limit", "200")) == 140
 
 
 def test_a_result_says_where_it_is_and_how_to_open_it(user):
