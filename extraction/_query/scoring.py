@@ -24,7 +24,12 @@ def by_words(database: sqlite3.Connection, query: Query, selection: Selection, m
         return best(database, query.any_word, selection, most)
     words = (_fulltext.any_of([term]) for term in query.terms)
     counts = {word: count(database, word, _PLENTY) for word in words}
-    counted = sorted(counts.items(), key=lambda pair: pair[1])
+    return _by_counts(database, sorted(counts.items(), key=lambda pair: pair[1]), selection, most)
+
+
+def _by_counts(
+    database: sqlite3.Connection, counted: list[tuple[str, int]], selection: Selection, most: int
+) -> dict[int, float]:
     if counted[0][1] > _MOST_SCORED:
         found = _by_common_words(database, [word for word, _ in counted], selection, most)
         if len(found) == most:
@@ -78,7 +83,7 @@ def _by_rarity(
     is_full = is_full or len(found) == most
     found = _by_rarity(database, counted[:cut], selection, most, is_full=is_full) | found
     if not is_full and len(found) < most:
-        found = _by_rarity(database, counted[cut:], selection, most) | found
+        found = _by_counts(database, counted[cut:], selection, most) | found
     return dict(sorted(found.items(), key=lambda pair: (-pair[1], -pair[0]))[:most])
 
 

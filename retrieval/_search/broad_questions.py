@@ -12,7 +12,8 @@ _OPENINGS = (
 _ARTICLES = ("the", "our", "my", "a", "an")
 # With one of these, the question is after one fact: "what is the port of staging".
 _NARROWING = frozenset(
-    "of for in on at to with from when why how that this it wrong causing failing error i we you".split()
+    "of for in on at to with from when why how that this it wrong causing failing doing error "
+    "i we you".split()
 )
 _MOST_WORDS = 3
 

@@ -70,6 +70,7 @@ def test_other_vaults_and_excluded_projects_give_nothing(user, monkeypatch):
         ("tell me about the billing service", "billing service"),
         ("what’s `orion`?", "orion"),
         ("what is the port of staging", ""),
+        ("what is the retry doing?", ""),
         ("what is wrong", ""),
         ("kafka", ""),
         ("tell me about", ""),
