@@ -165,9 +165,7 @@ class _Transcript:
         return Record(kind, self._uuid, key, seconds(entry.get("timestamp")), text, "", self._inline)
 
     def _assistant(self, entry: Table, message: Table) -> None:
-        if delivered := self._tools.typed_ahead.delivered:
-            self.ready += delivered
-            delivered.clear()
+        self.ready += self._tools.typed_ahead.released()
         if entry.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         self._note_usage(entry, message)
@@ -214,9 +212,13 @@ class _Transcript:
         for block in results:
             has_note = texts and block is results[-1] and not (self._session.part or self._inline)
             self.ready += self._tools.result(block, entry, typed(texts) if has_note else "")
+        if is_interrupt or (texts and not results):
+            self.ready += self._tools.typed_ahead.released()
         if is_interrupt:
             self.ready.append(self._record("interrupt", entry, place=-1))
         if texts and not results:
+            if not self._inline:
+                self._tools.typed_ahead.start_turn()
             self._prompt(entry, texts)
 
     def _attachment(self, entry: Table) -> None:

@@ -16,7 +16,7 @@ class TypedAhead:
     def __init__(self) -> None:
         self._queued: list[str] = []
         self._removed: list[str] = []
-        self.delivered: list[Record] = []  # held back, since an attachment may yet follow
+        self._delivered: list[Record] = []  # held back, since an attachment may yet follow
 
     def follow(self, entry: Table) -> None:
         operation, text = text_in(entry, "operation"), joined_text(entry.get("content"))
@@ -32,13 +32,23 @@ class TypedAhead:
 
     def deliver_with(self, call: Record) -> None:
         if self._removed:
-            self.delivered += dialogs.interjections(call, self._removed)
+            self._delivered += dialogs.interjections(call, self._removed)
             self._removed.clear()
+
+    def released(self) -> list[Record]:
+        """Return the delivered prompts, now that the conversation has gone on without an attachment."""
+        records, self._delivered = self._delivered, []
+        return records
+
+    def start_turn(self) -> None:
+        """Drop what is still queued: it was never sent, as when the program was closed."""
+        self._queued.clear()
+        self._removed.clear()
 
     def forget(self) -> None:
         """Drop what has left the queue, because an attachment tells of it."""
         self._removed.clear()
-        self.delivered.clear()
+        self._delivered.clear()
 
 
 def _is_for_the_model(text: str) -> bool:

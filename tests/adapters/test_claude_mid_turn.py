@@ -72,6 +72,16 @@ def test_a_queued_prompt_waits_until_it_is_known_that_no_attachment_follows(tmp_
     assert said(tmp_path, *TYPED_AHEAD[:-1]) == []
 
 
+def test_a_prompt_that_was_left_in_the_queue_is_not_taken_for_a_later_one(tmp_path):
+    found = said(tmp_path, queue("enqueue", "drop the tables"), OPENING, *TYPED_AHEAD)
+    assert found == [("", "fix it"), ("", WORDS)]
+
+
+@pytest.mark.parametrize("later", ["[Request interrupted by user]", "forget that"])
+def test_a_queued_prompt_keeps_its_place_if_the_user_speaks_next(tmp_path, later):
+    assert said(tmp_path, *TYPED_AHEAD[:-1], OPENING | {"message": {"content": later}})[0] == ("", WORDS)
+
+
 def test_words_typed_on_allowing_a_call_are_an_answer(tmp_path):
     assert said(tmp_path, *with_note("Bash", WORDS)) == [("answer", f"> Allow Bash?\n{WORDS}")]
 
