@@ -15,6 +15,7 @@ from recall.extraction._store.index_db import PART_SHIFT
 _MOST_SCORED = 2000  # words that are in no more texts than this, together, are rare
 _PLENTY = 10_000  # the most texts to score if no word is rare
 _MOST_LEADING = 3  # common words that may stand in for rare ones
+_PAGE = 20  # results that a person reads
 _NO_LIMIT = 1 << 62
 
 
@@ -47,15 +48,28 @@ def _by_common_words(
     plenty = max(_PLENTY, 10 * most)
     if count(database, " OR ".join(words), 3 * plenty, selection) < 3 * plenty:
         return {}
-    chosen = ""
-    for required in range(1, len(words)) or [0]:
-        expression = " AND ".join([*words[:required], f"({' OR '.join(words[required:])})"])
-        left = count(database, expression, plenty, selection)
-        chosen = expression if left >= most else chosen
+    chosen, required = "", 0
+    for tried in range(1, len(words)) or [0]:
+        expression = " AND ".join([*words[:tried], f"({' OR '.join(words[tried:])})"])
+        if (left := count(database, expression, plenty, selection)) >= most:
+            chosen, required = expression, tried
         if left < plenty:
-            return best(database, chosen, selection, most) if chosen else {}
-    # So many have every word that they are all near ties, which age may break.
-    return best(database, chosen, selection, most, latest=plenty / count(database, chosen, _NO_LIMIT))
+            break
+    else:
+        # So many have every word that they are all near ties, which age may break.
+        return best(database, chosen, selection, most, latest=plenty / count(database, chosen, _NO_LIMIT))
+    found = best(database, chosen, selection, most) if chosen else {}
+    if found and count(database, " AND ".join(words), _PAGE, selection) < _PAGE:
+        # Then a text that lacks only one required word may be among the very best.
+        for lacking in range(required):
+            found = (
+                best(database, " AND ".join(words[:lacking] + words[lacking + 1 :]), selection, most) | found
+            )
+    return _top(found, most)
+
+
+def _top(scores: dict[int, float], most: int) -> dict[int, float]:
+    return dict(sorted(scores.items(), key=lambda pair: (-pair[1], -pair[0]))[:most])
 
 
 def _by_rarity(
@@ -84,7 +98,7 @@ def _by_rarity(
     found = _by_rarity(database, counted[:cut], selection, most, is_full=is_full) | found
     if not is_full and len(found) < most:
         found = _by_counts(database, counted[cut:], selection, most) | found
-    return dict(sorted(found.items(), key=lambda pair: (-pair[1], -pair[0]))[:most])
+    return _top(found, most)
 
 
 def count(

@@ -113,6 +113,14 @@ def test_of_very_many_texts_with_common_words_those_with_most_are_scored(user, a
     assert len(texts(user, "close in socket in file", "--limit", "200")) == 109
 
 
+def test_a_text_that_lacks_only_the_word_that_is_required_is_not_passed_over(user, all_words_common):
+    session = Transcript(user)
+    for text in ("socket", "file", "pipe", "close") * 35 + ("close file pipe",) + ("socket file",) * 4:
+        session.run("cat", text)
+    user.recall("index")
+    assert "close file pipe" in texts(user, "socket in pipe in file in close", "--limit", "1")[0]
+
+
 def test_a_word_that_is_everywhere_is_scored_in_the_latest_sessions_first(user, all_words_common):
     for days, text in ((300, "file file"), (200, "file a b"), (100, "file a b"), (1, "file a b c")):
         session = Transcript(user, days_ago=days)
