@@ -28,7 +28,8 @@ class Piece:
     shown: str = ""
 
     def __post_init__(self) -> None:
-        self.whole = shortening.plain(self.message.text)
+        number, role, text = self.message
+        self.whole = shortening.plain(shortening.without_links(text) if number and role == "agent" else text)
 
 
 class Selection:
@@ -39,7 +40,8 @@ class Selection:
         self.goal = Piece(said.task._replace(text=goal), outline)
         self.proposal, self.summary = Piece(said.proposal, outline), Piece(said.summary, what_is_left)
         # A plan in an ordinary reply stays in the conversation while it is the last one.
-        if self.proposal.whole[:2000] in self.goal.whole or said.proposal in list(said.replies)[-1:]:
+        is_last_reply = said.proposal in list(said.replies)[-1:]
+        if is_last_reply or shortening.plain(said.proposal.text)[:2000] in self.goal.whole:
             self.proposal.whole = ""
         tasks = {said.opening, said.earlier_task}
         self.prompts = [

@@ -54,6 +54,7 @@ class Conversation:
         self.failed_at = self.forgotten_constraints = self._count = self._proposed_at = 0
         self.is_proposal_refused = self._was_stopped = self._awaits_response = False
         self._open_failures: dict[str, tuple[Failure, int]] = {}  # since the last prompt, by their tool
+        self._prompt_time = 0.0
         self._unanswered = ""  # the agent's last reply, if nothing has followed it
         self._assent = NOTHING  # to a question. It matters only until the user says more
 
@@ -104,6 +105,7 @@ class Conversation:
         self.prompts.append(message)
         self.remarks.clear()
         self.calls.clear()
+        self._prompt_time = record.time
         self._awaits_response = is_correction
         found = wording.constraints(text)
         if role != "user" and not found:
@@ -119,7 +121,7 @@ class Conversation:
         if record.form == "plan":
             self.proposal, self.is_proposal_refused, self._proposed_at = message, False, self._count
         elif not wording.says_nothing(record.text):
-            if wording.lays_out_plan(record.text):
+            if not self._has_presented_plan() and wording.lays_out_plan(record.text):
                 self.proposal, self.is_proposal_refused = message, False
             is_substantial = len(record.text) >= _SUBSTANTIAL
             if self.remarks and wording.only_announces(self.remarks[-1].text):
@@ -129,6 +131,12 @@ class Conversation:
                 self.responses.append(message)
                 self._awaits_response = False
             self._add_dead_ends(message)
+
+    def _has_presented_plan(self) -> bool:
+        """Tell whether a plan from plan mode still stands. No ordinary reply replaces that."""
+        is_presented = self.proposal.text and self.proposal.number == self._proposed_at
+        is_of_task = self.proposal.number > self.task.number or self.proposal.text[:2000] in self.task.text
+        return bool(is_presented and is_of_task and not self.is_proposal_refused)
 
     def _add_dead_ends(self, message: Message) -> None:
         for text in wording.dead_ends(message.text):
@@ -163,6 +171,9 @@ class Conversation:
 
     def _note_call(self, record: Record, header: Header) -> None:
         if record.outcome not in ("", "ok"):
+            self.calls.pop(f"`{record.command}`", None)
+            return
+        if record.time < self._prompt_time:  # readers give a call that had no result last of all
             return
         read = record.files if record.action == "read" else ()
         if record.action == "run" and (printed := wording.file_printed(record.command)):

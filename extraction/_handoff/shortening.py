@@ -12,7 +12,7 @@ _GAP = " […] "
 # The archive keeps a long text's two ends, and cuts them wherever the count falls.
 _ARCHIVE_CUT = re.compile(r"\S{0,60}\n…\n\S{0,60}")
 # Codex links each file that it names to its absolute path.
-_FILE_LINK = re.compile(r"\[([^\[\]\n]{1,200}\.\w{1,8}(?::\d+)?`?)\]\(\[?/[^()\s]{1,300}\)")
+_FILE_LINK = re.compile(r"(?<![^\s(*])\[([^\[\]\n]{1,200}\.\w{1,8}(?::\d+)?`?)\]\(\[?/[^()\s]{1,300}\)")
 _RULED_LINE = re.compile(r"[\s|:=*_─━-]*")
 _CODE = re.compile(r"^ *```.*?^ *```$", re.DOTALL | re.MULTILINE)
 # A numbered step with points under it counts too, so that a plan's last steps are not lost to its first.
@@ -35,13 +35,18 @@ def size(text: str) -> int:
 
 
 def plain(text: str) -> str:
-    """Return the text without escape codes, links to files, empty and ruled lines, and padding."""
-    text = _FILE_LINK.sub(r"\1", without_codes(text))
+    """Return the text without escape codes, empty and ruled lines, and padding between words."""
+    text = without_codes(text)
     if "\n…\n" in text:
         text = _ARCHIVE_CUT.sub(_GAP, text)
     lines = (line.replace("\t", "  ") for line in text.splitlines() if not _RULED_LINE.fullmatch(line))
     kept = (" " * (len(line) - len(line.lstrip())) + " ".join(line.split()) for line in lines)
     return printable("\n".join(kept)).strip()
+
+
+def without_links(reply: str) -> str:
+    """Return a reply with the name alone of each file that it links to."""
+    return _FILE_LINK.sub(r"\1", reply)
 
 
 def start(text: str, most: int) -> str:

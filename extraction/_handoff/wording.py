@@ -21,9 +21,14 @@ _CHOICE = re.compile(
     r"(?i)\W*(?:no(?:pe| thanks)?|both|neither|all|(?:option )?(?:[a-xz]|\d+)"
     r"|(?:the )?(?:first|second|third|last|former|latter)(?: one)?)(?:\W+please)?\W*"
 )
-_ANNOUNCES = re.compile(r"(?i)(?:\w+[,.!]? )?(?:let me|let['’]s|i['’]ll) (?:[^.\n]|\.(?! ))*")
+_ANNOUNCES = re.compile(
+    r"(?i)(?:\w+[,.!]? )?(?:let me|let['’]s|i['’]ll) (?:also |now |first )?"
+    r"(?:check|look|(?:re-?)?read|see|run|search|find|explore|open|verify|inspect|examine)\b"
+    r"(?!.*\b(?:because|since|instead)\b)(?:[^.\n]|\.(?! ))*"
+)
 _PLAN_HEADING = re.compile(
-    r"(?im)^(?:#{1,4} |\*\*)(?:[\w-]+ ){0,3}(?<!test )plan\b.{0,80}$|\bplan(?: to this)?:$"
+    r"(?im)^(?:#{1,4} |\*\*)(?:(?!test|verif|from |to )[\w-]+ ){0,2}plan(?:\**:?\**$|: )"
+    r"|\bplan(?: to this)?:$"
 )
 _STEP = re.compile(r"(?im)^(?:#{2,4} |\*\*)?(?:\d{1,2}[.)] |(?:step|phase) \d)")
 _PRINTS_FILE = re.compile(r"(?:cat|nl -ba|sed -n \S+) ([\w./@-]+)(?: \| sed -n \S+)?")
@@ -43,14 +48,21 @@ _FOLLOWS_UP = re.compile(
     r"|(?!(?:\S+ ){0,3}(?:make it so|is it possible))"
     r"(?:\S+ ){0,4}(?:it|that|this|them|these|those|also|again)\b"
 )
-_ORDERS_WORK = re.compile(r"(?:please )?(?:add|build|create|fix|implement|migrate|port|refactor|write) ")
+_WORK = r"add|build|create|fix|implement|migrate|port|refactor|write"
+_ORDERS_WORK = re.compile(rf"(?:please )?(?:{_WORK}) ")
 _TELL = r"(?:explain|clarify|tell|show me)"
 _ASKS_FOR_WORK = re.compile(rf"\b(?:can|could|would) (?:you|we) (?!{_TELL})")
 # People often leave the question mark out.
-_ASKS = re.compile(rf"(?:why|what(?! i\b| we\b)|where|which|how(?! about)|is|are|does|can you {_TELL})\b")
+_ASKS = re.compile(
+    rf"(?:why|what(?! i\b| we\b)|where (?:is|are|do\w*)|which|how(?! about)|is|are|does|can you {_TELL})\b"
+)
 _CHORE = re.compile(
-    r"(?:^|[,.;-] | and | then )(?:please |can you |let'?s )?"
+    r"(?:^|[,.;-] )(?:please |can you |let'?s )?"
     r"(?:commit|push|(?:create|open) an? (?:draft )?pr)(?:\W*$|,| (?:it|this|that|them|and|then|please)\b)"
+)
+_HAS_ORDER = re.compile(
+    rf"(?:^|[,.;:-] )(?:please |so )?"
+    rf"(?:{_WORK}|rewrite|update|make|change|remove|delete|move|rename|replace) "
 )
 _STATES = re.compile(rf"(?:{_ASSENT}\b\W*)*(?:the|there|i|we|you|technically|apparently)\b")
 _WANTS_OR_FAULTS = re.compile(
@@ -118,8 +130,9 @@ def sets_task(prompt: str, has_open_plan: bool) -> bool:
     is_question = (opening.endswith(("?", "？")) or _ASKS.match(opening)) and not _ASKS_FOR_WORK.search(
         opening
     )
-    is_chore = not is_order and words < _FEW_WORDS and _CHORE.search(opening)
-    is_remark = words < _FEW_WORDS and _STATES.match(opening) and not _WANTS_OR_FAULTS.search(mask)
+    is_slight = words < _FEW_WORDS and not _HAS_ORDER.search(opening)
+    is_chore = is_slight and _CHORE.search(opening)
+    is_remark = is_slight and _STATES.match(opening) and not _WANTS_OR_FAULTS.search(mask)
     is_aside = is_question or is_chore or is_remark or _FOLLOWS_UP.match(opening) or _BINDS.match(opening)
     return words >= (12 if has_open_plan else 4 if is_order else 6) and not is_aside
 

@@ -298,6 +298,10 @@ def test_an_answer_calls_off_no_task_and_a_missing_program_does_not_go_on_failin
         ("(I'm not sure, but the name began with an e)", False),
         ("the login form fails for names with an accent", True),
         ("we need a way to archive old invoices", True),
+        ("Update the README with the new flags, commit please", True),
+        ("Tidy the imports of the billing module and commit", True),
+        ("We are switching to Postgres, rewrite the storage layer", True),
+        ("Where the config is missing, create a default one", True),
         ("add a check on each commit, with a hook", True),
         ("Die Rechnungen bitte über die neue Warteschlange verschicken", True),
     ],
@@ -342,9 +346,11 @@ def test_a_plan_in_an_ordinary_reply_keeps_every_step_and_is_said_once():
         assert "REFUSED" not in text and ("Latest written plan" in text) == (len(records) > 1)
 
 
-@pytest.mark.parametrize("text", ["## Test plan\n1. a\n2. b\n3. c", "## Plan\nDone.", "1. a\n2. b\n3. c"])
-def test_other_lists_are_no_plan(text):
-    assert not handoff(prompt(TASK), reply(text), *chatter(1))["proposal"]
+@pytest.mark.parametrize(
+    "opening", ["", "## Manual testing plan", "## Deviations from the plan", "**Plan Review:**"]
+)
+def test_other_lists_are_no_plan(opening):
+    assert not handoff(prompt(TASK), reply(f"{opening}\n1. a\n2. b\n3. c"), *chatter(1))["proposal"]
 
 
 def test_a_file_that_a_command_prints_counts_as_read():
@@ -358,11 +364,29 @@ def test_a_file_that_a_command_prints_counts_as_read():
     assert data["last_calls"] == ["read b.py", "read a.py", "`sed -i s/a/b/ c`"]
 
 
-def test_a_link_to_a_file_keeps_only_its_name():
-    kept = "[the docs](https://example.com/a.md) and [here](/home/dev/shop/b.py)"
-    assert (
-        shortening.plain(f"See [`src/a.py`](/home/dev/shop/src/a.py:61), {kept}") == f"See `src/a.py`, {kept}"
-    )
+def test_a_link_to_a_file_keeps_only_its_name_in_a_reply_and_nowhere_else():
+    link, kept = "[a.py](/shop/a.py:61)", "[docs](https://example.com/a.md), `[b.py](/shop/b.py)`"
+    data = handoff(prompt(f"{TASK} {link}"), run(f"vale {link}", "E1"), reply(f"See {link}, {kept}"))
+    assert data["last_reply"] == f"See a.py, {kept}"
+    assert link in data["goal"] and link in data["last_failure"]["command"]
+
+
+def test_no_ordinary_reply_replaces_the_plan_that_was_approved():
+    approved = [reply("1. Add a queue", "plan"), Record("tool", outcome="ok")]
+    data = handoff(prompt(TASK), *approved, reply("## Rollout plan\n1. a\n2. b\n3. c"), *chatter(1))
+    assert data["proposal"] == "1. Add a queue"
+
+
+def test_a_call_that_then_failed_or_is_from_before_the_prompt_is_no_last_call():
+    asked, interrupted = prompt(TASK), run("make", outcome="")
+    asked.time, interrupted.time = 2, 1
+    assert not handoff(asked, interrupted)["last_calls"]
+    assert not handoff(prompt(TASK), run("pytest", outcome="ok"), run("pytest", "E1"))["last_calls"]
+
+
+def test_a_decision_is_no_mere_announcement():
+    said = ["I'll skip the migration", "Let me run it by hand, because the job is broken", "Done with it"]
+    assert [turn["text"] for turn in handoff(prompt(TASK), *map(reply, said))["turns"]][1:] == said
 
 
 def test_a_wish_that_rules_something_out_is_a_constraint():
