@@ -13,7 +13,6 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
-from isal import isal_zlib
 
 from recall.adapters._base.records import Change, Record
 from recall.core._lean import fileio
@@ -92,7 +91,7 @@ class Draft:
         self._spool = tempfile.SpooledTemporaryFile(16 << 20, dir=home.history)  # noqa: SIM115
         self.keys: set[str] = set()
         self.started = self.ended = 0.0
-        packer = isal_zlib.compressobj(wbits=31)  # gzip, in a quarter of zlib's time
+        packer = zlib.compressobj(1, wbits=31)
         lines = bytearray()
         for record in records:
             if record.key not in self.keys:
@@ -100,7 +99,7 @@ class Draft:
                 self.started = min(self.started or record.time, record.time)
                 self.ended = max(self.ended, record.time)
                 lines += _encode(record) + b"\n"
-                if len(lines) > 1 << 20:  # packing is quicker when no other work comes between
+                if len(lines) > 1 << 20:  # zlib is quicker when no other work comes between
                     self._spool.write(packer.compress(lines))
                     lines.clear()
         self._spool.write(packer.compress(lines) + packer.flush())
