@@ -196,3 +196,10 @@ def test_whatever_is_saved_and_in_whatever_order_it_is_loaded_each_record_counts
     assert sum(session["prompts"] for session in results[0]) == len(
         {key for _, keys in saves for key in keys}
     )
+
+
+def test_transcripts_that_go_to_the_workers_in_batches_are_all_read(user):
+    for number in range(19):  # two to a batch, and one left over
+        Transcript(user).prompt(f"task {number}")
+    user.recall("index", "--jobs", "2")
+    assert totals(user)[:2] == [19, 19]
