@@ -29,7 +29,7 @@ HISTORY = {
     "extraction/_signals/detector": "40f61fdd",
     "extraction/_signals/lasting": "abd93910",
     "extraction/_signals/prompts": "eb5a9fc6",
-    "extraction/_signals/prose": "3a409b1d",
+    "extraction/_signals/prose": "28cf12e0",
     "extraction/_signals/replies": "b6b3db5f",
     "extraction/_store/copies": "4555a024",
     "extraction/_store/index_db": "f49b503f",

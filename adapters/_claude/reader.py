@@ -212,11 +212,12 @@ class _Transcript:
         for block in results:
             has_note = texts and block is results[-1] and not (self._session.part or self._inline)
             self.ready += self._tools.result(block, entry, typed(texts) if has_note else "")
-        if is_interrupt or (texts and not results):
+        is_prompt = bool(texts) and not results
+        if is_interrupt or is_prompt:
             self.ready += self._tools.typed_ahead.released()
         if is_interrupt:
             self.ready.append(self._record("interrupt", entry, place=-1))
-        if texts and not results:
+        if is_prompt:
             if not self._inline:
                 self._tools.typed_ahead.start_turn()
             self._prompt(entry, texts)

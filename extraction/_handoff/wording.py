@@ -11,7 +11,6 @@ from recall.extraction._store.signal_kinds import CORRECTIONS
 
 _SHORT_PROMPT = 240  # it is kept whole, since one sentence of it may mean little
 _FEW_WORDS = 16
-_MOST_READ = 6000
 _ASSENT = (
     r"(?:ok(?:ay)?|y(?:es|eah|ep|up)?|sure|please|thanks|thank you|great|good|nice|cool|perfect|lgtm|done"
     r"|(?:looks|sounds) good|understood|got it|go(?: on| ahead)?|carry on|continue|keep going|proceed|do it)"
@@ -61,7 +60,7 @@ _CHORE = re.compile(
     r"(?:commit|push|(?:create|open) an? (?:draft )?pr)(?:\W*$|,| (?:it|this|that|them|and|then|please)\b)"
 )
 _HAS_ORDER = re.compile(
-    rf"(?:^|[,.;:-] )(?:please |so )?"
+    r"(?:^|[,.;:-] )(?:please |so )?"
     rf"(?:{_WORK}|rewrite|update|make|change|remove|delete|move|rename|replace) "
 )
 _STATES = re.compile(rf"(?:{_ASSENT}\b\W*)*(?:the|there|i|we|you|technically|apparently)\b")
@@ -121,15 +120,14 @@ def sets_task(prompt: str, has_open_plan: bool) -> bool:
     mask = prose.masked(prompt[:1000])
     opening = mask.partition("\n")[0].strip()
     is_order = bool(_ORDERS_WORK.match(opening))
-    typed = prompt if is_order else "\n".join(prose.without_machine_text(prompt[:_MOST_READ]))
+    typed = prompt if is_order else prose.without_machine_text(prompt)
     # Some scripts have no spaces, and about three wide characters to a word.
     words = max(len(typed.split()), sum(letter >= "\u0e00" for letter in opening) // 3)
     if announced := _NEW_TASK.match(opening):
         rest = opening[announced.end() :].strip()
         return words >= 4 and not (_FOLLOWS_UP.match(rest) or _ASKS.match(rest) or _CHORE.match(rest))
-    is_question = (opening.endswith(("?", "？")) or _ASKS.match(opening)) and not _ASKS_FOR_WORK.search(
-        opening
-    )
+    asks = opening.endswith(("?", "？")) or _ASKS.match(opening)
+    is_question = asks and not _ASKS_FOR_WORK.search(opening)
     is_slight = words < _FEW_WORDS and not _HAS_ORDER.search(opening)
     is_chore = is_slight and _CHORE.search(opening)
     is_remark = is_slight and _STATES.match(opening) and not _WANTS_OR_FAULTS.search(mask)

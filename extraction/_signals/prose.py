@@ -56,9 +56,10 @@ def sentences(text: str) -> Iterator[tuple[str, str]]:
             yield from split(line[bullet.end() :] if (bullet := _BULLET.match(line)) else line)
 
 
-def without_machine_text(text: str) -> list[str]:
-    """Return the lines that are not code, logs or data. Those of a pasted document stay."""
-    return [line for line in _FENCED.sub("\n", text).splitlines() if not _NOT_PROSE.match(line)]
+def without_machine_text(text: str) -> str:
+    """Return the start of a text without its code, logs and data. A pasted document stays."""
+    lines = _FENCED.sub("\n", text[:_LONGEST_PROMPT]).splitlines()
+    return "\n".join(line for line in lines if not _NOT_PROSE.match(line))
 
 
 def split(line: str) -> Iterator[tuple[str, str]]:

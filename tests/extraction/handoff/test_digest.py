@@ -65,6 +65,21 @@ def text_of(*records, **others):
         ("now commit it and push", False),
         ("I checked the staging database myself.", False),
         ("go on", False),
+        ('the raw log:\n{"level": "info", "said": "one two three four five six"}', False),
+        ("fix the crash:\n```\nKeyError: 'total' in row 3\n```", True),
+        ("why is the header written twice in the file", False),
+        ("now can you explain how the rows are sorted", False),
+        ("commit please, then push and open a PR", False),
+        ("there's already a helper for dates in util.py", False),
+        ("(I'm not sure, but the name began with an e)", False),
+        ("the login form fails for names with an accent", True),
+        ("we need a way to archive old invoices", True),
+        ("Update the README with the new flags, commit please", True),
+        ("Tidy the imports of the billing module and commit", True),
+        ("We are switching to Postgres, rewrite the storage layer", True),
+        ("Where the config is missing, create a default one", True),
+        ("add a check on each commit, with a hook", True),
+        ("Die Rechnungen bitte über die neue Warteschlange verschicken", True),
     ],
 )
 def test_the_goal_is_the_present_task(later, is_task):
@@ -284,30 +299,6 @@ def test_an_answer_calls_off_no_task_and_a_missing_program_does_not_go_on_failin
         ["Stream"],
         True,
     )
-
-
-@pytest.mark.parametrize(
-    ("later", "is_task"),
-    [
-        ('the raw log:\n{"level": "info", "said": "one two three four five six"}', False),
-        ("fix the crash:\n```\nKeyError: 'total' in row 3\n```", True),
-        ("why is the header written twice in the file", False),
-        ("now can you explain how the rows are sorted", False),
-        ("commit please, then push and open a PR", False),
-        ("there's already a helper for dates in util.py", False),
-        ("(I'm not sure, but the name began with an e)", False),
-        ("the login form fails for names with an accent", True),
-        ("we need a way to archive old invoices", True),
-        ("Update the README with the new flags, commit please", True),
-        ("Tidy the imports of the billing module and commit", True),
-        ("We are switching to Postgres, rewrite the storage layer", True),
-        ("Where the config is missing, create a default one", True),
-        ("add a check on each commit, with a hook", True),
-        ("Die Rechnungen bitte über die neue Warteschlange verschicken", True),
-    ],
-)
-def test_a_paste_a_question_a_chore_or_a_remark_is_not_the_task(later, is_task):
-    assert handoff(prompt(TASK), reply("Written."), prompt(later))["goal"] == (later if is_task else TASK)
 
 
 def test_what_an_earlier_turn_concluded_outlasts_the_narration_of_this_one():
